@@ -1,0 +1,21 @@
+"""Points, ratings and how sure they are. Bots are roster indexes, and `None` is a stand-in."""
+
+from arena.scoring.division import DivisionScore, Meeting, Row, score_division
+from arena.scoring.outcome import Outcome, shares
+from arena.scoring.overall_table import OverallRow, OverallTable, overall
+from arena.scoring.sequential import SequentialTest
+from arena.scoring.swiss import swiss_points
+
+__all__ = [
+    "DivisionScore",
+    "Meeting",
+    "Outcome",
+    "OverallRow",
+    "OverallTable",
+    "Row",
+    "SequentialTest",
+    "overall",
+    "score_division",
+    "shares",
+    "swiss_points",
+]

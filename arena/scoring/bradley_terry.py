@@ -1,0 +1,46 @@
+"""The Bradley-Terry model: the log-odds that one bot places ahead of another is their gap in strength."""
+
+from math import log, sqrt
+
+import numpy as np
+
+from arena.scoring.tally import Floats
+
+MEAN_RATING = 1500.0
+ELO_PER_STRENGTH = 400 / log(10)
+
+# The Gaussian prior on each strength, as 1 / variance.
+PRIOR_PRECISION = 0.2
+PRIOR_ELO = ELO_PER_STRENGTH / sqrt(PRIOR_PRECISION)
+
+_MOST_STEPS = 200
+
+
+def fit(ahead: Floats) -> Floats:
+    """The likeliest strengths, with mean 0, where `ahead[i, j]` is how often i placed ahead of j."""
+    strengths = np.zeros(len(ahead))
+    for _ in range(_MOST_STEPS):
+        upsets = ahead * chances(strengths).T
+        slope = (upsets - upsets.T).sum(axis=1) - PRIOR_PRECISION * strengths
+        step = np.linalg.solve(information(ahead, strengths), slope)
+        longest = np.abs(step).max()
+        strengths += step / max(1.0, longest)  # A full Newton step can overshoot on lopsided results.
+        if longest < 1e-8:
+            break
+    return strengths - strengths.mean()
+
+
+def chances(strengths: Floats) -> Floats:
+    """The chance that each places ahead of each other, along the last axis."""
+    return 1 / (1 + np.exp(strengths[..., None, :] - strengths[..., :, None]))
+
+
+def information(ahead: Floats, strengths: Floats) -> Floats:
+    """The curvature of the log-posterior."""
+    chance = chances(strengths)
+    return laplacian((ahead + ahead.T) * chance * chance.T) + PRIOR_PRECISION * np.eye(len(ahead))
+
+
+def laplacian(weights: Floats) -> Floats:
+    """The covariance of amounts that pairs take from each other, given each pair's variance."""
+    return np.diag(weights.sum(axis=1)) - weights
