@@ -1,0 +1,54 @@
+"""Card Arena: sandboxed tournaments for card-game bots.
+
+The names in `__all__` are the public interface. Every submodule is private.
+"""
+
+# Names load on first use, so that bots and `arena --help` start quickly.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from arena.errors import ArenaError
+    from arena.games import new_game
+    from arena.games.pili.missions import Mission
+    from arena.games.pili.view import JOKER, PiliView
+    from arena.games.record import views
+    from arena.games.state import State
+    from arena.games.steal import StealView
+    from arena.games.view import GameResult, View
+
+__all__ = [
+    "JOKER",
+    "ArenaError",
+    "GameResult",
+    "Mission",
+    "PiliView",
+    "State",
+    "StealView",
+    "View",
+    "new_game",
+    "views",
+]
+
+_HOMES = {
+    "errors": ("ArenaError",),
+    "games": ("new_game",),
+    "games.pili.missions": ("Mission",),
+    "games.pili.view": ("JOKER", "PiliView"),
+    "games.record": ("views",),
+    "games.state": ("State",),
+    "games.steal": ("StealView",),
+    "games.view": ("GameResult", "View"),
+}
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"arena.{home}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'arena' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

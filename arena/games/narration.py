@@ -1,0 +1,57 @@
+"""Cards and events in words, for replays and for people at the table."""
+
+from collections.abc import Iterable, Sequence
+
+from arena.games import steal
+from arena.games.pili import view as pili
+from arena.games.view import Event, See
+
+
+def card_name(game: str, card: int) -> str:
+    if game == steal.StealView.game:
+        return steal.RANKS[card - 1].replace("T", "10")
+    return "Joker" if card == pili.JOKER else str(card)
+
+
+def card_names(game: str, cards: Iterable[int]) -> str:
+    return " ".join(card_name(game, card) for card in cards)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def narrate(game: str, event: Event, names: Sequence[str]) -> str:
+    """One sentence for an event. `names` are by seat."""
+    who = "" if event.seat is None else names[event.seat]
+    match event:
+        case See():
+            return f"{who} is seen to hold {card_names(game, event.cards)}."
+        case steal.Open():
+            return f"The open piles are {card_names(game, event.cards)}."
+        case steal.Played(stolen_from=int(victim)):
+            stolen = f"{names[victim]}'s pile of {event.took}"
+            return f"{who} plays {card_name(game, event.card)} and steals {stolen}."
+        case steal.Played(took=0) | pili.Played():
+            return f"{who} plays {card_name(game, event.card)}."
+        case steal.Played():
+            return f"{who} plays {card_name(game, event.card)} and takes {counted(event.took, 'open pile')}."
+        case pili.Round(mission=None):
+            return f"Round {event.round + 1}: {names[event.dealer]} deals."
+        case pili.Round() if event.mission:
+            mission = f"Mission {event.mission.number} ({event.mission.effect}): {event.mission.text}"
+            return f"Round {event.round + 1}: {names[event.dealer]} deals. {mission}"
+        case pili.Bid():
+            return f"{who} bids {event.value}."
+        case pili.Pass():
+            cards = "face down" if event.cards is None else card_names(game, event.cards)
+            return f"{who} passes {cards} to {names[event.to]}."
+        case pili.Name():
+            return f"{who} names {names[event.to]}."
+        case pili.Joker():
+            return f"{who} makes the Joker worth {event.value}."
+        case pili.Trick():
+            return f"{who} wins the trick."
+        case pili.Score():
+            return "Pilis: " + ", ".join(f"{names[s]} {n}" for s, n in enumerate(event.pilis)) + "."
+    raise ValueError(f"no words for {event!r}")

@@ -1,0 +1,314 @@
+"""The rules of Pili Pili, with the effects of its Missions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from arena.games.pili.missions import MISSIONS, NO_MISSION
+from arena.games.pili.view import JOKER, Bid, Joker, Name, Pass, PiliView, Play, Played, Round, Score, Trick
+from arena.games.state import Deal, State
+from arena.games.view import Event, Options, See
+
+_JOKER_VALUES = tuple(range(JOKER + 1))
+_SEEN_WHILE_BIDDING = {"forehead": 0, "blind-bid": 0, "glance": 3}  # of one's own cards
+_BANNED_BID = {"no-zero": 0, "no-one": 1}
+_PASS_STEP = {"pass-left": 1, "pass-right": -1, "hand-left": 1, "hand-right": -1}
+
+
+class PiliState(State):
+    game = PiliView.game
+    _lowest_wins = True
+
+    def __init__(
+        self, players: int, options: Options, deal: Deal, round: int = 0, pilis: Sequence[int] = ()
+    ) -> None:
+        super().__init__(players)
+        self.round = round
+        self._missions: str = options["missions"]
+        self._limit: int = options["limit"]
+        self._deal = deal
+        self._pilis = tuple(pilis) or (0,) * players
+        self._start_round()
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return self._pilis
+
+    def _advance(self, move: int) -> None:
+        phase = self.phase
+        if phase == "play":
+            self._play(move)
+        elif phase == "bid":
+            self._bid(move)
+        elif phase == "joker":
+            self._value_joker(move)
+        elif phase == "pass":
+            self._pass(move)
+        else:
+            self._name(move)
+
+    # Dealing and bidding
+
+    def _start_round(self) -> None:
+        players, shuffle = self.players, self._deal(self.round)
+        self._shuffles += shuffle
+        self._mission = MISSIONS.get(shuffle[0], NO_MISSION)
+        self._effect, size = self._mission.effect, self._mission.cards
+        self._dealt = tuple([shuffle[1 + s * size : 1 + (s + 1) * size] for s in range(players)])
+        self._undealt = shuffle[1 + players * size :]
+        self._hands = [sorted(cards) for cards in self._dealt]
+        self._tricks = size + (self._effect == "extra-card")
+        self._dealer = self._leader = self.round % players
+        self._bids: list[int | None] = [None] * players
+        self._won = [0] * players
+        self._pending = [0] * players
+        self._named: list[int | None] = [None] * players
+        self._passing: list[tuple[int, ...]] = [()] * players
+        self._partner = 0  # of the leader, in a swap
+        self._trick: tuple[Play, ...] = ()
+
+        self._announce(Round(self.round, None, MISSIONS.get(shuffle[0]), self._dealer))
+        for seat in range(players):
+            self._show(seat, self._dealt[seat][: _SEEN_WHILE_BIDDING.get(self._effect)])
+        if self._effect == "forehead":
+            self._open_hands()
+        self._ask_bid(self._dealer)
+
+    def _show(self, seat: int, cards: bytes) -> None:
+        if cards:
+            self._events[seat].append(See(self.round, seat, tuple(sorted(cards))))
+
+    def _open_hands(self) -> None:
+        for seat, hand in enumerate(self._hands):
+            self._tell_others(seat, See(self.round, seat, tuple(hand)))
+
+    def _tell_others(self, seat: int, event: Event) -> None:
+        for other, events in enumerate(self._events):
+            if other != seat:
+                events.append(event)
+
+    def _ask_bid(self, seat: int) -> None:
+        banned = self._bids[seat - 1] if self._effect == "no-repeat" else _BANNED_BID.get(self._effect)
+        is_last = (seat + 1) % self.players == self._dealer
+        balancing = self._tricks - sum(filter(None, self._bids)) if is_last else None
+        self.seat, self.phase = seat, "bid"
+        self.legal = tuple([bid for bid in range(self._tricks + 1) if bid != banned and bid != balancing])
+
+    def _bid(self, bid: int) -> None:
+        self._bids[self.seat] = bid
+        self._announce(Bid(self.round, self.seat, bid))
+        left = (self.seat + 1) % self.players
+        if left == self._dealer:
+            self._after_bids()
+        else:
+            self._ask_bid(left)
+
+    def _after_bids(self) -> None:
+        effect = self._effect
+        if effect in _SEEN_WHILE_BIDDING:
+            for seat, cards in enumerate(self._dealt):
+                self._show(seat, cards[_SEEN_WHILE_BIDDING[effect] :])
+        elif effect == "extra-card":
+            for seat, hand in enumerate(self._hands):
+                hand[:] = sorted([*hand, self._undealt[seat]])
+                self._show(seat, self._undealt[seat : seat + 1])
+        elif effect == "open-hands":
+            self._open_hands()
+        elif effect in ("hand-left", "hand-right"):
+            self._passing = [tuple(hand) for hand in self._hands]
+            self._hands = [[] for _ in self._hands]
+            self._deliver()
+
+        if effect in ("pass-left", "pass-right"):
+            self._ask_pass(self._dealer)
+        elif effect == "tether":
+            self._ask_name(self._dealer)
+        else:
+            self._ask_play(self._dealer)
+
+    # Naming and passing
+
+    def _ask_name(self, seat: int) -> None:
+        self.seat, self.phase = seat, "name"
+        self.legal = tuple([other for other in range(self.players) if other != seat])
+
+    def _name(self, other: int) -> None:
+        self._announce(Name(self.round, self.seat, other))
+        if self._effect == "swap":
+            self._partner = other
+            self._ask_pass(self.seat)
+            return
+        self._named[self.seat] = other
+        left = (self.seat + 1) % self.players
+        if left == self._dealer:
+            self._ask_play(left)
+        else:
+            self._ask_name(left)
+
+    def _receiver(self, giver: int) -> int:
+        if self._effect == "swap":
+            return self._partner if giver == self._leader else self._leader
+        return (giver + _PASS_STEP[self._effect]) % self.players
+
+    def _ask_pass(self, seat: int) -> None:
+        self.seat, self.phase, self.legal = seat, "pass", tuple(self._hands[seat])
+
+    def _pass(self, card: int) -> None:
+        seat = self.seat
+        self._hands[seat].remove(card)
+        self._passing[seat] = tuple(sorted((*self._passing[seat], card)))
+        following = self._receiver(seat) if self._effect == "swap" else (seat + 1) % self.players
+        if len(self._passing[seat]) < self._mission.count:
+            self._ask_pass(seat)
+        elif following != self._leader:
+            self._ask_pass(following)
+        else:
+            self._deliver()
+            self._ask_play(self._leader)
+
+    def _deliver(self) -> None:
+        for step in range(self.players):
+            giver = (self._leader + step) % self.players
+            if cards := self._passing[giver]:
+                to = self._receiver(giver)
+                self._hands[to] = sorted([*self._hands[to], *cards])
+                seen, unseen = Pass(self.round, giver, to, cards), Pass(self.round, giver, to, None)
+                for seat, events in enumerate(self._events):
+                    events.append(seen if seat in (giver, to) else unseen)
+        self._passing = [()] * self.players
+
+    # Tricks and scoring
+
+    def _ask_play(self, seat: int) -> None:
+        hand, effect = self._hands[seat], self._effect
+        self.seat, self.phase = seat, "play"
+        if effect == "blind-play":
+            self.legal = (self._dealt[seat][-len(hand)],)
+        elif effect == "high-low":
+            numbered = [card for card in hand if card != JOKER]
+            self.legal = tuple(sorted({*numbered[:1], *numbered[-1:], hand[-1]}))
+        else:
+            self.legal = tuple(hand)
+
+    def _play(self, card: int) -> None:
+        seat = self.seat
+        self._hands[seat].remove(card)
+        self._announce_play(Played(self.round, seat, card))
+        if card == JOKER:
+            self._trick += (Play(seat, card, None),)
+            self.phase, self.legal = "joker", _JOKER_VALUES
+        else:
+            self._trick += (Play(seat, card, card),)
+            self._after_play()
+
+    def _value_joker(self, value: int) -> None:
+        self._trick = (*self._trick[:-1], Play(self.seat, JOKER, value))
+        self._announce_play(Joker(self.round, self.seat, value))
+        self._after_play()
+
+    def _announce_play(self, event: Event) -> None:
+        if self._effect == "simultaneous":
+            self._events[self.seat].append(event)
+        else:
+            for events in self._events:
+                events.append(event)
+
+    def _after_play(self) -> None:
+        left = (self.seat + 1) % self.players
+        if left == self._leader:
+            self._end_trick()
+        else:
+            self._ask_play(left)
+
+    def _end_trick(self) -> None:
+        plays, effect = self._trick, self._effect
+        if effect == "simultaneous":
+            for play in plays:
+                self._tell_others(play.seat, Played(self.round, play.seat, play.card))
+                if play.card == JOKER:
+                    self._tell_others(play.seat, Joker(self.round, play.seat, play.value or 0))
+        winner = _winner(plays, inverted=effect == "inverted")
+        self._won[winner] += 1
+        self._trick, self._leader = (), winner
+        self._announce(Trick(self.round, winner, plays))
+
+        is_last = not self._hands[winner]
+        if effect == "first-last":
+            self._pending[winner] += is_last or sum(self._won) == 1
+        elif effect == "hot-cards":
+            self._pending[winner] += any(play.card in self._mission.numbers for play in plays)
+
+        if is_last:
+            self._score()
+        elif effect == "swap":
+            self._ask_name(winner)
+        else:
+            self._ask_play(winner)
+
+    def _score(self) -> None:
+        misses = [abs((bid or 0) - won) for bid, won in zip(self._bids, self._won, strict=True)]
+        pilis = list(self._pilis)
+        for seat, named in enumerate(self._named):
+            pilis[seat] += misses[seat] + self._pending[seat] + (0 if named is None else misses[named])
+            if self._effect == "shed" and not misses[seat]:
+                pilis[seat] = max(0, pilis[seat] - self._won[seat])
+        self._pilis, self._pending = tuple(pilis), [0] * self.players
+        self._announce(Score(self.round, None, self._pilis))
+        if max(pilis) >= self._limit:
+            self._finish()
+        else:
+            self.round += 1
+            self._start_round()
+
+    # What a seat sees
+
+    def _view(self, seat: int, history: tuple[Any, ...], move_time: float, bank_left: float) -> PiliView:
+        effect, phase, trick = self._effect, self.phase, self._trick
+        hand, sizes = tuple(self._hands[seat]), tuple(map(len, self._hands))
+        visible: tuple[tuple[int, ...] | None, ...] = (None,) * self.players
+        if phase == "bid" and effect in _SEEN_WHILE_BIDDING:
+            hand = tuple(sorted(self._dealt[seat][: _SEEN_WHILE_BIDDING[effect]]))
+        if effect == "forehead" or (effect == "open-hands" and phase != "bid"):
+            visible = tuple([None if s == seat else tuple(cards) for s, cards in enumerate(self._hands)])
+        elif effect == "simultaneous":
+            trick = tuple([play for play in trick if play.seat == seat])
+            if phase == "joker" and seat != self.seat:
+                # The phase would give the hidden card away: until it has a value, it is not yet played.
+                phase, sizes = "play", tuple([n + (s == self.seat) for s, n in enumerate(sizes)])
+        return PiliView(
+            self.players,
+            seat,
+            self.round,
+            phase,
+            self.legal if seat == self.seat else (),
+            hand,
+            sizes,
+            history,
+            move_time,
+            bank_left,
+            self._missions,
+            self._mission.number,
+            self._dealer,
+            self._leader,
+            self._limit,
+            self._tricks,
+            tuple(self._bids),
+            tuple(self._won),
+            self._pilis,
+            tuple(self._pending),
+            trick,
+            visible,
+            self._receiver(self.seat) if phase == "pass" else None,
+            self._passing[seat],
+            tuple(self._named),
+        )
+
+
+def _winner(plays: Sequence[Play], inverted: bool) -> int:
+    sign = -1 if inverted else 1
+    winner, best = 0, -1000.0
+    for play in plays:
+        # The Joker loses a tie.
+        strength = sign * (play.value or 0) - (0.5 if play.card == JOKER else 0)
+        if strength > best:
+            winner, best = play.seat, strength
+    return winner

@@ -1,0 +1,240 @@
+"""Steal the Pile, for 2 to 12 players. Only ranks matter; suits live in the stored shuffle."""
+
+from __future__ import annotations
+
+import random
+from bisect import insort
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from arena.games.chance import shuffled
+from arena.games.state import Deal, Game, Past, State
+from arena.games.view import Event, Options, See, View, sample_key
+
+RANKS = "A23456789TJQK"
+CARDS = tuple(rank + suit for suit in "SHDC" for rank in RANKS)
+_RANK_OF = bytes(card % 13 + 1 for card in range(256))
+
+
+class Layout(NamedTuple):
+    decks: int
+    open_piles: int
+    deal_sizes: tuple[int, ...]
+
+
+LAYOUTS = {
+    2: Layout(1, 4, (4, 4, 4, 4, 4, 4)),
+    3: Layout(1, 4, (4, 4, 4, 4)),
+    4: Layout(1, 4, (4, 4, 4)),
+    5: Layout(1, 2, (3, 3, 3, 1)),
+    6: Layout(1, 4, (3, 3, 2)),
+    7: Layout(2, 6, (4, 4, 4, 2)),
+    8: Layout(2, 8, (4, 4, 4)),
+    9: Layout(2, 5, (4, 4, 3)),
+    10: Layout(2, 4, (4, 4, 2)),
+    11: Layout(2, 5, (4, 4, 1)),
+    12: Layout(2, 8, (4, 4)),
+}
+
+
+class Open(Event, frozen=True):
+    """The first open piles are laid out."""
+
+    kind = "open"
+    cards: tuple[int, ...]
+
+
+class Played(Event, frozen=True):
+    """`seat` played `card` and took `took` cards with it, from the centre or from `stolen_from`."""
+
+    kind = "play"
+    seat: int
+    card: int
+    took: int
+    stolen_from: int | None
+
+
+class StealView(View, frozen=True):
+    """One seat's view of Steal the Pile. Cards are ranks, 1 (ace) to 13 (king)."""
+
+    game = "steal-the-pile"
+
+    history: tuple[See | Open | Played, ...]
+    centre: tuple[int, ...]
+    tops: tuple[int | None, ...]
+    piles: tuple[int, ...]
+    stock: int
+
+    @property
+    def decks(self) -> int:
+        return LAYOUTS[self.players].decks
+
+    @property
+    def deal_sizes(self) -> tuple[int, ...]:
+        return LAYOUTS[self.players].deal_sizes
+
+    def sample(self, rng: random.Random | None = None) -> StealState:
+        return StealState._sampled(self, sample_key(rng))
+
+    def _names(self) -> tuple[str, ...]:
+        return (*View._names(self), "decks", "deal_sizes")
+
+
+class StealState(State):
+    game = StealView.game
+    _lowest_wins = False
+
+    def __init__(self, players: int, stock: Sequence[int], centre: Sequence[int]) -> None:
+        """A table with no hands dealt yet."""
+        super().__init__(players)
+        self._stock = bytes(stock)
+        self._centre = sorted(centre)
+        self._tops: list[int | None] = [None] * players
+        self._piles = [0] * players
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        if not self.over:
+            return tuple(self._piles)
+        smallest = min(self._piles)
+        share = len(self._centre) // self._piles.count(smallest)
+        return tuple([pile + share if pile == smallest else pile for pile in self._piles])
+
+    def _deal_hands(self) -> None:
+        size = LAYOUTS[self.players].deal_sizes[self.round]
+        self._hands = [sorted(self._stock[s * size : (s + 1) * size]) for s in range(self.players)]
+        self._stock = self._stock[self.players * size :]
+        for seat, hand in enumerate(self._hands):
+            self._events[seat].append(See(self.round, seat, tuple(hand)))
+        self._turn_to(self.round % self.players)
+
+    def _turn_to(self, seat: int) -> None:
+        self.seat = seat
+        self.legal = tuple(dict.fromkeys(self._hands[seat]))
+
+    def _advance(self, move: int) -> None:
+        seat, centre, tops, piles = self.seat, self._centre, self._tops, self._piles
+        self._hands[seat].remove(move)
+        took, victim = 0, None
+        if move in centre:
+            while move in centre:
+                centre.remove(move)
+                took += 1
+        elif move not in tops:
+            insort(centre, move)
+        elif tops[seat] != move:
+            victim = tops.index(move)
+            took, piles[victim], tops[victim] = piles[victim], 0, None
+        if took or tops[seat] == move:
+            piles[seat] += took + 1
+            tops[seat] = move
+        self._announce(Played(self.round, seat, move, took, victim))
+
+        left = (seat + 1) % self.players
+        if self._hands[left]:
+            self._turn_to(left)
+        elif self._stock:
+            self.round += 1
+            self._deal_hands()
+        else:
+            self._finish()
+
+    def _view(self, seat: int, history: tuple[Any, ...], move_time: float, bank_left: float) -> StealView:
+        return StealView(
+            self.players,
+            seat,
+            self.round,
+            self.phase,
+            self.legal if seat == self.seat else (),
+            tuple(self._hands[seat]),
+            tuple(map(len, self._hands)),
+            history,
+            move_time,
+            bank_left,
+            tuple(self._centre),
+            tuple(self._tops),
+            tuple(self._piles),
+            len(self._stock),
+        )
+
+    @classmethod
+    def _sampled(cls, view: StealView, key: bytes) -> StealState:
+        unseen = bytearray(range(1, 14)) * (4 * view.decks)
+        for card in view.hand:
+            unseen.remove(card)
+        for event in view.history:
+            if isinstance(event, Played):
+                unseen.remove(event.card)
+            elif isinstance(event, Open):
+                for card in event.cards:
+                    unseen.remove(card)
+        cards = shuffled(unseen, key)
+
+        state = cls(view.players, cards[: view.stock], view.centre)
+        state.round, state._tops, state._piles = view.round, list(view.tops), list(view.piles)
+        dealt = view.stock
+        for seat, size in enumerate(view.hand_sizes):
+            if seat == view.seat:
+                state._hands.append(list(view.hand))
+            else:
+                state._hands.append(sorted(cards[dealt : dealt + size]))
+                dealt += size
+        state._past = Past(partial(_recall, view, state.hands))
+        if held := sum(view.hand_sizes):
+            # Each turn moves one seat left and plays one card, and a round is a whole number of laps.
+            state._turn_to((view.round - held) % view.players)
+        else:
+            state._finish()
+        return state
+
+
+def _recall(view: StealView, hands: Sequence[tuple[int, ...]], seat: int) -> tuple[Event, ...]:
+    """The history that `seat` would have had, given the hands of a sample."""
+    dealt: list[list[int]] = [[] for _ in range(view.round)] + [list(hands[seat])]
+    for event in view.history:
+        if isinstance(event, Played) and event.seat == seat:
+            dealt[event.round].append(event.card)
+    return tuple(
+        See(event.round, seat, tuple(sorted(dealt[event.round]))) if isinstance(event, See) else event
+        for event in view.history
+    )
+
+
+def _deal(key: bytes, players: int, options: Options) -> Deal:
+    return (bytes(shuffled(bytes(range(52)) * LAYOUTS[players].decks, key)),).__getitem__
+
+
+def _start(players: int, options: Options, deal: Deal) -> StealState:
+    shuffle, open_piles = deal(0), LAYOUTS[players].open_piles
+    if sorted(shuffle) != sorted(bytes(range(52)) * LAYOUTS[players].decks):
+        raise ValueError("the shuffle is not a full deck")
+    ranks = shuffle.translate(_RANK_OF)
+    state = StealState(players, ranks[open_piles:], ranks[:open_piles])
+    state._shuffles = shuffle
+    state._announce(Open(0, None, tuple(state._centre)))
+    state._deal_hands()
+    return state
+
+
+def _export_shuffle(shuffle: bytes) -> dict[str, Any]:
+    return {"cards": [CARDS[card] for card in shuffle]}
+
+
+def _import_shuffle(shuffle: Mapping[str, Any]) -> bytes:
+    return bytes(map(CARDS.index, shuffle["cards"]))
+
+
+GAME = Game(
+    name=StealView.game,
+    title="Steal the Pile",
+    rules_version=1,
+    players=range(2, 13),
+    options={},
+    view_type=StealView,
+    deal=_deal,
+    start=_start,
+    shuffle_size=lambda players: 52 * LAYOUTS[players].decks,
+    export_shuffle=_export_shuffle,
+    import_shuffle=_import_shuffle,
+)
