@@ -27,12 +27,13 @@ def fit(ahead: Floats) -> Floats:
         strengths += step / max(1.0, longest)  # A full Newton step can overshoot on lopsided results.
         if longest < 1e-8:
             break
-    return strengths - strengths.mean()
+    return strengths - float(strengths.mean())
 
 
 def chances(strengths: Floats) -> Floats:
     """The chance that each places ahead of each other, along the last axis."""
-    return 1 / (1 + np.exp(strengths[..., None, :] - strengths[..., :, None]))
+    odds_against: Floats = np.exp(strengths[..., None, :] - strengths[..., :, None])
+    return 1 / (1 + odds_against)
 
 
 def information(ahead: Floats, strengths: Floats) -> Floats:
@@ -43,4 +44,5 @@ def information(ahead: Floats, strengths: Floats) -> Floats:
 
 def laplacian(weights: Floats) -> Floats:
     """The covariance of amounts that pairs take from each other, given each pair's variance."""
-    return np.diag(weights.sum(axis=1)) - weights
+    totals: Floats = weights.sum(axis=1)
+    return np.diag(totals) - weights

@@ -32,7 +32,7 @@ class Row:
     benched: bool
     buchholz: float | None  # None in a round robin.
     close_to: tuple[int, ...]  # The bots that this one cannot be told apart from, in rank order.
-    noise: float | None = None  # The standard deviation with which the overall table redraws the rating.
+    noise: float | None = None  # The standard deviation with which `overall` redraws the rating.
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ def score_division(
 def _rows(
     tally: Tally, bots: Sequence[int], benched: Collection[int], swiss: SwissScore | None
 ) -> tuple[Row, ...]:
-    ratings = rate(tally)
+    ratings = rate(tally, swiss=swiss is not None)
     merits = {index: _BENCHED if bot in benched else _UNPLAYED for index, bot in enumerate(bots)}
     ranks = shared_ranks(merits | {index: rated.rating for index, rated in ratings.items()})
     deals = tally.by_bot(tally.tables["deals"][:, None])

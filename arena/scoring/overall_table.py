@@ -1,20 +1,13 @@
 """The table across divisions: the fraction of the field that each bot out-rates."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import shake_128
+from fractions import Fraction
 
-import numpy as np
-
-from arena.scoring.bradley_terry import MEAN_RATING, PRIOR_ELO
 from arena.scoring.division import DivisionScore, Row
 from arena.scoring.ranks import shared_ranks
-from arena.scoring.tally import Floats
-
-_REDRAWS = 2000
-_TAIL = _REDRAWS // 40  # 2.5%
-_DECIMALS = 9
+from arena.scoring.redraws import told_apart
 
 Divisions = Sequence[tuple[str, DivisionScore]]
 
@@ -53,71 +46,46 @@ def _rows(divisions: Divisions) -> tuple[OverallRow, ...]:
     bots = sorted(bot for bot, count in entries.items() if count == len(fields))
     if len(bots) < 2:
         return ()
-
-    # Random numbers go to bots in order of their results, so that their numbering cannot matter.
-    results = {bot: [_belief(field[bot]) if bot in field else () for field in fields] for bot in entries}
     per_game = Counter(game for game, _ in divisions)
-    points, redrawn = np.zeros(len(bots)), np.zeros((len(bots), _REDRAWS))
-    for number, ((game, _), field) in enumerate(zip(divisions, fields, strict=True)):
-        order = sorted(field, key=results.__getitem__)
-        rows = [field[bot] for bot in order]
-        listed = [order.index(bot) for bot in bots]
-        weight = 1 / (len(per_game) * per_game[game])
-        points += weight * _out_rated(rows)[listed]
-        redrawn += weight * _out_rated_in_redraws(rows, number)[listed]
+    weights = [Fraction(1, len(per_game) * per_game[game]) for game, _ in divisions]
 
-    # For the same reason, bots with the very same results share one bot's redraws.
-    first: dict[tuple[tuple[float, ...], ...], int] = {}
-    twins = [first.setdefault(tuple(results[bot]), index) for index, bot in enumerate(bots)]
-    return _ranked(bots, points.round(_DECIMALS), redrawn[twins].round(_DECIMALS))
+    low, points, high = (dict.fromkeys(bots, Fraction(0)) for _ in range(3))
+    for field, weight in zip(fields, weights, strict=True):
+        for bot in bots:
+            for total, halves in zip((low, points, high), _out_rated(field[bot], field), strict=True):
+                total[bot] += weight * Fraction(halves, 2 * (len(field) - 1))
 
-
-def _ranked(bots: list[int], points: Floats, redrawn: Floats) -> tuple[OverallRow, ...]:
-    ranks = shared_ranks(dict(enumerate(points.tolist())))
-    order = sorted(ranks, key=ranks.__getitem__)
-    ends = np.sort(redrawn, axis=1)[:, [_TAIL, -1 - _TAIL]]
-    upsets = np.array([(redrawn >= draws).sum(axis=1) for draws in redrawn])
-    clear = (points[:, None] > points) & (upsets < _TAIL)
-    close = (~(clear | clear.T)).tolist()
+    ranks = shared_ranks({bot: float(points[bot]) for bot in bots})
+    bots.sort(key=ranks.__getitem__)
+    apart = told_apart(bots, fields, [float(weight) for weight in weights])
     return tuple(
         OverallRow(
-            bot=bots[index],
-            rank=ranks[index],
-            points=float(points[index]),
-            low=float(min(ends[index, 0], points[index])),
-            high=float(max(ends[index, 1], points[index])),
-            close_to=tuple(bots[other] for other in order if other != index and close[index][other]),
+            bot=bot,
+            rank=ranks[bot],
+            points=float(points[bot]),
+            low=float(low[bot]),
+            high=float(high[bot]),
+            close_to=tuple(
+                other
+                for other, clear in zip(bots, clears, strict=True)
+                if other != bot and (not clear or ranks[other] == ranks[bot])
+            ),
         )
-        for index in order
+        for bot, clears in zip(bots, apart, strict=True)
     )
 
 
-def _belief(row: Row) -> tuple[float, float]:
-    """The mean and standard deviation of a bot's rating. Before it has played, they are the prior's."""
-    if row.benched:
-        return -np.inf, 0.0
-    if row.rating is None or row.noise is None:
-        return MEAN_RATING, PRIOR_ELO
-    return row.rating, row.noise
-
-
-def _out_rated(rows: list[Row]) -> Floats:
-    ratings = np.array([_belief(row)[0] for row in rows])
-    halves = (ratings[:, None] > ratings).sum(axis=1) + (ratings[:, None] >= ratings).sum(axis=1) - 1
-    return halves / (2 * (len(rows) - 1))
-
-
-def _out_rated_in_redraws(rows: list[Row], stream: int) -> Floats:
-    means, noises = np.array([_belief(row) for row in rows]).T
-    ratings = means[:, None] + noises[:, None] * _normals(len(rows), stream)
-    beaten = ratings.argsort(axis=0, kind="stable").argsort(axis=0).astype(float)
-    benched = np.isinf(means)
-    beaten[benched] = (benched.sum() - 1) / 2
-    return beaten / (len(rows) - 1)
-
-
-def _normals(field: int, stream: int) -> Floats:
-    """Standard normal numbers from a hash, since NumPy's generators may change between versions."""
-    raw = shake_128(stream.to_bytes(4)).digest(8 * field * _REDRAWS)
-    radius, turn = (np.frombuffer(raw, "<u4").reshape(2, field, _REDRAWS) + 0.5) / 2**32
-    return np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
+def _out_rated(row: Row, field: Mapping[int, Row]) -> tuple[int, int, int]:
+    """The least, the counted and the most of the field that a bot out-rates, in halves: a tie is one."""
+    least = counted = most = 0
+    close = set(row.close_to)
+    for other in field.values():
+        if other is row:
+            continue
+        unknown = not (row.benched or other.benched) and (row.rating is None or other.rating is None)
+        halves = 1 if unknown else (row.rank < other.rank) + (row.rank <= other.rank)
+        doubtful = unknown or other.bot in close
+        least += 0 if doubtful else halves
+        counted += halves
+        most += 2 if doubtful else halves
+    return least, counted, most

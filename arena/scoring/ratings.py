@@ -29,7 +29,7 @@ class Rating:
     close_to: list[int]
 
 
-def rate(tally: Tally) -> dict[int, Rating]:
+def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     """By index in the field, for each bot that has played and is not benched."""
     rated = np.flatnonzero((tally.in_fit & tally.games.any(axis=1))[:-1])
     if not len(rated):
@@ -46,6 +46,8 @@ def rate(tally: Tally) -> dict[int, Rating]:
     covariance = _covariance(scatter, bradley_terry.information(ahead, strengths[rated]))
 
     ratings = MEAN_RATING + ELO_PER_STRENGTH * strengths[rated]
+    if swiss:
+        covariance *= _stretch(ratings - MEAN_RATING, covariance)
     reach = np.array([t_95(max(count - 1, 1)) for count in deals.tolist()])
     variances = covariance.diagonal()
     gap_variances = np.maximum(variances[:, None] + variances - 2 * covariance, 0)
@@ -96,10 +98,31 @@ def _covariance(scatter: Floats, information: Floats) -> Floats:
     return ELO_PER_STRENGTH**2 * response @ (scatter + PRIOR_PRECISION * np.eye(len(scatter))) @ response.T
 
 
+def _stretch(offsets: Floats, covariance: Floats) -> float:
+    """How much larger the squared errors of Swiss ratings are than their covariance says.
+
+    Swiss seats the lucky with the lucky, and the fit reads their level results as proof that all of them are
+    strong. A Bayesian posterior is not misled by how tables were chosen, provided that its prior has the
+    field's real spread. So weigh each spread by how well it explains the ratings, and ask what error the
+    posterior then expects of them.
+    """
+    variances, directions = np.linalg.eigh(covariance)
+    free = variances > 1e-9 * variances[-1]  # All but the mean, which is fixed.
+    if not free.any():
+        return 1.0
+    variances, squares = variances[free], (offsets @ directions[:, free]) ** 2
+    spreads = np.median(variances) * np.geomspace(1e-2, 1e6, 81)[:, None]
+    misfit = (np.log(variances + spreads) + squares / (variances + spreads)).sum(axis=1)
+    luck = variances / (variances + spreads)
+    errors = (luck**2 * squares + luck * spreads).sum(axis=1)
+    expected = np.average(errors, weights=np.exp((misfit.min() - misfit) / 2))
+    return max(1.0, float(expected / variances.sum()))
+
+
 def _quasi_variances(gap_variances: Floats) -> Floats:
     """A variance for each bot, such that two bots' add up as nearly as possible to that of their gap."""
     field = len(gap_variances)
-    totals = gap_variances.sum(axis=1)
+    totals: Floats = gap_variances.sum(axis=1)
     if field <= 2:
         return totals / 2
-    return np.maximum(totals - totals.sum() / (2 * (field - 1)), 0) / (field - 2)
+    return np.maximum(totals - float(totals.sum()) / (2 * (field - 1)), 0) / (field - 2)
