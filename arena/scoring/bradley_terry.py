@@ -22,7 +22,7 @@ def fit(ahead: Floats) -> Floats:
     for _ in range(_MOST_STEPS):
         upsets = ahead * chances(strengths).T
         slope = (upsets - upsets.T).sum(axis=1) - PRIOR_PRECISION * strengths
-        step = np.linalg.solve(information(ahead, strengths), slope)
+        step = np.linalg.solve(information(firmness(ahead, strengths)), slope)
         longest = np.abs(step).max()
         strengths += step / max(1.0, longest)  # A full Newton step can overshoot on lopsided results.
         if longest < 1e-8:
@@ -36,10 +36,15 @@ def chances(strengths: Floats) -> Floats:
     return 1 / (1 + odds_against)
 
 
-def information(ahead: Floats, strengths: Floats) -> Floats:
-    """The curvature of the log-posterior."""
+def firmness(ahead: Floats, strengths: Floats) -> Floats:
+    """How tightly each pair's results hold the gap between them: most when they are level."""
     chance = chances(strengths)
-    return laplacian((ahead + ahead.T) * chance * chance.T) + PRIOR_PRECISION * np.eye(len(ahead))
+    return (ahead + ahead.T) * chance * chance.T
+
+
+def information(pairs: Floats) -> Floats:
+    """The curvature of the log-posterior, given each pair's firmness."""
+    return laplacian(pairs) + PRIOR_PRECISION * np.eye(len(pairs))
 
 
 def laplacian(weights: Floats) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from arena.scoring import bradley_terry
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING, PRIOR_PRECISION
 from arena.scoring.student import NORMAL_95, t_95
-from arena.scoring.tally import Floats, Tally, opponents
+from arena.scoring.tally import Floats, Ints, Tally, opponents
 
 # Rounding hides the last bits, which depend on how the bots are numbered.
 _DECIMALS = 3
@@ -42,8 +42,9 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     compared = opponents(tally.in_fit[tally.tables["members"]]).any(axis=2)
     deals = tally.by_bot(tally.tables["deals"][:, None] * compared)[rated]
     scatter = _scatter(tally, strengths)[among] * _correction(tally, len(rated))
-    scatter += _shortfall(scatter, ahead + ahead.T, deals)
-    covariance = _covariance(scatter, bradley_terry.information(ahead, strengths[rated]))
+    firmness = bradley_terry.firmness(ahead, strengths[rated])
+    scatter += _shortfall(scatter, (ahead + ahead.T).sum(axis=1), firmness, deals)
+    covariance = _covariance(scatter, bradley_terry.information(firmness))
 
     ratings = MEAN_RATING + ELO_PER_STRENGTH * strengths[rated]
     if swiss:
@@ -81,13 +82,17 @@ def _correction(tally: Tally, field: int) -> float:
     return observed / max(observed - (field - 1), observed / _LARGEST_CORRECTION)
 
 
-def _shortfall(scatter: Floats, meetings: Floats, deals: Floats) -> Floats:
-    """What must be added for each bot's scatter to reach that of one deal won outright."""
-    placings = np.maximum(meetings.sum(axis=1), 1)
-    outright = placings / np.maximum(deals, 1) / 2
-    missing = np.maximum(outright**2 - scatter.diagonal(), 0)
-    # What a bot wins, its opponents lose, in proportion to how often it met them.
-    by_opponent = meetings * (missing / placings)[:, None]
+def _shortfall(scatter: Floats, placings: Floats, firmness: Floats, deals: Ints) -> Floats:
+    """What must be added for each bot's error to reach the shift that one deal won outright would make."""
+    held = np.maximum(firmness.sum(axis=1), 1e-9)
+    placings, deals = np.maximum(placings, 1), np.maximum(deals, 1)
+    # Between level bots that shift is 2 / deals. Lopsided results hold a rating more loosely, but the shift
+    # grows only with the logarithm of that, because a first upset firms the rating as it moves it.
+    level = 2 / deals
+    looseness = placings / 4 / held
+    shift = level * np.log1p(level * looseness) / np.log1p(level)
+    missing = np.maximum((shift * held) ** 2 - scatter.diagonal(), 0)
+    by_opponent = firmness * (missing / held)[:, None]  # What a bot wins, its opponents lose.
     return bradley_terry.laplacian(np.maximum(by_opponent, by_opponent.T))
 
 
@@ -115,7 +120,8 @@ def _stretch(offsets: Floats, covariance: Floats) -> float:
     misfit = (np.log(variances + spreads) + squares / (variances + spreads)).sum(axis=1)
     luck = variances / (variances + spreads)
     errors = (luck**2 * squares + luck * spreads).sum(axis=1)
-    expected = np.average(errors, weights=np.exp((misfit.min() - misfit) / 2))
+    # The square root undoes the geometric steps: every standard deviation starts out equally likely.
+    expected = np.average(errors, weights=np.exp((misfit.min() - misfit) / 2) * np.sqrt(spreads[:, 0]))
     return max(1.0, float(expected / variances.sum()))
 
 
