@@ -19,7 +19,12 @@ def derive(key: bytes, *identity: object) -> bytes:
 
 
 def derive_seed(key: bytes, *identity: object) -> int:
-    return int.from_bytes(derive(key, *identity)[:8])
+    return int.from_bytes(derive(key, *identity)[:6])  # small enough for any JSON reader
+
+
+def seat_seed(deal_key: bytes, seat: int) -> int:
+    """What a bot's random numbers start from, in that seat of that deal."""
+    return derive_seed(deal_key, "seat", seat)
 
 
 def shuffled(items: Iterable[T], key: bytes) -> list[T]:

@@ -1,16 +1,25 @@
 """Cards and events in words, for replays and for people at the table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from arena.games import steal
 from arena.games.pili import view as pili
+from arena.games.record import Exported, replay
+from arena.games.state import State
 from arena.games.view import Event, See
+
+# Of the events that one move can set off.
+_ORDER = ("round", "open", "bid", "name", "play", "joker", "pass", "trick", "score", "see")
 
 
 def card_name(game: str, card: int) -> str:
     if game == steal.StealView.game:
         return steal.RANKS[card - 1].replace("T", "10")
     return "Joker" if card == pili.JOKER else str(card)
+
+
+def seat_names(seats: Sequence[str | None]) -> list[str]:
+    return [f"stand-in {seat}" if name is None else name for seat, name in enumerate(seats)]
 
 
 def card_names(game: str, cards: Iterable[int]) -> str:
@@ -21,12 +30,26 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def story(record: Exported, seat: int | None = None) -> Iterator[tuple[State, list[Event]]]:
+    """Each position of an exported game with the events that led to it, as `seat` saw them or in full."""
+    told = [0] * len(record["seats"])
+    for state in replay(record):
+        news = [events[count:] for events, count in zip(state._events, told, strict=True)]
+        told = [len(events) for events in state._events]
+        if seat is not None:
+            yield state, news[seat]
+            continue
+        # Whoever acts sees all of what they do, so take each event from its actor's history.
+        events = [event for owner, new in enumerate(news) for event in new if (event.seat or 0) == owner]
+        yield state, sorted(events, key=lambda event: (event.round, _ORDER.index(event.kind)))
+
+
 def narrate(game: str, event: Event, names: Sequence[str]) -> str:
     """One sentence for an event. `names` are by seat."""
     who = "" if event.seat is None else names[event.seat]
     match event:
         case See():
-            return f"{who} is seen to hold {card_names(game, event.cards)}."
+            return f"{who} holds {card_names(game, event.cards)}."
         case steal.Open():
             return f"The open piles are {card_names(game, event.cards)}."
         case steal.Played(stolen_from=int(victim)):

@@ -8,6 +8,7 @@ import msgspec
 
 from arena.errors import ArenaError
 from arena.games import find_game
+from arena.games.chance import seat_seed
 from arena.games.state import Game, State
 from arena.games.view import View
 
@@ -57,7 +58,12 @@ class BadRecord(ArenaError, ValueError):
 
 
 def export(
-    record: GameRecord, tournament: str, game: Game, options: Mapping[str, Any], names: Sequence[str]
+    record: GameRecord,
+    key: bytes,
+    tournament: str,
+    game: Game,
+    options: Mapping[str, Any],
+    names: Sequence[str],
 ) -> dict[str, Any]:
     at, size = record.fixture, game.shuffle_size(len(record.fixture.seats))
     return {
@@ -70,6 +76,7 @@ def export(
         "table": at.table,
         "deal": at.deal,
         "seats": [None if bot is None else names[bot] for bot in at.seats],
+        "seeds": [seat_seed(key, seat) for seat in range(len(at.seats))],
         "shuffles": [
             game.export_shuffle(record.shuffles[start : start + size])
             for start in range(0, len(record.shuffles), size)

@@ -111,7 +111,8 @@ class State(ABC):
         """Make a move, unchecked."""
 
     @abstractmethod
-    def _view(self, seat: int, history: tuple[Any, ...], move_time: float, bank_left: float) -> View: ...
+    def _view(self, seat: int, history: Any, move_time: float, bank_left: float) -> View:
+        """`history` is passed in, so that the referee can send a bot its new events alone."""
 
     def _places(self, faulted: Collection[int]) -> tuple[int, ...]:
         """Places by score, with the faulted seats level behind the rest."""

@@ -140,7 +140,7 @@ class StealState(State):
         else:
             self._finish()
 
-    def _view(self, seat: int, history: tuple[Any, ...], move_time: float, bank_left: float) -> StealView:
+    def _view(self, seat: int, history: Any, move_time: float, bank_left: float) -> StealView:
         return StealView(
             self.players,
             seat,

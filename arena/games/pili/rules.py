@@ -261,7 +261,7 @@ class PiliState(State):
 
     # What a seat sees
 
-    def _view(self, seat: int, history: tuple[Any, ...], move_time: float, bank_left: float) -> PiliView:
+    def _view(self, seat: int, history: Any, move_time: float, bank_left: float) -> PiliView:
         effect, phase, trick = self._effect, self.phase, self._trick
         hand, sizes = tuple(self._hands[seat]), tuple(map(len, self._hands))
         visible: tuple[tuple[int, ...] | None, ...] = (None,) * self.players

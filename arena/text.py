@@ -1,0 +1,11 @@
+"""Strangers' text, made safe to show."""
+
+import re
+
+# Control characters but tab and newline, lone surrogates, and the marks that reverse a line's direction.
+_HARMFUL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Spell out every character that a terminal would obey."""
+    return _HARMFUL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
