@@ -1,0 +1,56 @@
+"""The house bots. They are known by content, so that no other code can pass for one."""
+
+from collections.abc import Callable
+from functools import cache
+from hashlib import sha256
+from types import ModuleType
+from typing import Any
+
+from arena.errors import ArenaError, UsageError, suggest
+from arena.resources import resource
+from arena.roster.intake import read_bot
+from arena.roster.source import MAIN, Entry, Source
+
+# The SHA-256 of each file, with Unix line ends. After editing a house bot, put its new hash here.
+HOUSE = {
+    "random": "0832f5dbc0195c88c09dac97fa8e6706c12ca9f942ea3ee2ecae24376287611e",
+    "greedy": "e9f55c205c64ddf8ca41ab3b23ceb004799b892466facb1daed5f98f44c95020",
+}
+STAND_IN = "greedy"
+
+
+def house_name(source: Source) -> str | None:
+    """Which house bot this is, if any."""
+    if list(source.files) != [MAIN]:
+        return None
+    digest = sha256(source.files[MAIN].replace(b"\r\n", b"\n")).hexdigest()
+    return next((name for name, known in HOUSE.items() if known == digest), None)
+
+
+def house_entry(name: str) -> Entry:
+    if name not in HOUSE:
+        raise UsageError(f"There is no house bot called {name!r}. {suggest(name, HOUSE)}")
+    path = resource(f"bots/{name}.py")
+    if not path.is_file() or house_name((entry := read_bot(path)).source) != name:
+        raise ArenaError(f"The house bot {path} is missing or changed. Restore it, and edit a copy instead.")
+    return entry
+
+
+def house_bot(name: str) -> Callable[[Any], int]:
+    """A house bot's `choose`, to call in this process."""
+    return trusted_choose(house_entry(name).source)
+
+
+def trusted_choose(source: Source) -> Callable[[Any], int]:
+    name = house_name(source)
+    if name is None:
+        raise ArenaError("Only house bots may run outside the sandbox.")
+    return _import(name, source.files[MAIN])
+
+
+@cache
+def _import(name: str, code: bytes) -> Callable[[Any], int]:
+    module = ModuleType(f"arena_house_{name}")
+    exec(compile(code, f"{name}.py", "exec"), vars(module))
+    choose: Callable[[Any], int] = module.choose
+    return choose

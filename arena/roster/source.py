@@ -1,0 +1,62 @@
+"""A bot's files, held by content."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+
+from arena.errors import UsageError
+
+MAIN = "bot.py"
+
+_NUMPY_IMPORT = re.compile(
+    rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from +numpy\b|import [\w., ]*\bnumpy\b)", re.MULTILINE
+)
+
+
+def stays_inside(path: str) -> bool:
+    """Is this a relative path, with forward slashes, that no system would resolve outside its folder?"""
+    return not re.search(r"[\\\0]|^[A-Za-z]:", path) and not {"", ".", ".."} & set(path.split("/"))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Contents by relative path. The main module is always `bot.py`."""
+
+    files: Mapping[str, bytes]
+
+    def __post_init__(self) -> None:
+        for path in self.files:
+            if not stays_inside(path):
+                raise UsageError(f"the path {path!r} leaves the bot's folder")
+
+    @cached_property
+    def sha256(self) -> str:
+        """A lone file's own hash, or else the hash of a list of each file's hash and path."""
+        if list(self.files) == [MAIN]:
+            return sha256(self.files[MAIN]).hexdigest()
+        lines = (f"{sha256(data).hexdigest()}  {path}\0" for path, data in sorted(self.files.items()))
+        return sha256(b"\0" + "".join(lines).encode()).hexdigest()
+
+    @cached_property
+    def imports_numpy(self) -> bool:
+        return any(path.endswith(".py") and _NUMPY_IMPORT.search(data) for path, data in self.files.items())
+
+    def write_to(self, folder: Path) -> None:
+        folder.mkdir()
+        for path, data in self.files.items():
+            if "/" in path:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(data)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A named bot. `main` is what its author calls `bot.py`."""
+
+    name: str
+    source: Source
+    main: str
+    path: Path

@@ -1,0 +1,108 @@
+"""The bot's side of the wire. It shares a process with the bot, so the referee relies on none of it."""
+
+import faulthandler
+import logging
+import os
+import signal
+import sys
+from functools import reduce
+from operator import or_
+from pathlib import Path
+from typing import Any, NoReturn
+
+import msgspec
+from msgspec.structs import force_setattr
+
+from arena.games import GAMES
+from arena.games.state import as_move
+from arena.games.view import GameResult
+from arena.sandbox import wire
+from arena.sandbox.module import BotModule, Seeder, explain, illegal_move, import_bot
+
+_REQUEST: Any = reduce(or_, [game.view_type for game in GAMES.values()], wire.Load | wire.Begin | wire.End)
+_decode = msgspec.msgpack.Decoder(_REQUEST).decode
+
+
+def serve(requests: int, replies: int, folder: Path) -> NoReturn:
+    """Answer requests until the referee hangs up."""
+    sys.dont_write_bytecode = True
+    sys.argv = ["bot.py"]
+    # Let every log record through, and leave `logging.basicConfig` free for the bot to call.
+    logging.root.setLevel(logging.DEBUG)
+    logging.lastResort = logging.StreamHandler()
+
+    # A bot that crashes, or is stopped for its time, prints where it was.
+    faulthandler.enable()
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGUSR1, chain=True)
+
+    read, write, move_replies = os.read, os.write, wire.MOVE_REPLIES
+    seeder, main = Seeder(), "bot.py"
+    bot: BotModule
+    history: tuple[Any, ...] = ()
+    # Untouched address space, given up so that running out of memory can still be reported.
+    reserve = [bytes(4 << 20)]
+    write(replies, wire.encode(wire.Hello(os.getpid())))
+    while True:
+        data = read(requests, 4096)
+        try:
+            request = _decode(data)
+        except msgspec.DecodeError:
+            request = _read_rest(requests, data)
+        try:
+            kind = type(request)
+            if kind is wire.Load:
+                main = request.main
+                seeder.seed(request.seed)
+                bot = import_bot(folder / "bot.py")
+                reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
+            elif kind is wire.End:
+                reply = _game_over(bot, request, history)
+            else:
+                if kind is wire.Begin:
+                    seeder.seed(request.seed)
+                    request, history = _decode(request.view), ()
+                history += request.history
+                force_setattr(request, "history", history)
+                legal = request.legal
+                value = bot.choose(request)
+                move = value if type(value) is int else as_move(value)
+                if move is not None and move in legal:
+                    reply = move_replies[move]
+                else:
+                    reply = wire.encode(illegal_move(value, legal))
+        except BaseException as error:
+            if isinstance(error, MemoryError):
+                reserve.clear()
+            reply = wire.encode(_explain(error, folder, main))
+        write(replies, reply)
+
+
+def _read_rest(requests: int, data: bytes) -> Any:
+    while more := os.read(requests, 1 << 16):
+        data += more
+        try:
+            return _decode(data)
+        except msgspec.DecodeError:
+            continue
+    os._exit(0)  # not `sys.exit`: the bot's exit handlers could hang
+
+
+def _game_over(bot: BotModule, end: wire.End, history: tuple[Any, ...]) -> bytes:
+    view = _decode(end.view)
+    assert bot.game_over is not None
+    bot.game_over(
+        GameResult(
+            view.game, view.players, view.seat, end.scores, end.places, end.faulted, history + view.history
+        )
+    )
+    return wire.encode(wire.Done())
+
+
+def _explain(error: BaseException, folder: Path, main: str) -> wire.Failed:
+    try:
+        return explain(error, folder, main)
+    except BaseException:
+        if isinstance(error, MemoryError):
+            return wire.Failed("memory", "MemoryError")
+        return wire.Failed("error", "raised an exception that could not be described")

@@ -1,0 +1,24 @@
+"""What a bot may use."""
+
+from dataclasses import dataclass
+
+from arena.games.view import MOVE_TIME, TIME_BANK
+
+MAX_THREADS = 256
+MAX_OPEN_FILES = 128
+MAX_OUTPUT_BYTES = 64 * 1024  # kept for each bot in a tournament
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Times are CPU seconds, and memory is megabytes."""
+
+    move_time: float = MOVE_TIME
+    time_bank: float = TIME_BANK
+    import_time: float = 20.0
+    memory: int = 1024
+
+    @property
+    def sleep_time(self) -> float:
+        """Wall seconds that one move may spend neither running nor waiting for a core."""
+        return 1 + 3 * (self.move_time + self.time_bank)

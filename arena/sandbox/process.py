@@ -1,0 +1,207 @@
+"""The referee's side of one bot's process."""
+
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from os import read, write
+from typing import TypeVar
+
+from arena.games.record import FaultKind
+from arena.roster.source import MAIN, Source
+from arena.sandbox import wire
+from arena.sandbox.launch import Launcher, SandboxError
+from arena.sandbox.limits import MAX_THREADS, Limits
+from arena.sandbox.output import Output, last_stack
+from arena.sandbox.probe import probe
+from arena.sandbox.wire import MAX_REPLY_BYTES, MOVE_OF_REPLY
+
+R = TypeVar("R", wire.Loaded, wire.Done)
+
+
+class BotFault(Exception):
+    """A bot's failure: a result, not an error."""
+
+    def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
+        super().__init__(kind, message, traceback)
+        self.kind, self.message, self.traceback = kind, message, traceback
+
+
+class BotProcess:
+    """Calls block until the bot answers or dies, so a `Watchdog` must be calling `patrol`.
+
+    After a `BotFault`, `alive` says whether the process can play on.
+    """
+
+    def __init__(self, launcher: Launcher, source: Source, limits: Limits, output: Output) -> None:
+        self.alive = True
+        self.used_ns = 0  # by the latest call
+        self.peak_memory_mb = 0.0
+        self._limits, self._locked, self._source, self._output = limits, launcher.locked, source, output
+        self._main = MAIN
+        self._child = launcher.start(source, limits.memory)
+        self._requests, self._replies = self._child.requests, self._child.replies
+        self._drain = threading.Thread(target=output.drain, args=(self._child.output,), daemon=True)
+        self._drain.start()
+        self._closing = threading.Lock()
+        self._verdict: BotFault | None = None  # why the watchdog killed it
+        self._turn = 0  # odd while we wait for a reply
+        self._sleepy_turn, self._slept = 0, 0.0
+        self._importing = True
+        self.allowed_ns = int(limits.import_time * 1e9)  # from its last reply to its next
+        try:
+            hello = wire.read_report(read(self._replies, MAX_REPLY_BYTES))
+            if not isinstance(hello, wire.Hello) or hello.problem:
+                problem = hello.problem if isinstance(hello, wire.Hello) else "it ended at once"
+                raise SandboxError(f"a bot's process could not be set up ({problem})")
+            self._pid, self._probe = hello.pid, probe(hello.pid)
+            self._cpu_ns = self._probe.cpu_ns
+            self._mark_ns = self._cpu_ns()
+        except BaseException:
+            self.close()
+            raise
+
+    def load(self, seed: int, main: str) -> wire.Loaded:
+        self._main = main
+        try:
+            loaded = self._report(wire.encode(wire.Load(seed, main)), wire.Loaded)
+        except BotFault:
+            self.close()
+            raise
+        self._importing = False
+        return loaded
+
+    def choose(self, request: bytes) -> int:
+        reply = self._exchange(request)
+        try:
+            return MOVE_OF_REPLY[reply]
+        except KeyError:
+            raise self._fault(reply) from None
+
+    def game_over(self, request: bytes) -> None:
+        self._report(request, wire.Done)
+
+    def _report(self, request: bytes, expected: type[R]) -> R:
+        reply = self._exchange(request)
+        report = wire.read_report(reply)
+        if not isinstance(report, expected):
+            raise self._fault(reply)
+        return report
+
+    def _exchange(self, request: bytes) -> bytes:
+        self._turn += 1
+        try:
+            sent = write(self._requests, request)
+            while sent < len(request):
+                sent += write(self._requests, request[sent:])
+            reply = read(self._replies, MAX_REPLY_BYTES)
+            now = self._cpu_ns()
+        except OSError:
+            return b""
+        finally:
+            self._turn += 1
+        self.used_ns = now - self._mark_ns
+        self._mark_ns = now
+        if self.used_ns > self.allowed_ns:
+            self._verdict = self._verdict or self._out_of_time(waiting=True)
+            return b""
+        return reply
+
+    def _fault(self, reply: bytes) -> BotFault:
+        """Why the reply was not the one that we asked for."""
+        report = wire.read_report(reply)
+        if isinstance(report, wire.Failed) and report.kind != "memory":
+            return BotFault(report.kind, report.message, report.traceback)
+        lives_on = not reply and not self._verdict and self._lives_on()
+        code = self.close()
+        if isinstance(report, wire.Failed):
+            message = f"ran out of its {self._limits.memory} MB of memory: {report.message}"
+            return BotFault("memory", message, report.traceback)
+        stack = last_stack(self._output, self._child.folder, self._source, self._main)
+        if self._verdict:
+            return BotFault(self._verdict.kind, self._verdict.message, stack)
+        if reply:
+            return BotFault("illegal", "wrote to the referee's pipe; a bot must only return its move")
+        if code >= 0:
+            return BotFault("crash", f"its process exited with status {code}")
+        if lives_on and code == -signal.SIGKILL:
+            return BotFault("crash", "closed its pipe to the referee")
+        if self._locked and code == -signal.SIGKILL:
+            raise SandboxError("a bot's process was killed from outside; the machine may be short of memory")
+        return BotFault(
+            "crash", f"its process was killed by signal {-code} ({signal.strsignal(-code)})", stack
+        )
+
+    def _lives_on(self) -> bool:
+        """Its pipe has closed: has it only hung up, or is it dead or dying?"""
+        with suppress(OSError):
+            for _ in range(100):
+                # A dying process gives up its memory before its pipes, and its threads soon after.
+                usage = self._probe.usage()
+                if usage.memory_mb or usage.threads <= 1:
+                    return usage.memory_mb > 0
+                time.sleep(0.01)
+            return True
+        return False
+
+    def _out_of_time(self, waiting: bool) -> BotFault:
+        limits = self._limits
+        if self._importing:
+            return BotFault("timeout", f"took more than {limits.import_time:g} s of CPU time to import")
+        allowed = f"its CPU time ({limits.move_time:g} s a move and a bank of {limits.time_bank:g} s a game)"
+        return BotFault("timeout", f"used up {allowed}{'' if waiting else ', in a thread between its moves'}")
+
+    def patrol(self, elapsed: float) -> None:
+        """Kill the process if it is over a limit. This runs on the watchdog's thread."""
+        with self._closing, suppress(OSError):
+            if not self.alive:
+                return
+            if not self._verdict and (verdict := self._breach(elapsed)):
+                self._verdict = verdict
+                if verdict.kind == "timeout" and sys.platform != "win32":
+                    os.kill(self._pid, signal.SIGUSR1)  # it prints its stack and dies, or is killed next time
+                    return
+            if self._verdict:
+                self._child.kill()
+
+    def _breach(self, elapsed: float) -> BotFault | None:
+        # Read in this order, a reply that arrives meanwhile can only make the figure smaller.
+        now, allowed, turn = self._cpu_ns(), self.allowed_ns, self._turn
+        if now - self._mark_ns > allowed:
+            return self._out_of_time(waiting=turn % 2 == 1)
+        if self.measure() > MAX_THREADS:
+            return BotFault("memory", f"ran more than {MAX_THREADS} threads")
+        if self.peak_memory_mb > self._limits.memory:
+            return BotFault("memory", f"used more than its {self._limits.memory} MB of memory")
+        if turn != self._sleepy_turn:
+            self._sleepy_turn, self._slept = turn, 0.0
+        elif turn % 2 and self._probe.is_asleep():
+            self._slept += elapsed
+            most = self._limits.import_time if self._importing else self._limits.sleep_time
+            if self._slept > most:
+                doing = "finishing its import" if self._importing else "answering"
+                return BotFault("timeout", f"slept or waited for {most:g} s without {doing}")
+        return None
+
+    def measure(self) -> int:
+        """Note its memory, and count its threads."""
+        usage = self._probe.usage()
+        self.peak_memory_mb = max(self.peak_memory_mb, usage.memory_mb)
+        return usage.threads
+
+    def close(self) -> int:
+        """Kill the process, giving its exit handlers no chance to hang, and return its exit code."""
+        with self._closing:
+            if not self.alive:
+                return 0
+            self.alive = False
+        try:
+            return self._child.reap()
+        finally:
+            os.close(self._requests)
+            os.close(self._replies)
+            self._drain.join(1)
+            shutil.rmtree(self._child.folder, ignore_errors=True)

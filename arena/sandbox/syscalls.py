@@ -1,0 +1,76 @@
+"""The seccomp allow-list. A system call that is not named here fails with EPERM."""
+
+import errno
+import fcntl
+import os
+import signal
+import termios
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, LT, MASKED_EQ, Arg
+
+# Stands for the bot's process id in the compiled filter, which is made once and used for every bot.
+PID_PLACEHOLDER = 0x7A5EC0DE
+
+_MEMORY = "brk mmap mmap2 munmap mremap mprotect madvise"
+_READING = """read readv pread64 lseek _llseek close close_range dup dup2 dup3 getdents getdents64 getcwd
+    chdir fchdir stat lstat fstat stat64 lstat64 fstat64 fstatat64 newfstatat statx access faccessat
+    faccessat2 readlink readlinkat"""
+_WRITING = "write writev"  # to the pipes that it was given: Landlock lets it open nothing else
+_THREADS = "set_robust_list set_tid_address rseq sched_yield sched_getaffinity getcpu exit exit_group"
+_SIGNALS = """rt_sigaction rt_sigprocmask rt_sigreturn sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
+    sigaltstack restart_syscall alarm setitimer getitimer pause"""
+_TIME = "nanosleep gettimeofday time times getrusage clock_getres poll ppoll select pselect6"
+_IDENTITY = "getpid gettid getuid geteuid getgid getegid uname sysinfo getrlimit getrandom"
+
+_CLONE_THREAD = 0x10000
+_FUTEX_PRIVATE, _FUTEX_WAIT, _FUTEX_WAIT_BITSET = 128, 0, 9
+_FIXED_CLOCKS = 16  # the other ids name processes' CPU clocks
+
+
+def compile_filter() -> bytes:
+    rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+
+    def add(name: str, *conditions: Arg, action: int = ALLOW) -> None:
+        # An old libseccomp may not know the name, and then the call stays denied.
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) != -1:
+            rules.add_rule(action, name, *conditions)
+
+    for name in " ".join((_MEMORY, _READING, _WRITING, _THREADS, _SIGNALS, _TIME, _IDENTITY)).split():
+        add(name)
+
+    # Early Landlock lets a file opened for reading be truncated.
+    for name, flags in (("open", 1), ("openat", 2)):
+        add(name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0))
+        add(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
+        add(name, Arg(flags, MASKED_EQ, os.O_ACCMODE, os.O_RDWR))
+
+    # No locks, leases or notifications: two sittings could talk through them.
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC):
+        add("fcntl", Arg(1, EQ, command))
+    for request in (termios.FIOCLEX, termios.FIONCLEX, termios.TCGETS):
+        add("ioctl", Arg(1, EQ, request))
+
+    # Threads, but no processes. A filter cannot read clone3's flags, and ENOSYS makes libc use clone.
+    add("clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    add("clone3", action=ERRNO(errno.ENOSYS))
+
+    # A shared futex on a mapped library could wake another sitting. Joining a thread only waits on one.
+    for name in ("futex", "futex_time64"):
+        add(name, Arg(1, MASKED_EQ, _FUTEX_PRIVATE, _FUTEX_PRIVATE))
+        for wait in (_FUTEX_WAIT, _FUTEX_WAIT_BITSET):
+            add(name, Arg(1, MASKED_EQ, 0x7F, wait))
+    for name in ("clock_gettime", "clock_gettime64", "clock_nanosleep", "clock_nanosleep_time64"):
+        add(name, Arg(0, LT, _FIXED_CLOCKS))
+
+    # Signals to itself alone, and never SIGKILL: so a death by SIGKILL is known not to be its own doing.
+    for number in range(32):
+        if number != signal.SIGKILL:
+            add("kill", Arg(0, EQ, PID_PLACEHOLDER), Arg(1, EQ, number))
+            add("tgkill", Arg(0, EQ, PID_PLACEHOLDER), Arg(2, EQ, number))
+    add("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))  # to read its own limits
+
+    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.read()
