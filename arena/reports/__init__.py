@@ -1,0 +1,1 @@
+"""Reading results back: standings, exported games, and verification."""

@@ -1,0 +1,102 @@
+"""Games in their exported form, from the database or from a file."""
+
+import codecs
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from arena.errors import UsageError
+from arena.games import GAMES
+from arena.games.record import BadRecord, GameRecord, export, replay
+from arena.roster.find import name_key
+from arena.running.jobs import deal_key, division_key
+from arena.store.database import Database
+from arena.store.games import has_game, read_records
+from arena.store.tables import Division, Tournament
+from arena.store.tournaments import find_entrant
+
+_MAX_LINE_CHARS = 20_000_000
+
+
+def export_record(record: GameRecord, tournament: Tournament, division: Division) -> dict[str, Any]:
+    at = record.fixture
+    key = deal_key(
+        division_key(tournament.seed, division.game, division.players), at.swiss_round, at.table, at.deal
+    )
+    try:
+        return export(record, key, tournament.name, GAMES[division.game], division.options, tournament.names)
+    except (IndexError, TypeError):
+        raise BadRecord(f"Game {record.fixture.id} is damaged. `arena verify` says more.") from None
+
+
+def export_games(
+    database: Database, tournament: Tournament, id: int | None = None, bot: str | None = None
+) -> Iterator[dict[str, Any]]:
+    """In schedule order: every stored game, or the one with that id, or those of one bot."""
+    number = None if bot is None else find_entrant(tournament, bot).number
+    if id is not None and not (0 < id <= tournament.games and has_game(database, tournament, id)):
+        held = (
+            "is not played yet" if 0 < id <= tournament.games else f"is not among its 1 to {tournament.games}"
+        )
+        raise UsageError(f"Game {id} of {tournament.name!r} {held}.")
+    for division in tournament.divisions:
+        if id is None or id in division.game_ids:
+            ids = division.game_ids if id is None else range(id, id + 1)
+            for record, _ in read_records(database, tournament, ids, number):
+                yield export_record(record, tournament, division)
+
+
+def find_in_file(path: Path, name: str | None, id: int) -> dict[str, Any]:
+    """One game of an export: JSON Lines, or one game or a list of them as spread-out JSON."""
+    for record in _records_in(path):
+        if not isinstance(record, dict) or "moves" not in record:
+            raise UsageError(f"{path} is not an export: it holds something other than games.")
+        if record.get("id") == id and (
+            name is None or name_key(name) == name_key(str(record.get("tournament")))
+        ):
+            try:
+                msgspec.convert(record, _Shape)
+                for _ in replay(record):
+                    pass
+            except (BadRecord, msgspec.ValidationError) as error:
+                raise BadRecord(f"Game {id} in {path} cannot be replayed: {error}.") from None
+            return record
+    raise UsageError(f"{path} holds no game {id}{f' of {name!r}' if name else ''}.")
+
+
+class _FaultShape(msgspec.Struct):
+    seat: int
+    at: int
+    kind: str
+    message: str
+
+
+class _Shape(msgspec.Struct):
+    """What a replay shows beyond the moves, which the rules check."""
+
+    tournament: str
+    seats: list[str | None]
+    options: dict[str, Any]
+    faults: list[_FaultShape]
+    scores: list[int]
+    places: list[int]
+    seeds: list[int] = []
+
+
+def _records_in(path: Path) -> Iterator[Any]:
+    with path.open("rb") as raw:
+        # Redirecting to a file in Windows PowerShell writes UTF-16.
+        is_utf16 = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        file = io.TextIOWrapper(raw, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARS), ""), 1):
+            if not line.strip():
+                continue
+            try:
+                value = json.loads(line + file.read(_MAX_LINE_CHARS) if len(line.strip()) == 1 else line)
+            except (ValueError, RecursionError) as error:
+                raise UsageError(f"{path} is not an export: line {number} is not JSON ({error}).") from None
+            yield from value if isinstance(value, list) else [value]

@@ -1,0 +1,74 @@
+"""Checking a stored tournament against the rules, its seed and its digests."""
+
+from collections.abc import Iterator
+
+from arena.errors import ArenaError
+from arena.games import GAMES
+from arena.games.record import BadRecord, GameRecord
+from arena.games.state import Game
+from arena.games.view import Options
+from arena.running.jobs import Fixtures
+from arena.store.database import Database
+from arena.store.games import count_games, read_records
+from arena.store.tables import Tournament
+from arena.store.tournaments import read_source
+
+
+def verify(database: Database, tournament: Tournament) -> Iterator[str]:
+    """Yield a sentence for each mismatch."""
+    for entrant in tournament.entrants:
+        if entrant.sha256:
+            try:
+                read_source(database, entrant.sha256)
+            except ArenaError:
+                yield f"The source of {entrant.name} is missing or altered."
+
+    for division in tournament.divisions:
+        game, options = GAMES[division.game], Options(division.options)
+        if tournament.finished_at and len(division.pairings) < division.rounds:
+            yield f"The tables of a round of {division.title} are missing."
+        for pairing in division.pairings:
+            fixtures = Fixtures.of(tournament, division, pairing)
+            for number in fixtures.ids:
+                try:
+                    stored = list(read_records(database, tournament, range(number, number + 1)))
+                    if stored:
+                        _check(game, options, fixtures, *stored[0])
+                    elif tournament.finished_at:
+                        yield f"Game {number} is missing."
+                except BadRecord as error:
+                    yield str(error)
+
+    stored_games = count_games(database, tournament)
+    if stored_games != tournament.games_played:
+        yield f"{tournament.games_played:,} games were played, but {stored_games:,} are stored."
+
+
+def _check(game: Game, options: Options, fixtures: Fixtures, record: GameRecord, digest: bytes) -> None:
+    if problem := _mismatch(game, options, fixtures, record):
+        raise BadRecord(f"Game {record.fixture.id}: {problem}.")
+    if record.digest() != digest:
+        raise BadRecord(f"Game {record.fixture.id}: it has changed since it was stored (its digest differs).")
+
+
+def _mismatch(game: Game, options: Options, fixtures: Fixtures, record: GameRecord) -> str | None:
+    at = record.fixture
+    if at != fixtures.with_id(at.id):
+        return "its table, deal or seating is not the one in the schedule"
+    if record.rules_version != game.rules_version:
+        return f"it was played under version {record.rules_version} of the rules, which this program lacks"
+    players = len(at.seats)
+    state = game.start(players, options, game.deal(fixtures.deal_key(at.table, at.deal), players, options))
+    for number, (seat, phase, move, _) in enumerate(record.moves):
+        if seat != state.seat or phase != state.phase or move not in state.legal:
+            return f"move {number} breaks the rules"
+        state.apply(move)
+    if not state.over:
+        return "its moves stop before the end"
+    if state._shuffles != record.shuffles:
+        return "its shuffles are not those that the seed gives"
+    if state.scores != record.scores:
+        return f"its scores are {list(record.scores)}, but its moves give {list(state.scores)}"
+    if state._places([fault.seat for fault in record.faults]) != record.places:
+        return "its places do not follow from its scores and faults"
+    return None

@@ -1,0 +1,101 @@
+"""Playing what is left of a stored tournament."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+
+from arena.games.chance import derive
+from arena.roster.source import Source
+from arena.running.jobs import Fixtures, JobMaker, division_key
+from arena.running.observer import Observer
+from arena.running.pool import Pool, Workers
+from arena.running.runlog import RunLog, log_path, open_run_log
+from arena.running.tasks import Job, JobResult
+from arena.schedule import swiss_round
+from arena.scoring import swiss_points
+from arena.store import games, tournaments
+from arena.store.claim import claim
+from arena.store.database import Database
+from arena.store.tables import Division, Pairing, Tournament
+
+
+class Coordinator:
+    """Pairs the rounds, hands out the jobs, and is the only one to write."""
+
+    def __init__(self, database: Database, tournament: Tournament, observer: Observer) -> None:
+        self._database, self._tournament, self._observer = database, tournament, observer
+
+    def finish(self, sources: dict[str, Source], size: int, sandbox: bool, cluster: str | None) -> None:
+        database, tournament = self._database, self._tournament
+        with claim(database, tournament), open_run_log(log_path(database.path)) as log:
+            database.session.expire_all()  # another process may have had it until a moment ago
+            self._observer.started(tournament.name)
+            log.logger.info(
+                "playing %r: %d games to go", tournament.name, tournament.games - tournament.games_played
+            )
+            if tournament.sandbox and not sandbox:
+                with database.transaction():
+                    tournament.sandbox = False
+            with self._workers(size, sandbox, sources, log, cluster) as workers:
+                for number in range(1, max(division.rounds for division in tournament.divisions) + 1):
+                    self._play_round(workers, number)
+            with database.transaction():
+                tournament.finished_at = datetime.now(UTC)
+            log.logger.info("finished %r", tournament.name)
+
+    def _workers(
+        self, size: int, sandbox: bool, sources: dict[str, Source], log: RunLog, cluster: str | None
+    ) -> AbstractContextManager[Workers]:
+        if not cluster:
+            return Pool(size, sandbox, sources, log)
+        from arena.running.cluster import Cluster
+
+        return Cluster(cluster, sandbox, sources, log, self._observer.note)
+
+    def _play_round(self, workers: Workers, number: int) -> None:
+        tournament, total = self._tournament, self._tournament.games
+
+        def tick(under_way: int) -> None:
+            self._observer.played(tournament.games_played + under_way, total)
+
+        for _, result in workers.run(self._jobs(number), tick):
+            self._save(result)
+        tick(0)
+
+    def _jobs(self, number: int) -> Iterator[Job]:
+        """The jobs of that round, in every division, that are not stored yet."""
+        tournament = self._tournament
+        for division in tournament.divisions:
+            if number > division.rounds:
+                continue
+            if number > len(division.pairings):
+                self._pair(division, number)
+            fixtures = Fixtures.of(tournament, division, division.pairings[number - 1])
+            maker = JobMaker.of(tournament, division)
+            for run in fixtures.runs(division.job_games, division.job_bots):
+                for rotation in range(division.players):
+                    if not games.has_game(self._database, tournament, fixtures.id_of(*run[0], rotation)):
+                        yield maker.job(fixtures, run, rotation)
+
+    def _pair(self, division: Division, number: int) -> None:
+        tournament, earlier = self._tournament, division.paired_rounds
+        outcomes = games.read_outcomes(self._database, tournament, division.game_ids)
+        points, buchholz = swiss_points(outcomes, division.bots, earlier)
+        key = derive(division_key(tournament.seed, division.game, division.players), "pairing", number)
+        paired = swiss_round(division.bots, division.players, points, buchholz, earlier, key)
+        with self._database.transaction():
+            tables = [list(table) for table in paired.tables]
+            division.pairings.append(Pairing(swiss_round=number, tables=tables, bye=paired.bye))
+
+    def _save(self, result: JobResult) -> None:
+        """All of a job or none of it, and never twice."""
+        database, tournament = self._database, self._tournament
+        first = result.records[0].fixture.id
+        with database.transaction():
+            if games.has_game(database, tournament, first):
+                return
+            games.add_games(database, tournament, result.records)
+            for bot, output in result.output.items():
+                tournaments.add_output(
+                    database, tournament.entrants[bot], first, bytes(output.kept), output.dropped
+                )

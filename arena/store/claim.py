@@ -1,0 +1,35 @@
+"""One process at a time may run a tournament."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.store.database import Database
+from arena.store.tables import Tournament
+
+
+@contextmanager
+def claim(database: Database, tournament: Tournament) -> Iterator[None]:
+    """Hold the tournament, or refuse at once.
+
+    The lock is SQLite's own, on an empty side file. It works on every system, no forked worker inherits
+    it, and it ends with its process however that ends.
+    """
+    number = tournament.id
+    path = Path(f"{database.path.resolve()}-{number}.lock")
+    with closing(sqlite3.connect(path, isolation_level=None, timeout=0)) as lock:
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise ArenaError(f"Another process is running the tournament {tournament.name!r}.") from None
+        yield
+    # While there are games to play the file must stay, or two processes could each lock their own.
+    unfinished = "SELECT 1 FROM tournament WHERE id = ? AND finished_at IS NULL"
+    if not database.sql.execute(unfinished, (number,)).fetchone():
+        with suppress(OSError):
+            path.unlink()

@@ -1,0 +1,141 @@
+"""Opening the database, changing it in transactions, and explaining its failures."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.pool import StaticPool
+from sqlmodel import Session, create_engine
+
+from arena.errors import ArenaError
+from arena.store import migrations
+
+DatabasePath = str | os.PathLike[str] | None
+
+_BUSY_SECONDS = 60
+
+
+def database_path(db: DatabasePath = None) -> Path:
+    return Path(db or os.environ.get("ARENA_DB") or "results/arena.db").expanduser()
+
+
+class Database:
+    """One connection, seen two ways: `session` for the few rows, and `sql` for the millions."""
+
+    def __init__(self, path: Path, sql: sqlite3.Connection) -> None:
+        self.path = path
+        self.sql = sql
+        engine = create_engine("sqlite://", creator=lambda: sql, poolclass=StaticPool)
+        self.session = Session(engine, expire_on_commit=False, autoflush=False)
+        self.session.connection()  # SQLAlchemy's first use rolls back, so it must come before any BEGIN
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.session.connection()
+        _patiently(self.sql, "BEGIN IMMEDIATE")
+        try:
+            yield
+            self.session.flush()
+            _patiently(self.sql, "COMMIT")
+            self.session.commit()
+        except BaseException:
+            self.session.rollback()
+            self.sql.rollback()
+            raise
+
+
+@contextmanager
+def reading(db: DatabasePath = None) -> Iterator[Database]:
+    """The database as it stands now, whatever a run adds meanwhile."""
+    with _opened(database_path(db), create=False) as database:
+        database.sql.execute("BEGIN")
+        yield database
+
+
+@contextmanager
+def writing(db: DatabasePath = None, *, create: bool = False) -> Iterator[Database]:
+    with _opened(database_path(db), create) as database:
+        # In WAL mode readers and the writer do not block each other.
+        _patiently(database.sql, "PRAGMA journal_mode = WAL")
+        database.sql.execute("PRAGMA synchronous = NORMAL")
+        try:
+            yield database
+        finally:
+            # Leave one plain file. If another run has it open, that one will.
+            with suppress(sqlite3.Error):
+                database.sql.rollback()
+                database.sql.execute("PRAGMA journal_mode = DELETE")
+
+
+def exists(path: Path) -> bool:
+    return path.exists() and (path.is_dir() or path.stat().st_size > 0)
+
+
+@contextmanager
+def _opened(path: Path, create: bool) -> Iterator[Database]:
+    if path.is_dir():
+        raise ArenaError(f"{path} is a folder, not a Card Arena database.")
+    if create:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    elif not exists(path):
+        raise ArenaError(f"There is no database at {path}. `arena run` makes one, and --db names another.")
+    try:
+        with closing(_connect(path, create)) as sql:
+            database = Database(path, sql)
+            with closing(database.session):
+                _patiently(sql, "PRAGMA schema_version")
+                migrations.bring_up_to_date(database, create)
+                sql.execute("PRAGMA foreign_keys = ON")
+                yield database
+    except DBAPIError as error:
+        raise _explained(path, error.orig) from error
+    except sqlite3.Error as error:
+        raise _explained(path, error) from error
+
+
+def _connect(path: Path, create: bool) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+    if not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
+        uri = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' if _is_wal(uri) else ''}"
+    return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=1, cached_statements=256)
+
+
+def _is_wal(uri: str) -> bool:
+    """In a read-only folder, a database left in WAL mode cannot be opened in the ordinary way."""
+    try:
+        with closing(sqlite3.connect(uri, uri=True)) as sql:
+            sql.execute("PRAGMA schema_version")
+    except sqlite3.OperationalError:
+        return True
+    return False
+
+
+def _patiently(sql: sqlite3.Connection, statement: str) -> None:
+    """Wait for another writer in short steps, as SQLite's own wait is deaf to Ctrl-C."""
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while True:
+        try:
+            sql.execute(statement)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _explained(path: Path, error: BaseException | None) -> ArenaError:
+    problems = {
+        sqlite3.SQLITE_NOTADB: "is not a Card Arena database",
+        sqlite3.SQLITE_CORRUPT: "is damaged",
+        sqlite3.SQLITE_FULL: "cannot be written: the disk is full",
+        sqlite3.SQLITE_IOERR: "cannot be written or read: the disk is full or failing",
+        sqlite3.SQLITE_READONLY: "is read-only",
+        sqlite3.SQLITE_CANTOPEN: "cannot be opened: check that you may write to it and to its folder",
+        sqlite3.SQLITE_BUSY: "is locked by another program",
+    }
+    problem = problems.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, f"cannot be used: {error}")
+    return ArenaError(f"{path} {problem}.")

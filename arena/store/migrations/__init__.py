@@ -1,0 +1,55 @@
+"""Format versions. Each is an Alembic revision in `versions`, numbered from 1."""
+
+from __future__ import annotations
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from arena.errors import ArenaError
+
+if TYPE_CHECKING:
+    from arena.store.database import Database
+
+VERSION = 1
+SCRIPTS = Path(__file__).parent
+_APPLICATION_ID = int.from_bytes(b"CArn")
+
+
+def bring_up_to_date(database: Database, create: bool) -> None:
+    version = _version(database, create)
+    if version == VERSION:
+        return
+    if version:
+        backup = database.path.with_name(f"{database.path.name}.v{version}.bak")
+        with closing(sqlite3.connect(backup)) as copy:
+            database.sql.backup(copy)
+
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(SCRIPTS).replace("%", "%%"))
+    # Alembic reads the version again inside the transaction, so two programs may race to get here.
+    with database.transaction():
+        config.attributes["connection"] = database.session.connection()
+        command.upgrade(config, str(VERSION))
+        database.sql.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+
+def _version(database: Database, create: bool) -> int:
+    sql = database.sql
+    query = "SELECT application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
+    application, tables = sql.execute(query).fetchone()
+    if create and not tables:
+        return 0
+    if application != _APPLICATION_ID:
+        raise ArenaError(f"{database.path} is not a Card Arena database.")
+    (version,) = sql.execute("SELECT max(version_num) FROM alembic_version").fetchone()
+    if version not in map(str, range(1, VERSION + 1)):
+        raise ArenaError(
+            f"{database.path} has format version {version}, from a newer Card Arena;"
+            f" this one reads up to version {VERSION}. Upgrade card-arena."
+        )
+    return int(version)
