@@ -6,6 +6,7 @@ The names in `__all__` are the public interface. Every submodule is private.
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.api import read_games, read_standings, resume_tournament, run_duel, run_tournament
     from arena.errors import ArenaError
     from arena.games import new_game
     from arena.games.pili.missions import Mission
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from arena.games.state import State
     from arena.games.steal import StealView
     from arena.games.view import GameResult, View
+    from arena.roster.house import house_bot
+    from arena.running.trusted import play_game
 
 __all__ = [
     "JOKER",
@@ -24,11 +27,19 @@ __all__ = [
     "State",
     "StealView",
     "View",
+    "house_bot",
     "new_game",
+    "play_game",
+    "read_games",
+    "read_standings",
+    "resume_tournament",
+    "run_duel",
+    "run_tournament",
     "views",
 ]
 
 _HOMES = {
+    "api": ("read_games", "read_standings", "resume_tournament", "run_duel", "run_tournament"),
     "errors": ("ArenaError",),
     "games": ("new_game",),
     "games.pili.missions": ("Mission",),
@@ -37,6 +48,8 @@ _HOMES = {
     "games.state": ("State",),
     "games.steal": ("StealView",),
     "games.view": ("GameResult", "View"),
+    "roster.house": ("house_bot",),
+    "running.trusted": ("play_game",),
 }
 
 

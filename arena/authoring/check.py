@@ -1,0 +1,245 @@
+"""Checking a bot in named steps, on the real runner. The deals are fixed, so a failure comes again."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import fmean, pstdev
+from typing import Any, Literal
+
+import msgspec
+
+from arena.authoring.deals import mission_tour
+from arena.games import GAMES, pili
+from arena.games.chance import derive, root_key
+from arena.games.record import Fixture, export, views
+from arena.games.state import Game
+from arena.games.view import View
+from arena.roster.find import find_bots
+from arena.roster.house import STAND_IN, house_entry
+from arena.roster.source import Entry
+from arena.running.pool import Pool
+from arena.running.settings import Settings
+from arena.running.sitting import Bot
+from arena.running.tasks import Job, JobResult, Trial
+from arena.running.trials import settle_sandbox, sources_of
+from arena.sandbox.limits import Limits
+from arena.sandbox.output import Output
+from arena.scoring import shares
+
+_KEY = root_key("check")
+_STRENGTH_SECONDS = 2.0  # of the bot's thinking, for each card game
+_STRENGTH_DEALS = 150
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    status: Literal["ok", "warn", "fail"]
+    detail: str
+    traceback: str = ""
+    output: str = ""
+    view: View | None = None
+    game: dict[str, Any] | None = None  # exported
+    reproduce: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    bot: str
+    steps: list[Step]
+
+    @property
+    def ok(self) -> bool:
+        return all(step.status != "fail" for step in self.steps)
+
+    def to_dict(self) -> dict[str, Any]:
+        steps = [vars(step) | {"view": step.view and step.view.to_dict()} for step in self.steps]
+        return {"bot": self.bot, "ok": self.ok, "steps": steps}
+
+
+def check_bots(bots: Iterable[str], settings: Settings, note: Callable[[str], None]) -> Iterator[Report]:
+    roster = find_bots(bots)
+    yield from check_entries(roster.entries, settings, note)
+    for name, reason in roster.refused.items():
+        yield Report(name, [Step("loads", "fail", reason)])
+
+
+def check_entries(
+    entries: Sequence[Entry], settings: Settings, note: Callable[[str], None]
+) -> Iterator[Report]:
+    sandbox = settle_sandbox(settings.sandbox, entries, note)
+    with Pool(settings.workers, sandbox, sources_of(entries)) as pool:
+        for entry in entries:
+            steps = []
+            for step in _Checker(pool, entry, replace(settings, sandbox=sandbox)).steps():
+                steps.append(step)
+                if step.status == "fail":
+                    break
+            yield Report(entry.name, steps)
+
+
+def save_failures(reports: Iterable[Report], path: Path) -> None:
+    games = [step.game for report in reports for step in report.steps if step.game]
+    path.write_text("".join(json.dumps(game) + "\n" for game in games))
+
+
+class _Checker:
+    """The bot is number 0, and plays against stand-ins. Nothing is played after a step has failed."""
+
+    def __init__(self, pool: Pool, entry: Entry, settings: Settings) -> None:
+        self._pool, self._entry, self._settings = pool, entry, settings
+        self._bot = Bot(entry.source.sha256, entry.main)
+        self._stand_in = house_entry(STAND_IN).source.sha256
+        self._played: list[tuple[Job, JobResult]] = []
+
+    def steps(self) -> Iterator[Step]:
+        trial = Trial(self._entry.name, self._bot, (), self._stand_in, self._settings.limits)
+        ((_, verdict),) = self._pool.run([trial])
+        if fault := verdict.problem:
+            detail, again = f"{fault.kind}: {fault.message}", self._command()
+            yield Step("loads", "fail", detail, fault.traceback, _last_lines(verdict.output), reproduce=again)
+            return
+        games = [GAMES[name] for name in verdict.games]
+        entered = " and ".join(game.title for game in games)
+        yield Step("loads", "ok", f"imports in {verdict.import_seconds:.2f} s, and enters {entered}")
+
+        for game in games:
+            for players in (game.players[0], game.players[-1]):
+                deals = [(players, seat, derive(_KEY, players, seat)) for seat in (0, players - 1)]
+                yield self._play(f"plays {game.title} for {players}", game, deals, "2 games, no fault")
+        if pili.GAME in games:
+            done = "all 40 Missions, with bids, plays, Jokers, passes and names"
+            yield self._play("meets every Mission and phase", pili.GAME, mission_tour(_KEY), done, limit=1)
+        yield from self._game_over()
+        yield self._time()
+        yield self._memory()
+        yield self._repeats()
+        for game in games:
+            yield self._strength(game)
+
+    def _job(self, game: Game, deals: Sequence[tuple[int, int, bytes]], **options: object) -> Job:
+        """Each deal is a number of players, the bot's seat and a key."""
+        fixtures = [
+            Fixture(1, 1, 1, number, tuple(0 if other == seat else None for other in range(players)))
+            for number, (players, seat, _) in enumerate(deals, 1)
+        ]
+        keys, chosen, limits = [key for _, _, key in deals], game.read_options(options), self._settings.limits
+        return Job(
+            game.name, chosen, fixtures, keys, {0: self._bot}, self._stand_in, limits, 0, is_check=True
+        )
+
+    def _play(
+        self, name: str, game: Game, deals: Sequence[tuple[int, int, bytes]], done: str, **options: object
+    ) -> Step:
+        job = self._job(game, deals, **options)
+        ((_, result),) = self._pool.run([job])
+        self._played.append((job, result))
+        return self._failure(name, job, result) or Step(name, "ok", done)
+
+    def _failure(self, name: str, job: Job, result: JobResult) -> Step | None:
+        record = result.records[-1]
+        if not record.faults:
+            return None
+        fault, key = record.faults[0], job.keys[len(result.records) - 1]
+        game = export(record, key, self._entry.name, GAMES[job.game], job.options, [self._entry.name])
+        *_, view = views(game, fault.seat)
+        limits = self._settings.limits
+        view = msgspec.structs.replace(view, move_time=limits.move_time, bank_left=limits.time_bank)
+        debug = f"arena debug 1 {shlex.quote(str(self._entry.path))} --from failed.jsonl --seat {fault.seat}"
+        again = f"{self._command()} --save failed.jsonl; {debug}"
+        output = _last_lines(result.output.get(0))
+        return Step(
+            name, "fail", f"{fault.kind}: {fault.message}", fault.traceback, output, view, game, again
+        )
+
+    def _command(self) -> str:
+        words = ["arena", "check", str(self._entry.path), *["--no-sandbox"] * (not self._settings.sandbox)]
+        for name, value in vars(self._settings.limits).items():
+            if value != getattr(Limits, name):
+                words += [f"--{name.replace('_', '-')}", f"{value:g}"]
+        return shlex.join(words)
+
+    def _game_over(self) -> Iterator[Step]:
+        if fault := next((f for _, result in self._played for f in result.game_over_faults.values()), None):
+            detail = f"{fault.kind}: {fault.message}. This changes no result"
+            yield Step("game_over", "warn", detail, fault.traceback)
+
+    def _seconds(self, game: Game | None = None) -> list[float]:
+        """Of each of the bot's moves so far."""
+        return [
+            cpu_us / 1e6
+            for job, result in self._played
+            if game is None or job.game == game.name
+            for record in result.records
+            for seat, _, _, cpu_us in record.moves
+            if record.fixture.seats[seat] == 0
+        ]
+
+    def _time(self) -> Step:
+        seconds, allowed = self._seconds(), self._settings.limits.move_time
+        slowest = f"slowest move {max(seconds) * 1e3:,.1f} ms of {allowed * 1e3:,.0f}"
+        detail = f"{slowest}, mean {fmean(seconds) * 1e3:,.2f} ms"
+        if max(seconds) > allowed / 2:
+            return Step("time headroom", "warn", f"{detail}. On a slower machine it may time out")
+        return Step("time headroom", "ok", detail)
+
+    def _memory(self) -> Step:
+        peak, allowed = (
+            max(result.peak_memory_mb[0] for _, result in self._played),
+            self._settings.limits.memory,
+        )
+        return Step(
+            "memory headroom", "warn" if peak > 0.75 * allowed else "ok", f"{peak:,.0f} MB of {allowed:,}"
+        )
+
+    def _repeats(self) -> Step:
+        name, earlier = "repeats under one seed", {id(job): result for job, result in self._played}
+        is_same = True
+        for job, result in list(self._pool.run([job for job, _ in self._played])):
+            assert isinstance(job, Job)
+            if failure := self._failure(name, job, result):
+                return failure
+            is_same &= _choices(result) == _choices(earlier[id(job)])
+        if is_same:
+            return Step(name, "ok", "the same deals gave the same moves")
+        advice = (
+            "Draw on the random module, not on the clock or a new unseeded generator, to be able to debug it"
+        )
+        return Step(name, "warn", f"the same deals gave different moves. {advice}")
+
+    def _strength(self, game: Game) -> Step:
+        """At two seats, where the one stand-in is the rival. Each seat gets a sitting of its own."""
+        name = f"strength at {game.title}"
+        deals = max(
+            1, min(_STRENGTH_DEALS, int(_STRENGTH_SECONDS / (100 * fmean(self._seconds(game)) + 1e-9)))
+        )
+        keys = [derive(_KEY, "strength", number) for number in range(deals)]
+        jobs = [self._job(game, [(2, seat, key) for key in keys]) for seat in (0, 1)]
+        halves = [0.0] * deals
+        for job, result in list(self._pool.run(jobs)):
+            assert isinstance(job, Job)
+            if failure := self._failure(name, job, result):
+                return failure
+            for number, record in enumerate(result.records):
+                halves[number] += shares((0, 1), record.places)[record.fixture.seats.index(0)] / 2
+        # The same floor as in the standings: few deals, or all ties, must not look certain.
+        error = 2 * max(pstdev(halves) / deals**0.5, 0.5 / deals)
+        rough = f"a share of {fmean(halves):.2f} ± {error:.2f} against greedy in {2 * deals} games"
+        return Step(name, "ok", f"{rough}; 0.5 is level, and `arena duel` is surer")
+
+
+def _choices(result: JobResult) -> list[list[int]]:
+    return [[move for _, _, move, _ in record.moves] for record in result.records]
+
+
+def _last_lines(output: Output | None) -> str:
+    # What follows a stack dump is already shown as the traceback.
+    text = (
+        re.split(r"Fatal Python error|(?:Current t|T)hread 0x", output.tail.decode(errors="replace"))[0]
+        if output
+        else ""
+    )
+    return "\n".join(line[:200] for line in text.splitlines()[-10:])

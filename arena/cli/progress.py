@@ -1,0 +1,102 @@
+"""What the user sees while games are played."""
+
+import shlex
+import signal
+import time
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+
+from arena.cli import tables, terminal
+from arena.running.observer import Observer
+
+_LINE_EVERY_SECONDS = 10
+
+
+class Reporter(Observer):
+    """A bar on a terminal, and a line now and then in a log. An open-ended duel has no time remaining."""
+
+    def __init__(self, db: object = None, *, plan_is_result: bool = False, open_ended: bool = False) -> None:
+        self._db, self._plan_is_result, self._open_ended = db, plan_is_result, open_ended
+        self._unfinished: str | None = None
+        self._console = Console(stderr=True)
+        self._bar: Progress | None = None
+        self._first: tuple[float, int] | None = None  # the time and the games played, when we first heard
+        self._last_line = self._last_drawn = 0.0
+
+    def note(self, text: str) -> None:
+        terminal.note(text)
+
+    def planned(self, plan: dict[str, Any]) -> None:
+        tables.print_plan(plan, stderr=not self._plan_is_result)
+
+    def started(self, name: str) -> None:
+        self._unfinished = name
+
+    def played(self, games: int, total: int) -> None:
+        now = time.monotonic()
+        if self._first is None:
+            self._first, self._last_line = (now, games), now
+        if self._console.is_terminal:
+            if now - self._last_drawn > 0.1:
+                self._last_drawn = now
+                self._draw(games, total)
+        elif now - self._last_line > _LINE_EVERY_SECONDS and games > self._first[1]:
+            self._last_line = now
+            left = tables.duration((total - games) * (now - self._first[0]) / (games - self._first[1]))
+            self.note(
+                f"{games:,} games" if self._open_ended else f"{games:,} of {total:,} games, {left} remaining"
+            )
+
+    def _draw(self, games: int, total: int) -> None:
+        if self._bar is None:
+            count = (
+                "{task.completed:,} games"
+                if self._open_ended
+                else "{task.completed:,} of {task.total:,} games"
+            )
+            clock = (
+                [TimeElapsedColumn()]
+                if self._open_ended
+                else [TimeRemainingColumn(), TextColumn("remaining")]
+            )
+            # No refresh thread: workers are forked while the bar is up.
+            self._bar = Progress(
+                *(BarColumn(), TextColumn(count), *clock),
+                console=self._console,
+                auto_refresh=False,
+                transient=True,
+                redirect_stdout=False,
+                speed_estimate_period=3600,
+            )
+            self._bar.add_task("", total=None if self._open_ended else total, completed=games)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=games, refresh=True)
+
+    def finished(self, standings: dict[str, Any]) -> None:
+        self._unfinished = None
+        self._stop_bar()
+        self.note("")
+        tables.print_standings(standings)
+
+    def published(self, page: Path) -> None:
+        self.note(f"Open {page}")
+
+    def _stop_bar(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def __enter__(self) -> Self:
+        self._on_terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        signal.signal(signal.SIGTERM, self._on_terminate)
+        self._stop_bar()
+        if error and self._unfinished:
+            command = ["arena", "resume", self._unfinished, *(["--db", str(self._db)] if self._db else [])]
+            error.add_note(f"The games so far are stored. To go on: {shlex.join(command)}")
