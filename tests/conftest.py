@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+from tests.desk import Desk
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _plain_environment():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("ARENA_DB", "ARENA_NO_SANDBOX", "FORCE_COLOR"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture
+def desk(tmp_path, monkeypatch):
+    """An empty working folder, in which to type commands."""
+    desk = Desk(tmp_path)
+    monkeypatch.chdir(desk.folder)
+    return desk
