@@ -1,10 +1,7 @@
-from collections.abc import Sequence
-from pathlib import Path
+"""Stored results in, pages out. docs/site.md describes the site."""
 
+from arena.site.folder import check_folder
+from arena.site.options import SiteOptions
+from arena.site.publishing import publish
 
-def check_folder(site: Path, db: Path) -> None:
-    pass
-
-
-def publish(db: Path, names: Sequence[str], site: Path, *, front: str | None = None) -> Path:
-    return site / "index.html"
+__all__ = ["SiteOptions", "check_folder", "publish"]

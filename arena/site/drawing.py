@@ -1,0 +1,61 @@
+"""A position as the replay viewer draws it. The viewer knows these shapes, and no rules.
+
+They reach it as JSON arrays, so templates/site/assets/replay.js follows the order of their fields.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from arena.games.state import State
+from arena.games.view import Event
+
+EVERYONE = -1
+
+
+def seen_by(seats: Iterable[int]) -> int:
+    return sum(1 << seat for seat in set(seats))
+
+
+class Card(Struct, frozen=True, array_like=True):
+    face: str
+    seen: int = EVERYONE  # a bit for each seat that may see its face
+    style: str = ""  # CSS classes
+
+
+class Spot(Struct, frozen=True, array_like=True):
+    """A card on the table, with a word or two under it."""
+
+    card: Card
+    caption: str = ""
+
+
+class Seat(Struct, frozen=True, array_like=True):
+    hand: tuple[Card, ...]
+    front: tuple[Spot, ...]  # what lies in front of the player
+    counts: tuple[tuple[str, str], ...]  # labels and values
+    tags: tuple[str, ...] = ()
+
+
+class Notice(Struct, frozen=True, array_like=True):
+    """What holds for the whole round."""
+
+    heading: str
+    text: str
+
+
+class Position(Struct, frozen=True):
+    notice: Notice
+    centre: tuple[Spot, ...]
+    seats: tuple[Seat, ...]
+
+
+class Painter(Protocol):
+    """Draws the positions of one game, in order."""
+
+    def draw(self, state: State, events: Sequence[Event]) -> Position:
+        """The position that `events` led to."""
+
+    def draw_round_end(self, events: Sequence[Event]) -> Position:
+        """The table after a round's last move. The rules deal again at once, so no state shows it."""

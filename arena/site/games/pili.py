@@ -1,0 +1,137 @@
+"""Pili Pili on the site: its drawing and its figures."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, cast
+
+from msgspec.structs import replace
+
+from arena.games.narration import seat_names
+from arena.games.pili.view import JOKER, Bid, PiliView, Play, Round, Score, Trick
+from arena.games.record import Exported
+from arena.games.state import State
+from arena.games.view import Event
+from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
+from arena.site.formats import MISSING
+
+
+def count_figures(history: Sequence[Event], figures: Sequence[Counter[Any]]) -> None:
+    """Counts rounds by Mission number (0 for none) and by the tricks won beyond the bid."""
+    mission, beyond = 0, [0] * len(figures)
+    for event in history:
+        if type(event) is Trick:
+            beyond[event.seat] += 1
+        elif type(event) is Bid:
+            beyond[event.seat] = -event.value
+        elif type(event) is Round:
+            mission = event.mission.number if event.mission else 0
+        elif type(event) is Score:
+            for counter, tricks in zip(figures, beyond, strict=True):
+                counter[mission, tricks] += 1
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    rounds: int
+    exact: float  # a fraction of the rounds, like the next two
+    too_high: float
+    too_low: float
+    miss: float  # the mean
+
+
+def bid_accuracy(figures: Counter[Any]) -> tuple[Accuracy, dict[int, Accuracy]]:
+    """Over all rounds, and by Mission number."""
+    overall, by_mission = Counter[int](), defaultdict[int, Counter[int]](Counter)
+    for (mission, beyond), rounds in sorted(figures.items()):
+        overall[beyond] += rounds
+        by_mission[mission][beyond] += rounds
+    return _accuracy(overall), {mission: _accuracy(rounds) for mission, rounds in by_mission.items()}
+
+
+def _accuracy(rounds: Counter[int]) -> Accuracy:
+    total = rounds.total()
+    return Accuracy(
+        rounds=total,
+        exact=rounds[0] / total,
+        too_high=sum(count for beyond, count in rounds.items() if beyond < 0) / total,
+        too_low=sum(count for beyond, count in rounds.items() if beyond > 0) / total,
+        miss=sum(abs(beyond) * count for beyond, count in rounds.items()) / total,
+    )
+
+
+class Painter:
+    """Who may see a card is read off the seats' own views."""
+
+    def __init__(self, record: Exported) -> None:
+        self._names = seat_names(record["seats"])
+        self._views: list[PiliView] = []
+
+    def draw(self, state: State, events: Sequence[Event]) -> Position:
+        views = self._views = [cast(PiliView, state.view(seat)) for seat in range(state.players)]
+        public = views[0]
+        seats = []
+        for seat, hand in enumerate(state.hands):
+            onlookers = [view.seat for view in views if view.visible_hands[seat] is not None]
+            sights = (seen_by([*onlookers, seat] if card in views[seat].hand else onlookers) for card in hand)
+            cards = tuple(self._card(card, seen) for card, seen in zip(hand, sights, strict=True))
+            passing = tuple(Spot(self._card(card, seen_by([seat]))) for card in views[seat].passing)
+            seats.append(self._seat(public, seat, cards, passing))
+        return Position(_notice(public), self._won_trick(events) or self._open_trick(), tuple(seats))
+
+    def draw_round_end(self, events: Sequence[Event]) -> Position:
+        before = self._views[0]
+        winner = next(event.seat for event in events if isinstance(event, Trick))
+        after = replace(
+            before,
+            won=tuple(won + (seat == winner) for seat, won in enumerate(before.won)),
+            pilis=next(event.pilis for event in events if isinstance(event, Score)),
+            pending_pilis=(0,) * before.players,
+        )
+        seats = tuple(self._seat(after, seat, (), ()) for seat in range(after.players))
+        return Position(_notice(after), self._won_trick(events), seats)
+
+    def _open_trick(self) -> tuple[Spot, ...]:
+        leader = self._views[0].leader
+        return tuple(
+            self._spot(play, seen_by(view.seat for view in self._views if play in view.trick))
+            for own in (*self._views[leader:], *self._views[:leader])
+            for play in own.trick
+            if play.seat == own.seat
+        )
+
+    def _won_trick(self, events: Sequence[Event]) -> tuple[Spot, ...]:
+        """The rules clear a trick as it is won, but it stays on the table until the next move."""
+        return tuple(
+            self._spot(play, EVERYONE, "fresh" if play.seat == event.seat else "")
+            for event in events
+            if isinstance(event, Trick)
+            for play in event.plays
+        )
+
+    def _spot(self, play: Play, seen: int, style: str = "") -> Spot:
+        card = self._card(play.card, seen, style)
+        if play.card == JOKER and play.value is not None:
+            card = replace(card, face=f"{play.value}{card.face}")
+        return Spot(card, self._names[play.seat])
+
+    def _card(self, card: int, seen: int, style: str = "") -> Card:
+        mission = self._views[0].mission
+        kind = "joker" if card == JOKER else "hot" if mission and card in mission.numbers else ""
+        return Card("★" if card == JOKER else str(card), seen, f"{kind} {style}".strip())
+
+    def _seat(self, view: PiliView, seat: int, hand: tuple[Card, ...], front: tuple[Spot, ...]) -> Seat:
+        bid, pending, named = view.bids[seat], view.pending_pilis[seat], view.named[seat]
+        counts = (
+            ("Bid", MISSING if bid is None else str(bid)),
+            ("Won", str(view.won[seat])),
+            ("Pilis", f"{view.pilis[seat]}+{pending}" if pending else str(view.pilis[seat])),
+        )
+        tags = ["dealer"] * (seat == view.dealer) + ([] if named is None else [f"names {self._names[named]}"])
+        return Seat(hand, front, counts, tuple(tags))
+
+
+def _notice(view: PiliView) -> Notice:
+    if mission := view.mission:
+        return Notice(f"Round {view.round + 1} · Mission {mission.number}", mission.text)
+    return Notice(f"Round {view.round + 1}", "No Mission: the highest value wins a trick.")

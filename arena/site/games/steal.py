@@ -1,0 +1,105 @@
+"""Steal the Pile on the site: its drawing and its figures."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from arena.games.narration import counted
+from arena.games.record import Exported
+from arena.games.state import State
+from arena.games.steal import LAYOUTS, RANKS, Played, StealView
+from arena.games.view import Event
+from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
+
+_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+
+
+def count_figures(history: Sequence[Event], figures: Sequence[Counter[Any]]) -> None:
+    for event in history:
+        if isinstance(event, Played) and event.took:
+            if event.stolen_from is None:
+                figures[event.seat]["taken"] += event.took
+            else:
+                thief, victim = figures[event.seat], figures[event.stolen_from]
+                thief["piles stolen"] += 1
+                thief["cards stolen"] += event.took
+                victim["piles lost"] += 1
+                victim["cards lost"] += event.took
+
+
+class Painter:
+    """The rules know only ranks, so this follows the suited cards of the shuffle around the table."""
+
+    def __init__(self, record: Exported) -> None:
+        self._players = len(record["seats"])
+        self._layout = LAYOUTS[self._players]
+        self._stock = iter(record["shuffles"][0]["cards"])
+        self._centre: list[str] = list(islice(self._stock, self._layout.open_piles))
+        self._hands: list[list[str]] = []
+        self._tops = [""] * self._players
+        self._round = -1
+        self._undealt = 0
+        self._state: State | None = None
+
+    def draw(self, state: State, events: Sequence[Event]) -> Position:
+        self._state, view = state, _public(state)
+        self._follow(view, events)
+        if view.round > self._round:
+            self._round, self._undealt, size = view.round, view.stock, view.hand_sizes[0]
+            self._hands = [list(islice(self._stock, size)) for _ in range(self._players)]
+        return self._position(view, events)
+
+    def draw_round_end(self, events: Sequence[Event]) -> Position:
+        assert self._state  # which has changed in place
+        view = _public(self._state)
+        self._follow(view, events)
+        return self._position(view, events)
+
+    def _follow(self, view: StealView, events: Sequence[Event]) -> None:
+        for event in events:
+            if isinstance(event, Played):
+                hand = self._hands[event.seat]
+                card = next(card for card in hand if _rank(card) == event.card)  # the earliest dealt
+                hand.remove(card)
+                if view.tops[event.seat] == event.card:
+                    self._tops[event.seat] = card
+                self._centre = [card for card in (*self._centre, card) if _rank(card) in view.centre]
+
+    def _position(self, view: StealView, events: Sequence[Event]) -> Position:
+        play = next((event for event in events if isinstance(event, Played)), None)
+
+        def face_up(card: str, style: str = "") -> Card:
+            # A rank shows in one place at most, so it marks where the card just played went.
+            return _card(card, EVERYONE, style, "fresh" if play and _rank(card) == play.card else "")
+
+        seats = []
+        for seat, hand in enumerate(self._hands):
+            pile = view.piles[seat]
+            seats.append(
+                Seat(
+                    hand=tuple(_card(card, seen_by([seat])) for card in sorted(hand, key=_rank)),
+                    front=(Spot(face_up(self._tops[seat], "pile")),) if pile else (),
+                    counts=(("Pile", str(pile)),),
+                    tags=("robbed",) if play and play.stolen_from == seat else (),
+                )
+            )
+        heading = f"Round {self._round + 1} of {len(self._layout.deal_sizes)}"
+        text = f"{counted(len(self._centre), 'open pile')}, {counted(self._undealt, 'card')} in the stock."
+        centre = tuple(Spot(face_up(card)) for card in sorted(self._centre, key=_rank))
+        return Position(Notice(heading, text), centre, tuple(seats))
+
+
+def _public(state: State) -> StealView:
+    view = state.view(0)
+    assert isinstance(view, StealView)
+    return view
+
+
+def _rank(card: str) -> int:
+    return RANKS.index(card[0]) + 1
+
+
+def _card(card: str, seen: int, *styles: str) -> Card:
+    face = card[0].replace("T", "10") + _SUITS[card[1]]
+    return Card(face, seen, " ".join(filter(None, ["red" if card[1] in "HD" else "", *styles])))

@@ -1,0 +1,50 @@
+"""The templates, and the filters that they use."""
+
+from functools import cache
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from arena.games import GAMES
+from arena.games.narration import counted
+from arena.games.pili.missions import MISSIONS
+from arena.resources import resource
+from arena.site import formats
+from arena.site.games.pili import bid_accuracy
+from arena.text import harmless
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(resource("templates/site")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.globals.update(GAMES=GAMES, MISSIONS=MISSIONS, Axis=formats.Axis)
+    environment.filters.update(
+        bid_accuracy=bid_accuracy,
+        counted=counted,
+        cpu=formats.cpu,
+        day=formats.day,
+        heat=formats.heat,
+        look_up=lambda key, table: table[key],
+        number=formats.number,
+        ordinal=formats.ordinal,
+        percent=formats.percent,
+    )
+    return environment
+
+
+def _shown(value: object) -> object:
+    """Escaping leaves alone the marks that reverse a line, with which one name could disguise the next."""
+    return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value

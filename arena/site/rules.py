@@ -1,0 +1,58 @@
+"""The rules page, which is docs/rules.md: the rules are written once."""
+
+import re
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from arena.resources import resource
+
+
+@dataclass(frozen=True)
+class Rules:
+    title: str
+    html: Markup
+    contents: list[tuple[str, str, str]]  # each heading's tag, anchor and text
+
+
+def read_rules() -> Rules:
+    return from_markdown(resource("docs/rules.md").read_text(encoding="utf-8"))
+
+
+def from_markdown(text: str) -> Rules:
+    """The text starts with its title."""
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    _, title, _, *tokens = markdown.parse(text)
+    contents: list[tuple[str, str, str]] = []
+    kept: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], title], strict=True):
+        if token.type == "heading_open":
+            heading = "".join(child.content for child in following.children or ())
+            anchor = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")  # as GitHub makes them
+            token.attrSet("id", anchor)
+            contents.append((token.tag, anchor, heading))
+        elif token.children:
+            _unlink_other_docs(token.children)
+
+        if token.type == "table_open":
+            label = f"Table {sum(t.type == 'table_open' for t in kept) + 1}"
+            kept += [_html(f'<div class="scroll" role="region" tabindex="0" aria-label="{label}">'), token]
+        else:
+            kept += [token, _html("</div>")] if token.type == "table_close" else [token]
+    return Rules(title.content, Markup(markdown.renderer.render(kept, markdown.options, {})), contents)
+
+
+def _unlink_other_docs(inline: list[Token]) -> None:
+    """The other pages of the manual are not on the site, so links to them keep only their words."""
+    hide = False
+    for token in inline:
+        if token.type == "link_open":
+            hide = not str(token.attrGet("href")).startswith(("#", "https://", "http://"))
+        if token.type in ("link_open", "link_close"):
+            token.hidden = hide
+
+
+def _html(content: str) -> Token:
+    return Token("html_block", "", 0, content=content)
