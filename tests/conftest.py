@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import settings
 
-from tests.desk import Desk
+pytest.register_assert_rewrite("tests.desk", "tests.sandbox.exhibition")
+
+from tests.desk import Desk  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -21,6 +21,8 @@ from arena.cli import main
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
 FIRST_LEGAL = "def choose(view):\n    return view.legal[0]\n"
+ANY_LEGAL = "import random\n\ndef choose(view):\n    return random.choice(view.legal)\n"
+SMALL = "--game steal-the-pile --players 2 --deals 3 --no-site"
 
 
 @dataclass
@@ -64,6 +66,15 @@ class Desk:
             finally:
                 os.chdir(before)
         return Ran(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode()).expect(status)
+
+    def refuses(self, line, status, *words):
+        """One clear message that holds `words`, and nothing changed on disk."""
+        before = self.contents()
+        ran = self(line, status)
+        message = f"\n{ran.err}".partition("\nError: ")[2]
+        assert (ran.out, message.count("\n"), "Traceback" in ran.err) == ("", 1, False), ran
+        assert [word for word in words if word not in message] == [], message
+        assert self.contents() == before
 
     def spawn(self, line, status=0, typed="", **options):
         """Run the installed command in a process of its own."""

@@ -1,7 +1,6 @@
 """Checking a bot in named steps, on the real runner. The deals are fixed, so a failure comes again."""
 
 import json
-import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -236,10 +235,5 @@ def _choices(result: JobResult) -> list[list[int]]:
 
 
 def _last_lines(output: Output | None) -> str:
-    # What follows a stack dump is already shown as the traceback.
-    text = (
-        re.split(r"Fatal Python error|(?:Current t|T)hread 0x", output.tail.decode(errors="replace"))[0]
-        if output
-        else ""
-    )
+    text = output.tail.decode(errors="replace") if output else ""
     return "\n".join(line[:200] for line in text.splitlines()[-10:])

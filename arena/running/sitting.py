@@ -79,7 +79,7 @@ class Sitting:
             else:
                 process, request = self._ready(), encode(wire.Begin(self._seed, wire.embed(view)))
             self._events_sent = len(events)
-            move = process.choose(request)
+            move = process.choose(request, state.legal)
         except BotFault as fault:
             raise self._noted(fault) from None
         used = process.used_ns

@@ -109,9 +109,20 @@ class Verdict:
     problem: BotFault | None = None  # why it cannot be loaded
     games: tuple[str, ...] = ()
     benched: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # in words, as no trial game is stored
     hears_game_over: bool = True
     import_seconds: float = 0.0
     move_seconds: dict[str, float] = field(default_factory=dict)  # the mean, by card game
+
+    def add(self, game: str, records: Sequence[GameRecord]) -> None:
+        """Judge one card game's trial, in which the bot had seat 0."""
+        spent = [cpu_us for record in records for seat, _, _, cpu_us in record.moves if seat == 0]
+        self.move_seconds[game] = sum(spent) / len(spent) / 1e6
+        faults = [fault for record in records for fault in record.faults]
+        where = f"Fault in a trial game of {GAMES[game].title}"
+        self.faults += [f"{where}: {fault.kind}: {fault.message}\n{fault.traceback}" for fault in faults]
+        if [fault.kind for fault in faults] == ["timeout"] * len(records):
+            self.benched.append(game)
 
 
 @dataclass(frozen=True)
@@ -143,16 +154,13 @@ class Trial:
             stand_in = Trusted(trusted_choose(workshop.sources[self.stand_in]))
             for game, options, counts in self.contests:
                 if game in verdict.games:
-                    sitting.timeouts, spent = 0, []
-                    for number, count in enumerate((counts[0], counts[-1])):
-                        fixture = Fixture(0, 1, 1, number + 1, (0, *[None] * (count - 1)))
-                        key = derive(root_key("trial"), game, number)
-                        record = play(
-                            GAMES[game], options, fixture, key, [sitting, *[stand_in] * (count - 1)]
-                        )
-                        spent += [cpu_us for seat, _, _, cpu_us in record.moves if seat == 0]
-                    verdict.move_seconds[game] = sum(spent) / len(spent) / 1e6
-                    if sitting.timeouts == 2:
-                        verdict.benched.append(game)
+                    sitting.timeouts = 0
+                    tables = ([sitting, *[stand_in] * (count - 1)] for count in (counts[0], counts[-1]))
+                    verdict.add(game, [_trial_game(game, options, *table) for table in enumerate(tables)])
             verdict.hears_game_over = sitting.hears_game_over
         return verdict
+
+
+def _trial_game(game: str, options: Options, number: int, players: Sequence[Player]) -> GameRecord:
+    fixture = Fixture(0, 1, 1, number + 1, (0, *[None] * (len(players) - 1)))
+    return play(GAMES[game], options, fixture, derive(root_key("trial"), game, number), players)

@@ -141,9 +141,9 @@ def _relative(path: Path, folder: Path) -> str:
 
 def _add_trial_output(database: Database, tournament: Tournament, verdicts: list[Verdict]) -> None:
     for entrant, verdict in zip(tournament.entrants, verdicts, strict=False):
-        traceback = verdict.problem.traceback.encode() if verdict.problem else b""
+        failures = (verdict.problem.traceback if verdict.problem else "".join(verdict.faults)).encode()
         output = verdict.output
-        # The traceback matters most, so it is what a flood of output gives way to.
-        room = max(0, MAX_OUTPUT_BYTES - len(traceback))
+        # The failures matter most, so they are what a flood of output gives way to.
+        room = max(0, MAX_OUTPUT_BYTES - len(failures))
         dropped = output.dropped + len(output.kept[room:])
-        tournaments.add_output(database, entrant, 0, bytes(output.kept[:room]) + traceback, dropped)
+        tournaments.add_output(database, entrant, 0, bytes(output.kept[:room]) + failures, dropped)

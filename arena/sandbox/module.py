@@ -93,7 +93,10 @@ class Seeder:
 
 
 def illegal_move(value: object, legal: Sequence[int]) -> Failed:
-    shown = reprlib.repr(value)
+    try:
+        shown = reprlib.repr(value)
+    except Exception:  # an integer of thousands of digits, for one
+        shown = "something unprintable"
     if type(value) is not int:
         shown += f" ({type(value).__name__})"
     moves = f"{legal[0]} to {legal[-1]}" if len(legal) > 20 else ", ".join(map(str, legal))

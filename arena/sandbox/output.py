@@ -2,12 +2,14 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 
 from arena.roster.source import MAIN, Source
 from arena.sandbox.limits import MAX_OUTPUT_BYTES
 
 _TAIL_BYTES = 8192
+_STACK_DUMP = re.compile(rb"Fatal Python error: |(?:Current t|T)hread 0x")
 
 
 class Output:
@@ -24,19 +26,37 @@ class Output:
         self.dropped += max(0, len(data) - room)
         self.tail = (self.tail + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
 
+    def cut_from(self, start: re.Pattern[bytes]) -> bytes:
+        """Remove and return the very end, from the first match of `start`."""
+        match = start.search(self.tail)
+        if not match:
+            return b""
+        self.tail, end = self.tail[: match.start()], self.tail[match.start() :]
+        del self.kept[len(self.kept) + self.dropped - len(end) :]
+        self.dropped = max(0, self.dropped - len(end))
+        return end
+
     def drain(self, pipe: int) -> None:
-        try:
-            while data := os.read(pipe, 1 << 16):
-                self.add(data)
-        finally:
-            os.close(pipe)
+        while data := os.read(pipe, 1 << 16):
+            self.add(data)
 
 
-def last_stack(output: Output, folder: Path, source: Source, main: str) -> str:
-    """The bot's own lines in the stack that `faulthandler` printed as its process died."""
+def is_backed_up(pipe: int) -> bool:
+    """Might its writer be blocked, waiting for us to read?"""
+    if sys.platform == "win32":
+        return False
+    import fcntl
+    import termios
+
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder) >= _TAIL_BYTES
+
+
+def take_stack(output: Output, folder: Path, source: Source, main: str) -> str:
+    """Cut out the stack that `faulthandler` printed as a process died, and return the bot's own lines."""
+    dump = output.cut_from(_STACK_DUMP).decode(errors="replace")
     frame = re.escape(f'File "{folder}{os.sep}') + r'([^"]+)", line (\d{1,9}) in (\S{1,80})'
     lines = []
-    for path, number, function in reversed(re.findall(frame, output.tail.decode(errors="replace"))[:10]):
+    for path, number, function in reversed(re.findall(frame, dump)[:10]):
         if path in source.files:
             code = b"".join(source.files[path].splitlines()[int(number) - 1 :][:1]).decode(errors="replace")
             shown = main if path == MAIN else path

@@ -15,7 +15,7 @@ from arena.roster.source import MAIN, Source
 from arena.sandbox import wire
 from arena.sandbox.launch import Launcher, SandboxError
 from arena.sandbox.limits import MAX_THREADS, Limits
-from arena.sandbox.output import Output, last_stack
+from arena.sandbox.output import Output, is_backed_up, take_stack
 from arena.sandbox.probe import probe
 from arena.sandbox.wire import MAX_REPLY_BYTES, MOVE_OF_REPLY
 
@@ -44,9 +44,10 @@ class BotProcess:
         self._main = MAIN
         self._child = launcher.start(source, limits.memory)
         self._requests, self._replies = self._child.requests, self._child.replies
-        self._drain = threading.Thread(target=output.drain, args=(self._child.output,), daemon=True)
-        self._drain.start()
         self._closing = threading.Lock()
+        self._output_is_open = True
+        self._drain = threading.Thread(target=self._read_output, daemon=True)
+        self._drain.start()
         self._verdict: BotFault | None = None  # why the watchdog killed it
         self._turn = 0  # odd while we wait for a reply
         self._sleepy_turn, self._slept = 0, 0.0
@@ -64,6 +65,14 @@ class BotProcess:
             self.close()
             raise
 
+    def _read_output(self) -> None:
+        try:
+            self._output.drain(self._child.output)
+        finally:
+            with self._closing:
+                self._output_is_open = False
+                os.close(self._child.output)
+
     def load(self, seed: int, main: str) -> wire.Loaded:
         self._main = main
         try:
@@ -74,12 +83,13 @@ class BotProcess:
         self._importing = False
         return loaded
 
-    def choose(self, request: bytes) -> int:
+    def choose(self, request: bytes, legal: tuple[int, ...]) -> int:
+        """An honest process reports an illegal move in words, so one that comes as a move is forged."""
         reply = self._exchange(request)
-        try:
-            return MOVE_OF_REPLY[reply]
-        except KeyError:
-            raise self._fault(reply) from None
+        move = MOVE_OF_REPLY.get(reply)
+        if move is None or move not in legal:
+            raise self._fault(reply)
+        return move
 
     def game_over(self, request: bytes) -> None:
         self._report(request, wire.Done)
@@ -120,7 +130,7 @@ class BotProcess:
         if isinstance(report, wire.Failed):
             message = f"ran out of its {self._limits.memory} MB of memory: {report.message}"
             return BotFault("memory", message, report.traceback)
-        stack = last_stack(self._output, self._child.folder, self._source, self._main)
+        stack = take_stack(self._output, self._child.folder, self._source, self._main)
         if self._verdict:
             return BotFault(self._verdict.kind, self._verdict.message, stack)
         if reply:
@@ -178,13 +188,17 @@ class BotProcess:
             return BotFault("memory", f"used more than its {self._limits.memory} MB of memory")
         if turn != self._sleepy_turn:
             self._sleepy_turn, self._slept = turn, 0.0
-        elif turn % 2 and self._probe.is_asleep():
+        elif turn % 2 and self._is_idle():
             self._slept += elapsed
             most = self._limits.import_time if self._importing else self._limits.sleep_time
             if self._slept > most:
                 doing = "finishing its import" if self._importing else "answering"
                 return BotFault("timeout", f"slept or waited for {most:g} s without {doing}")
         return None
+
+    def _is_idle(self) -> bool:
+        """Asleep, and not because we are slow to read what it prints."""
+        return self._probe.is_asleep() and not (self._output_is_open and is_backed_up(self._child.output))
 
     def measure(self) -> int:
         """Note its memory, and count its threads."""
