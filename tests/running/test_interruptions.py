@@ -1,0 +1,131 @@
+"""No crash loses a tournament, or changes it."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.desk import ANY_LEGAL, SMALL, wait_for
+
+MANY_JOBS = {
+    "round robin": "--players all --deals 1",
+    "swiss": "--format swiss --rounds 7 --deals 1",
+}
+
+
+def long_run(desk, options="--players 2-5 --deals 2"):
+    """The command for a tournament of slow jobs, and the games of an unbroken run."""
+    for name in "abcd":
+        desk.write(f"bots/{name}.py", ANY_LEGAL)
+    desk.write("bots/e.py", f"import time\ntime.sleep(0.15)\n{ANY_LEGAL}")
+    line = f"run {options} --seed 1 --name spring --no-site"
+    desk(f"{line} --db whole.db --workers 8")
+    return f"{line} --workers 2", desk.games("--db whole.db")
+
+
+def run_log(desk):
+    with suppress(FileNotFoundError):
+        return (desk.folder / "results/arena.log").read_text()
+    return ""
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+@pytest.mark.parametrize("format", MANY_JOBS)
+def test_twenty_kills_leave_no_process_and_change_no_game(desk, format):
+    line, unbroken = long_run(desk, MANY_JOBS[format])
+    rng, progress = random.Random(1), set()
+    for kill in range(20):
+        with desk.started("resume --workers 2" if kill else line) as runner:
+            wait_for(lambda kill=kill: run_log(desk).count("games to go") > kill)
+            if kill % 4 == 3:
+                wait_for(lambda: desk.stored_games() > max(progress))
+            time.sleep(rng.uniform(0, 0.3))
+            family = psutil.Process(runner.pid).children(recursive=True)
+            runner.kill()
+            assert runner.wait() == -signal.SIGKILL
+        wait_for(lambda family=family: all(map(is_gone, family)) and not desk.leftovers(), 20)
+        progress.add(desk.stored_games())
+        if kill == 5:
+            desk.write("bots/a.py", "raise SystemExit")
+        if kill == 10:
+            shutil.rmtree(desk.folder / "bots")
+    assert len(progress) >= 5 and max(progress) < len(unbroken)
+    desk("resume --workers 8")
+    assert desk.games() == unbroken
+    assert {path.name for path in (desk.folder / "results").iterdir()} == {"arena.db", "arena.log"}
+
+
+def test_ctrl_c_says_how_to_go_on(desk):
+    line, unbroken = long_run(desk)
+    with desk.started(line, start_new_session=True) as runner:
+        wait_for(desk.stored_games)
+        os.killpg(runner.pid, signal.SIGINT)
+        _, err = runner.communicate()
+    assert runner.returncode == 130
+    assert "To go on: arena resume spring" in err and "Traceback" not in err
+    assert desk.leftovers() == []
+    assert "unfinished" in desk("list").out
+    assert desk("standings --json").json["status"] == "unfinished"
+    desk("verify")
+    desk("resume --workers 8")
+    assert desk.games() == unbroken
+    assert "already finished" in desk("resume").err
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3], ids=["worker", "zygote", "bot"])
+def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, depth):
+    line, unbroken = long_run(desk)
+
+    def kill_one():
+        with suppress(psutil.Error, IndexError):
+            victim = psutil.Process(runner.pid)
+            for _ in range(depth):
+                victim = victim.children()[0]
+            victim.kill()
+        time.sleep(0.4)
+        return "attempt 1" in run_log(desk)
+
+    with desk.started(line) as runner:
+        wait_for(desk.stored_games)
+        wait_for(kill_one, 20)
+        assert runner.wait() == 0
+    assert desk.games() == unbroken
+    wait_for(lambda: desk.leftovers() == [], 10)
+
+
+def test_a_full_disk_stops_the_run_and_it_resumes(desk):
+    line, unbroken = long_run(desk)
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    ran = desk.spawn(line, 1, preexec_fn=little_room)
+    assert "the disk is full" in ran.err and "arena resume spring" in ran.err and "Traceback" not in ran.err
+    assert 0 < desk.stored_games() < len(unbroken)
+    desk("resume --workers 8")
+    assert desk.games() == unbroken
+
+
+def test_runs_share_a_database_but_not_a_tournament(desk):
+    line, unbroken = long_run(desk)
+    desk.write("bots/e.py", f"import time\ntime.sleep(0.5)\n{ANY_LEGAL}")
+    with desk.started(line) as runner:
+        wait_for(desk.stored_games)
+        assert "Another process is running" in desk("resume spring", 1).err
+        assert "Another process is running" in desk("delete spring --yes", 1).err
+        assert desk("standings spring --json").json["status"] == "unfinished"
+        desk(f"run random greedy {SMALL} --name other")
+        assert runner.wait() == 0
+    assert desk.games("spring") == unbroken
+    assert len(desk.games("other")) == 6

@@ -1,0 +1,50 @@
+"""Write the sample of the current format version: `python tests/store/released/make.py`.
+
+Run it once, when a version is released. A released sample must never change.
+"""
+
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import arena
+from arena.store.migrations import VERSION
+
+BOTS = {
+    "ada/bot.py": "import helper\nprint('hello from ada')\nchoose = helper.choose\n",
+    "ada/helper.py": "def choose(view):\n    return view.legal[-1]\n",
+    "bo.py": "def choose(view):\n    return view.legal[0]\n",
+    "flaky.py": "def choose(view):\n    1 / (2 - view.round)\n    return view.legal[0]\n",
+    "broken.py": "def choose(",
+}
+# What a run leaves when it is stopped after the first round.
+STOP_HALF = """
+PRAGMA foreign_keys = ON;
+DELETE FROM game WHERE tournament_id = 2 AND swiss_round = 2;
+DELETE FROM pairing WHERE swiss_round = 2;
+DELETE FROM output WHERE tournament_id = 2 AND first_game > 0;
+UPDATE tournament SET finished_at = NULL, games_played = games_played / 2 WHERE id = 2;
+VACUUM;
+"""
+
+if __name__ == "__main__":
+    sample = Path(__file__).with_name(f"v{VERSION}.db")
+    with tempfile.TemporaryDirectory() as folder:
+        bots, db = Path(folder, "bots"), Path(folder, "arena.db")
+        for name, code in BOTS.items():
+            (bots / name).parent.mkdir(parents=True, exist_ok=True)
+            (bots / name).write_text(code)
+        small = {"deals": 1, "option": {"limit": 3}, "db": db}
+        standings = arena.run_tournament(bots, name="whole", players=4, **small)
+        arena.run_tournament(bots, name="half", players=2, format="swiss", rounds=2, **small)
+        export, resumed = (list(arena.read_games(name, db=db)) for name in ("whole", "half"))
+        for move in (move for game in resumed for move in game["moves"]):
+            del move["cpu_us"]
+        with closing(sqlite3.connect(db)) as sql:
+            sql.executescript(STOP_HALF)
+        with sample.open("xb") as file:
+            file.write(db.read_bytes())
+    expected = {"standings": standings, "export": export, "resumed": resumed}
+    sample.with_suffix(".json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
