@@ -151,7 +151,7 @@ class Trial:
                 verdict.problem = fault
                 return verdict
             verdict.import_seconds = sitting.import_seconds
-            stand_in = Trusted(trusted_choose(workshop.sources[self.stand_in]))
+            stand_in: Player = Trusted(trusted_choose(workshop.sources[self.stand_in]))
             for game, options, counts in self.contests:
                 if game in verdict.games:
                     sitting.timeouts = 0
