@@ -26,6 +26,7 @@ def new_game(
     """Start a game. The same `seed` gives the same deal; without one the deal is random."""
     rules = find_game(game)
     rules.check_players(players)
+    players = int(players)  # a NumPy integer would spread into every view
     chosen = rules.read_options(options or {})
     key = secrets.token_bytes(32) if seed is None else root_key(str(seed))
     return rules.start(players, chosen, rules.deal(key, players, chosen))

@@ -27,12 +27,16 @@ def seat_seed(deal_key: bytes, seat: int) -> int:
     return derive_seed(deal_key, "seat", seat)
 
 
-def shuffled(items: Iterable[T], key: bytes) -> list[T]:
-    """Fisher-Yates over a hash stream: `random.shuffle` may change between Python versions."""
+def shuffled(items: Iterable[T], key: bytes, last: int | None = None) -> list[T]:
+    """Fisher-Yates over a hash stream: `random.shuffle` may change between Python versions.
+
+    With `last`, only that many items at the end are drawn, which is quicker.
+    """
     order = list(items)
     size = len(order)
+    draws = size if last is None else last
     # With 64-bit draws, the bias of the remainder is below one part in 10**17.
-    for draw in struct.unpack(f"<{size}Q", shake_256(key).digest(8 * size)):
+    for draw in struct.unpack(f"<{draws}Q", shake_256(key).digest(8 * draws)):
         pick = draw % size
         size -= 1
         order[size], order[pick] = order[pick], order[size]

@@ -9,7 +9,7 @@ import msgspec
 from arena.errors import ArenaError
 from arena.games import find_game
 from arena.games.chance import seat_seed
-from arena.games.state import Game, State
+from arena.games.state import Game, State, as_seat
 from arena.games.view import View
 
 FaultKind = Literal["error", "illegal", "timeout", "memory", "crash"]
@@ -115,8 +115,7 @@ def replay(record: Exported) -> Iterator[State]:
 
 def views(record: Exported, seat: int) -> Iterator[View]:
     """The views that `seat` was given in an exported game: up to its fault, if it had one."""
-    if not 0 <= seat < len(record["seats"]):
-        raise ValueError(f"there is no seat {seat} among {len(record['seats'])} players")
+    seat = as_seat(seat, len(record["seats"]))
     last = min((f["at"] for f in record["faults"] if f["seat"] == seat), default=len(record["moves"]))
     for at, state in enumerate(replay(record)):
         if state.seat == seat and not state.over and at <= last:

@@ -25,6 +25,13 @@ def as_move(value: Any) -> int | None:
         return None
 
 
+def as_seat(value: Any, players: int) -> int:
+    seat = as_move(value)
+    if seat is None or not 0 <= seat < players:
+        raise ValueError(f"there is no seat {value!r} among {players} players")
+    return seat
+
+
 def competition_ranks(keys: Sequence[Any]) -> tuple[int, ...]:
     """Places such as 1, 1, 3, where the lowest key is best."""
     order = sorted(keys)
@@ -48,6 +55,20 @@ class State(ABC):
     Members with an underscore serve the rest of this package, and may change.
     """
 
+    # Each game lists its own too: `copy` goes by them.
+    __slots__ = (
+        "_events",
+        "_hands",
+        "_past",
+        "_shuffles",
+        "legal",
+        "over",
+        "phase",
+        "players",
+        "round",
+        "seat",
+    )
+
     game: ClassVar[str]
     _lowest_wins: ClassVar[bool]
 
@@ -65,6 +86,7 @@ class State(ABC):
 
     @property
     def hands(self) -> tuple[tuple[int, ...], ...]:
+        """Every hand, ascending, by seat."""
         return tuple(map(tuple, self._hands))
 
     @property
@@ -78,15 +100,19 @@ class State(ABC):
 
     def apply(self, move: int) -> None:
         """Make a move for the seat on turn. An illegal one raises ValueError and changes nothing."""
-        number = move if type(move) is int else as_move(move)
-        if number is None or number not in self.legal:
+        if type(move) is int and move in self.legal:
+            self._advance(move)
+        elif as_move(move) in self.legal:
+            self._advance(operator.index(move))
+        elif self.over:
+            raise ValueError(f"{move!r} is not a legal move: the game is over")
+        else:
             raise ValueError(f"{move!r} is not a legal move in phase {self.phase!r}; legal: {self.legal}")
-        self._advance(number)
 
     def view(self, seat: int) -> View:
         """What `seat` knows now. Off turn, `legal` is empty."""
-        if not 0 <= seat < self.players:
-            raise ValueError(f"there is no seat {seat} among {self.players} players")
+        if type(seat) is not int or not 0 <= seat < self.players:
+            seat = as_seat(seat, self.players)
         history = tuple(self._events[seat])
         if self._past is not None:
             history = self._past[seat] + history
@@ -95,12 +121,14 @@ class State(ABC):
     def copy(self) -> Self:
         """An independent state with the same shuffles to come."""
         twin = object.__new__(type(self))
-        twin.__dict__ = {
-            name: value[:] if type(value) is list else value for name, value in self.__dict__.items()
-        }
-        twin._hands = [hand[:] for hand in self._hands]
-        twin._events = [events[:] for events in self._events]
+        for name in State.__slots__ + self.__slots__:
+            value = getattr(self, name)
+            setattr(twin, name, value[:] if type(value) is list else value)
+        twin._hands = list(map(list, self._hands))
+        twin._events = list(map(list, self._events))
         return twin
+
+    __copy__ = copy
 
     def __repr__(self) -> str:
         turn = "over" if self.over else f"seat {self.seat} to {self.phase}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from bisect import insort
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from arena.games.chance import shuffled
@@ -82,6 +82,10 @@ class StealView(View, frozen=True):
 
 
 class StealState(State):
+    """A whole game of Steal the Pile. `centre`, `tops` and `piles` are as in a view."""
+
+    __slots__ = ("_centre", "_piles", "_stock", "_tops")
+
     game = StealView.game
     _lowest_wins = False
 
@@ -94,6 +98,18 @@ class StealState(State):
         self._piles = [0] * players
 
     @property
+    def centre(self) -> tuple[int, ...]:
+        return tuple(self._centre)
+
+    @property
+    def tops(self) -> tuple[int | None, ...]:
+        return tuple(self._tops)
+
+    @property
+    def piles(self) -> tuple[int, ...]:
+        return tuple(self._piles)
+
+    @property
     def scores(self) -> tuple[int, ...]:
         if not self.over:
             return tuple(self._piles)
@@ -102,16 +118,18 @@ class StealState(State):
         return tuple([pile + share if pile == smallest else pile for pile in self._piles])
 
     def _deal_hands(self) -> None:
-        size = LAYOUTS[self.players].deal_sizes[self.round]
-        self._hands = [sorted(self._stock[s * size : (s + 1) * size]) for s in range(self.players)]
-        self._stock = self._stock[self.players * size :]
-        for seat, hand in enumerate(self._hands):
-            self._events[seat].append(See(self.round, seat, tuple(hand)))
+        size, stock = LAYOUTS[self.players].deal_sizes[self.round], self._stock
+        self._hands = []
+        for seat, events in enumerate(self._events):
+            hand, stock = sorted(stock[:size]), stock[size:]
+            self._hands.append(hand)
+            events.append(See(self.round, seat, tuple(hand)))
+        self._stock = stock
         self._turn_to(self.round % self.players)
 
     def _turn_to(self, seat: int) -> None:
         self.seat = seat
-        self.legal = tuple(dict.fromkeys(self._hands[seat]))
+        self.legal = _distinct(*self._hands[seat])
 
     def _advance(self, move: int) -> None:
         seat, centre, tops, piles = self.seat, self._centre, self._tops, self._piles
@@ -164,9 +182,9 @@ class StealState(State):
         for card in view.hand:
             unseen.remove(card)
         for event in view.history:
-            if isinstance(event, Played):
+            if type(event) is Played:
                 unseen.remove(event.card)
-            elif isinstance(event, Open):
+            elif type(event) is Open:
                 for card in event.cards:
                     unseen.remove(card)
         cards = shuffled(unseen, key)
@@ -189,6 +207,12 @@ class StealState(State):
         return state
 
 
+@cache
+def _distinct(*ranks: int) -> tuple[int, ...]:
+    """Cached, as there are only 2,379 different hands."""
+    return tuple(dict.fromkeys(ranks))
+
+
 def _recall(view: StealView, hands: Sequence[tuple[int, ...]], seat: int) -> tuple[Event, ...]:
     """The history that `seat` would have had, given the hands of a sample."""
     dealt: list[list[int]] = [[] for _ in range(view.round)] + [list(hands[seat])]
@@ -207,8 +231,8 @@ def _deal(key: bytes, players: int, options: Options) -> Deal:
 
 def _start(players: int, options: Options, deal: Deal) -> StealState:
     shuffle, open_piles = deal(0), LAYOUTS[players].open_piles
-    if sorted(shuffle) != sorted(bytes(range(52)) * LAYOUTS[players].decks):
-        raise ValueError("the shuffle is not a full deck")
+    if len(shuffle) != 52 * LAYOUTS[players].decks:
+        raise ValueError(f"the shuffle is not the deck for {players} players")
     ranks = shuffle.translate(_RANK_OF)
     state = StealState(players, ranks[open_piles:], ranks[:open_piles])
     state._shuffles = shuffle
@@ -222,7 +246,10 @@ def _export_shuffle(shuffle: bytes) -> dict[str, Any]:
 
 
 def _import_shuffle(shuffle: Mapping[str, Any]) -> bytes:
-    return bytes(map(CARDS.index, shuffle["cards"]))
+    cards = shuffle["cards"]
+    if sorted(cards) != sorted(CARDS * (len(cards) // 52)):
+        raise ValueError("the shuffle is not a full deck")
+    return bytes(map(CARDS.index, cards))
 
 
 GAME = Game(

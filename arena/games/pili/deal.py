@@ -7,7 +7,7 @@ from arena.games.chance import shuffled
 from arena.games.pili.missions import DECKS
 from arena.games.pili.view import JOKER
 
-CARDS = range(1, JOKER + 1)
+CARDS = bytes(range(1, JOKER + 1))
 SHUFFLE_SIZE = 1 + len(CARDS)
 
 
@@ -16,16 +16,23 @@ class PiliDeal:
 
     def __init__(self, key: bytes, missions: str, drawn: Sequence[int] = ()) -> None:
         self._key = key
-        self._deck = DECKS[missions]
+        self._deck = bytes(DECKS[missions])
         self._missions = list(drawn)
+        self._shuffles: dict[int, bytes] = {}  # kept, as every copy of a state asks for the same ones
 
     def __call__(self, round: int) -> bytes:
+        if round not in self._shuffles:
+            cards = shuffled(CARDS, b"%b/cards/%d" % (self._key, round))
+            self._shuffles[round] = bytes([self._mission(round), *cards])
+        return self._shuffles[round]
+
+    def _mission(self, round: int) -> int:
         while len(self._missions) <= round:
             lap, taken = divmod(len(self._missions), len(self._deck))
-            gone = self._missions[len(self._missions) - taken :]
-            left = [number for number in self._deck if number not in gone]
+            gone = bytes(self._missions[len(self._missions) - taken :])
+            left = self._deck.translate(None, gone)
             self._missions += shuffled(left, b"%b/missions/%d" % (self._key, lap))
-        return bytes([self._missions[round], *shuffled(CARDS, b"%b/cards/%d" % (self._key, round))])
+        return self._missions[round]
 
 
 def export_shuffle(shuffle: bytes) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The rules of Pili Pili, with the effects of its Missions."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from arena.games.pili.missions import MISSIONS, NO_MISSION
@@ -9,12 +10,23 @@ from arena.games.state import Deal, State
 from arena.games.view import Event, Options, See
 
 _JOKER_VALUES = tuple(range(JOKER + 1))
+# What a card adds to the trick, by seat and card. Made once, as playouts spend most of their time on plays.
+_PLAYS = [
+    [(Play(seat, card, None if card == JOKER else card),) for card in _JOKER_VALUES] for seat in range(8)
+]
 _SEEN_WHILE_BIDDING = {"forehead": 0, "blind-bid": 0, "glance": 3}  # of one's own cards
 _BANNED_BID = {"no-zero": 0, "no-one": 1}
 _PASS_STEP = {"pass-left": 1, "pass-right": -1, "hand-left": 1, "hand-right": -1}
 
 
 class PiliState(State):
+    """A whole game of Pili Pili. `bids`, `won` and `trick` are as in a view, but hide nothing."""
+
+    __slots__ = (
+        "_bids", "_deal", "_dealer", "_dealt", "_effect", "_leader", "_limit", "_mission", "_missions",
+        "_named", "_partner", "_passing", "_pending", "_pilis", "_tricks", "_undealt", "_won", "trick",
+    )  # fmt: skip
+
     game = PiliView.game
     _lowest_wins = True
 
@@ -28,6 +40,14 @@ class PiliState(State):
         self._deal = deal
         self._pilis = tuple(pilis) or (0,) * players
         self._start_round()
+
+    @property
+    def bids(self) -> tuple[int | None, ...]:
+        return tuple(self._bids)
+
+    @property
+    def won(self) -> tuple[int, ...]:
+        return tuple(self._won)
 
     @property
     def scores(self) -> tuple[int, ...]:
@@ -53,9 +73,10 @@ class PiliState(State):
         self._shuffles += shuffle
         self._mission = MISSIONS.get(shuffle[0], NO_MISSION)
         self._effect, size = self._mission.effect, self._mission.cards
-        self._dealt = tuple([shuffle[1 + s * size : 1 + (s + 1) * size] for s in range(players)])
-        self._undealt = shuffle[1 + players * size :]
-        self._hands = [sorted(cards) for cards in self._dealt]
+        end = 1 + players * size
+        self._dealt = [shuffle[start : start + size] for start in range(1, end, size)]
+        self._undealt = shuffle[end:]
+        self._hands = list(map(sorted, self._dealt))
         self._tricks = size + (self._effect == "extra-card")
         self._dealer = self._leader = self.round % players
         self._bids: list[int | None] = [None] * players
@@ -64,18 +85,21 @@ class PiliState(State):
         self._named: list[int | None] = [None] * players
         self._passing: list[tuple[int, ...]] = [()] * players
         self._partner = 0  # of the leader, in a swap
-        self._trick: tuple[Play, ...] = ()
+        self.trick: tuple[Play, ...] = ()
 
         self._announce(Round(self.round, None, MISSIONS.get(shuffle[0]), self._dealer))
-        for seat in range(players):
-            self._show(seat, self._dealt[seat][: _SEEN_WHILE_BIDDING.get(self._effect)])
+        seen = _SEEN_WHILE_BIDDING.get(self._effect)
+        for seat, hand in enumerate(self._hands):
+            if seen is None:
+                self._events[seat].append(See(self.round, seat, tuple(hand)))
+            elif seen:
+                self._show(seat, self._dealt[seat][:seen])
         if self._effect == "forehead":
             self._open_hands()
         self._ask_bid(self._dealer)
 
     def _show(self, seat: int, cards: bytes) -> None:
-        if cards:
-            self._events[seat].append(See(self.round, seat, tuple(sorted(cards))))
+        self._events[seat].append(See(self.round, seat, tuple(sorted(cards))))
 
     def _open_hands(self) -> None:
         for seat, hand in enumerate(self._hands):
@@ -91,7 +115,7 @@ class PiliState(State):
         is_last = (seat + 1) % self.players == self._dealer
         balancing = self._tricks - sum(filter(None, self._bids)) if is_last else None
         self.seat, self.phase = seat, "bid"
-        self.legal = tuple([bid for bid in range(self._tricks + 1) if bid != banned and bid != balancing])
+        self.legal = _bids_allowed(self._tricks, banned, balancing)
 
     def _bid(self, bid: int) -> None:
         self._bids[self.seat] = bid
@@ -192,43 +216,38 @@ class PiliState(State):
     def _play(self, card: int) -> None:
         seat = self.seat
         self._hands[seat].remove(card)
-        self._announce_play(Played(self.round, seat, card))
+        event = Played(self.round, seat, card)
+        for events in (self._events[seat],) if self._effect == "simultaneous" else self._events:
+            events.append(event)
+        self.trick += _PLAYS[seat][card]
         if card == JOKER:
-            self._trick += (Play(seat, card, None),)
             self.phase, self.legal = "joker", _JOKER_VALUES
+        elif len(self.trick) < self.players:
+            self._ask_play((seat + 1) % self.players)
         else:
-            self._trick += (Play(seat, card, card),)
-            self._after_play()
+            self._end_trick()
 
     def _value_joker(self, value: int) -> None:
-        self._trick = (*self._trick[:-1], Play(self.seat, JOKER, value))
-        self._announce_play(Joker(self.round, self.seat, value))
-        self._after_play()
-
-    def _announce_play(self, event: Event) -> None:
-        if self._effect == "simultaneous":
-            self._events[self.seat].append(event)
+        self.trick = (*self.trick[:-1], Play(self.seat, JOKER, value))
+        event = Joker(self.round, self.seat, value)
+        self._events[self.seat].append(event)
+        if self._effect != "simultaneous":
+            self._tell_others(self.seat, event)
+        if len(self.trick) < self.players:
+            self._ask_play((self.seat + 1) % self.players)
         else:
-            for events in self._events:
-                events.append(event)
-
-    def _after_play(self) -> None:
-        left = (self.seat + 1) % self.players
-        if left == self._leader:
             self._end_trick()
-        else:
-            self._ask_play(left)
 
     def _end_trick(self) -> None:
-        plays, effect = self._trick, self._effect
+        plays, effect = self.trick, self._effect
         if effect == "simultaneous":
             for play in plays:
                 self._tell_others(play.seat, Played(self.round, play.seat, play.card))
                 if play.card == JOKER:
                     self._tell_others(play.seat, Joker(self.round, play.seat, play.value or 0))
-        winner = _winner(plays, inverted=effect == "inverted")
+        winner = _winner(plays, -1 if effect == "inverted" else 1)
         self._won[winner] += 1
-        self._trick, self._leader = (), winner
+        self.trick, self._leader = (), winner
         self._announce(Trick(self.round, winner, plays))
 
         is_last = not self._hands[winner]
@@ -245,12 +264,13 @@ class PiliState(State):
             self._ask_play(winner)
 
     def _score(self) -> None:
-        misses = [abs((bid or 0) - won) for bid, won in zip(self._bids, self._won, strict=True)]
-        pilis = list(self._pilis)
+        bids, won, pilis = self._bids, self._won, list(self._pilis)
         for seat, named in enumerate(self._named):
-            pilis[seat] += misses[seat] + self._pending[seat] + (0 if named is None else misses[named])
-            if self._effect == "shed" and not misses[seat]:
-                pilis[seat] = max(0, pilis[seat] - self._won[seat])
+            pilis[seat] += abs((bids[seat] or 0) - won[seat]) + self._pending[seat]
+            if named is not None:
+                pilis[seat] += abs((bids[named] or 0) - won[named])
+            elif self._effect == "shed" and bids[seat] == won[seat]:
+                pilis[seat] = max(0, pilis[seat] - won[seat])
         self._pilis, self._pending = tuple(pilis), [0] * self.players
         self._announce(Score(self.round, None, self._pilis))
         if max(pilis) >= self._limit:
@@ -262,7 +282,7 @@ class PiliState(State):
     # What a seat sees
 
     def _view(self, seat: int, history: Any, move_time: float, bank_left: float) -> PiliView:
-        effect, phase, trick = self._effect, self.phase, self._trick
+        effect, phase, trick = self._effect, self.phase, self.trick
         hand, sizes = tuple(self._hands[seat]), tuple(map(len, self._hands))
         visible: tuple[tuple[int, ...] | None, ...] = (None,) * self.players
         if phase == "bid" and effect in _SEEN_WHILE_BIDDING:
@@ -303,12 +323,15 @@ class PiliState(State):
         )
 
 
-def _winner(plays: Sequence[Play], inverted: bool) -> int:
-    sign = -1 if inverted else 1
-    winner, best = 0, -1000.0
+@cache
+def _bids_allowed(tricks: int, *banned: int | None) -> tuple[int, ...]:
+    return tuple([bid for bid in range(tricks + 1) if bid not in banned])
+
+
+def _winner(plays: Sequence[Play], sign: int) -> int:
+    winner, best = 0, -JOKER - 1
     for play in plays:
-        # The Joker loses a tie.
-        strength = sign * (play.value or 0) - (0.5 if play.card == JOKER else 0)
-        if strength > best:
+        strength = sign * (play.value or 0)
+        if strength > best or (strength == best and play.card != JOKER):  # the Joker loses a tie
             winner, best = play.seat, strength
     return winner

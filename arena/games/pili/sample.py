@@ -33,7 +33,7 @@ def sample(view: PiliView, key: bytes) -> PiliState:
             continue
 
     drawn = [(event.mission or NO_MISSION).number for _, event in rounds]
-    shuffle = bytes([guess.mission.number, *guess.cards])
+    shuffle = bytes([guess.mission.number]) + guess.cards
     deal = partial(_with_shuffle, PiliDeal(key, view._missions, drawn), view.round, shuffle)
     pilis = earlier[-1].pilis if earlier and isinstance(earlier[-1], Score) else ()
     state = PiliState(view.players, view.options, deal, view.round, pilis)
@@ -66,7 +66,7 @@ class _Guess:
 
     def __init__(self, view: PiliView, events: Sequence[Event], key: bytes) -> None:
         self.mission = view.mission or NO_MISSION
-        self.cards = [0] * len(CARDS)
+        self.cards = bytearray(len(CARDS))
         self.moves: list[list[int]] = [[] for _ in range(view.players)]
         self._view, self._key = view, key
         size = self.mission.cards
@@ -78,8 +78,10 @@ class _Guess:
         self._follow(events)
         if self.mission.effect == "blind-play":
             self._order_own_hand()
-        unseen = shuffled(sorted(set(CARDS).difference(self.cards)), key)
-        self.cards = [card or unseen.pop() for card in self.cards]
+        # The order of the cards that this round never deals does not matter.
+        used = self.cards[: view.players * view.tricks]
+        unseen = shuffled(CARDS.translate(None, self.cards), key, last=used.count(0))
+        self.cards = bytearray([card or unseen.pop() for card in used] + unseen)
         self._add_moves_under_way()
 
     def _follow(self, events: Sequence[Event]) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import random
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING
 
 from arena.games.pili.missions import MISSIONS, Mission
@@ -107,6 +109,11 @@ class PiliView(View, frozen=True):
         return MISSIONS.get(self._mission)
 
     def sample(self, rng: random.Random | None = None) -> PiliState:
-        from arena.games.pili.sample import sample  # which needs the rules, which need this module
+        return _sampler()(self, sample_key(rng))
 
-        return sample(self, sample_key(rng))
+
+@cache
+def _sampler() -> Callable[[PiliView, bytes], PiliState]:
+    from arena.games.pili.sample import sample  # which needs the rules, which need this module
+
+    return sample
