@@ -1,0 +1,129 @@
+"""searcher: tries each move in many imagined deals, and makes the one that turns out best.
+
+`view.sample()` deals the hidden cards at random. In each sample it tries every move, and plays the round out
+for all seats by a rule of thumb. The sample knows the rules, so the Missions mostly take care of themselves.
+Moves that fall far behind are dropped, which leaves more work for the close ones.
+
+Its work is counted in imagined moves, and never by the clock, so its games repeat exactly.
+"""
+
+from collections.abc import Sequence
+from math import sqrt, tanh
+from typing import Any
+
+from arena import JOKER, PiliView, StealView
+
+WORK = 3000  # the most imagined moves for one decision
+OVERHEAD = 15  # what it costs to set up a playout, in moves
+DROP = 0.6  # a move is dropped once its total trails by this, times the square root of the samples
+PATIENCE = 8
+
+
+def choose(view: PiliView | StealView) -> int:
+    totals = dict.fromkeys(candidates(view), 0.0)
+    work = samples = 0
+    while len(totals) > 1 and work < WORK:
+        sample = likely_sample(view)
+        samples += 1
+        for move in totals:
+            state = sample.copy()
+            state.apply(move)
+            while state.round == view.round and not state.over:
+                state.apply(capture(state) if isinstance(view, StealView) else aim_for_bid(state, view))
+                work += 1
+            work += OVERHEAD
+            totals[move] += standing(view, state.scores, state.over)
+        best = max(totals.values())
+        if samples == PATIENCE and min(totals.values()) == best:
+            break  # the choice seems to make no difference
+        totals = {move: total for move, total in totals.items() if best - total <= DROP * sqrt(samples + 3)}
+    return max(totals, key=totals.__getitem__)
+
+
+def candidates(view: PiliView | StealView) -> Sequence[int]:
+    """The moves worth trying. The first wins a tie."""
+    if isinstance(view, StealView):
+        return view.legal
+    if view.phase == "joker":
+        return (0, JOKER)  # one wins the trick for certain, and the other loses it
+    if view.phase == "bid":
+        return bids_by_promise(view, view.hand, view.legal)[:3]
+    return view.legal
+
+
+def likely_sample(view: PiliView | StealView) -> Any:
+    """A sample ignores the bids. A lone rival's bid says a lot, so keep the best fit of three."""
+    if isinstance(view, StealView) or view.players > 2 or (bid := view.bids[1 - view.seat]) is None:
+        return view.sample()
+    need = max(0, bid - view.won[1 - view.seat])
+    samples = [view.sample() for _ in range(3)]
+    return min(samples, key=lambda state: abs(need - likely_tricks(view, state.hands[1 - view.seat])))
+
+
+def standing(view: PiliView | StealView, scores: Sequence[int], over: bool) -> float:
+    """From -1 (behind everyone) to 1 (ahead of all). A lead counts for less while it can still be lost."""
+    safe_lead = (2 if over else 20) if isinstance(view, StealView) else (-1 if over else -3)
+    return sum([tanh((scores[view.seat] - score) / safe_lead) for score in scores]) / (view.players - 1)
+
+
+# The rules of thumb. They read the state directly, which is far quicker than asking it for views.
+
+
+def capture(state: Any) -> int:
+    """Steal the Pile: take as many cards as possible."""
+    best: int = state.legal[0]
+    centre, tops, most = state.centre, state.tops, 0
+    for rank in state.legal:
+        if rank in tops:
+            gain = 1 if rank == tops[state.seat] else 1 + state.piles[tops.index(rank)]
+        else:
+            gain = 2 if rank in centre else 0
+        if gain > most:
+            best, most = rank, gain
+    return best
+
+
+def aim_for_bid(state: Any, view: PiliView) -> int:
+    """Pili Pili: save the strongest cards for the tricks still needed, and lose with the others."""
+    legal: tuple[int, ...] = state.legal
+    phase = state.phase
+    if len(legal) == 1 or phase == "name":
+        return legal[0]
+    if phase == "bid":
+        return bids_by_promise(view, state.hands[state.seat], legal)[0]
+
+    effect = effect_of(view)
+    sign = -1 if effect == "inverted" else 1
+    cards = (legal[:-1] if legal[-1] == JOKER and phase != "joker" else legal)[::sign]  # weakest first
+    need: int = state.bids[state.seat] - state.won[state.seat]
+    if phase != "play":
+        return cards[-1] if (need > 0) == (phase == "joker") else cards[0]
+
+    spare = len(cards) - need if need < len(cards) else 0
+    if not state.trick or effect == "simultaneous":
+        return cards[spare - 1] if need > 0 and spare else cards[0]
+    to_beat = max([sign * play.value for play in state.trick])
+    losers = len([card for card in cards if sign * card < to_beat])
+    if need > 0:
+        return cards[max(losers, spare)] if losers < len(cards) else cards[max(0, spare - 1)]
+    if losers:
+        return cards[losers - 1]
+    return cards[-1] if len(state.trick) == view.players - 1 else cards[0]
+
+
+def bids_by_promise(view: PiliView, hand: Sequence[int], bids: Sequence[int]) -> list[int]:
+    kept = () if effect_of(view) in ("hand-left", "hand-right") else hand
+    tricks = likely_tricks(view, kept) + (view.tricks - len(kept)) / view.players
+    return sorted(bids, key=lambda bid: abs(bid - tricks))
+
+
+def likely_tricks(view: PiliView, hand: Sequence[int]) -> float:
+    """How many of these cards would beat one random card from each rival."""
+    if effect_of(view) == "inverted":
+        hand = [JOKER - card or JOKER for card in hand]
+    return sum([(card / JOKER) ** (view.players - 1) for card in hand])
+
+
+def effect_of(view: PiliView) -> str:
+    mission = view.mission
+    return mission.effect if mission else ""
