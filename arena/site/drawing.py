@@ -15,7 +15,7 @@ EVERYONE = -1
 
 
 def seen_by(seats: Iterable[int]) -> int:
-    return sum(1 << seat for seat in set(seats))
+    return sum([1 << seat for seat in seats])
 
 
 class Card(Struct, frozen=True, array_like=True):
@@ -25,10 +25,10 @@ class Card(Struct, frozen=True, array_like=True):
 
 
 class Spot(Struct, frozen=True, array_like=True):
-    """A card on the table, with a word or two under it."""
+    """A card that lies on the table."""
 
     card: Card
-    caption: str = ""
+    played_by: int | None = None  # the seat to name under it
 
 
 class Seat(Struct, frozen=True, array_like=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 from markupsafe import Markup
@@ -56,9 +57,9 @@ def _frames(record: Exported) -> Iterator[Frame]:
     faults = {fault["at"]: fault for fault in record["faults"]}
     faulted: set[int] = set()
 
-    def tell(events: Sequence[Event], otherwise: str) -> str:
-        told = (narrate(record["game"], event, names) for event in events if not isinstance(event, See))
-        return " ".join(told) or otherwise
+    @cache  # most seats witness the same events
+    def tell(events: tuple[Event, ...]) -> str:
+        return " ".join(narrate(record["game"], event, names) for event in events if type(event) is not See)
 
     round = -1
     for at, tellings in enumerate(zip(*stories, strict=True), -1):
@@ -68,19 +69,23 @@ def _frames(record: Exported) -> Iterator[Frame]:
             if at in faults:
                 faulted.add(mover)
                 preface = f"{names[mover]} faults ({faults[at]['kind']}), and the referee now moves for it. "
-            news = [[event for event in events if event.round == round] for _, events in tellings]
+            news = [_in_round(events, round) for _, events in tellings]
             position = (
                 painter.draw_round_end(news[0]) if state.round > round else painter.draw(state, news[0])
             )
-            words = [preface + tell(events, f"{names[mover]} makes a hidden choice.") for events in news]
+            words = [preface + (tell(events) or f"{names[mover]} makes a hidden choice.") for events in news]
             yield Frame(f"move={at}", _with_faults(position, faulted), mover, words)
         if state.round > round:
             round = state.round
-            news = [[event for event in events if event.round == round] for _, events in tellings]
-            words = [tell(events, f"Round {round + 1} is dealt.") for events in news]
+            news = [_in_round(events, round) for _, events in tellings]
+            words = [tell(events) or f"Round {round + 1} is dealt." for events in news]
             yield Frame(
                 f"round={round + 1}", _with_faults(painter.draw(state, news[0]), faulted), None, words
             )
+
+
+def _in_round(events: Sequence[Event], round: int) -> tuple[Event, ...]:
+    return tuple([event for event in events if event.round == round])
 
 
 def _with_faults(position: Position, faulted: set[int]) -> Position:
@@ -92,7 +97,7 @@ def _with_faults(position: Position, faulted: set[int]) -> Position:
 
 
 def _result(record: Exported, last: Position) -> Frame:
-    label, names = PRESENTERS[record["game"]].score_name, seat_names(record["seats"])
+    label, names = PRESENTERS[record["game"]].score_label, seat_names(record["seats"])
     winners = [harmless(name) for name, place in zip(names, record["places"], strict=True) if place == 1]
     words = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share the win."
     seats = tuple(

@@ -2,19 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
+from math import ceil
 from typing import Any, NamedTuple
 
 from arena.games import GAMES
 from arena.games.record import BadRecord, Fault, GameRecord
-from arena.games.view import Event, Options
+from arena.games.view import Options
 from arena.site.games import PRESENTERS
 from arena.store.database import Database
 from arena.store.games import read_records
 from arena.store.tables import Division, Tournament
 
-FAULTS_LISTED = 5  # of each kind, for each bot
+_FAULTS_LISTED = 5  # of each kind, for each bot
+_FIGURE_GAMES = 20_000
 
 
 class Outing(NamedTuple):
@@ -25,7 +28,7 @@ class Outing(NamedTuple):
     seat: int
     place: int
     score: int
-    lead: int  # over the best of the other seats
+    merit: tuple[int, int]  # better places first, and then the lead over the best of the other seats
     fault: Fault | None = None
 
 
@@ -39,87 +42,109 @@ class Form:
     best: Outing | None = None  # like `worst`, of the games without a fault of its own
     worst: Outing | None = None
 
+    def add(self, outing: Outing, times: list[int]) -> None:
+        self.moves += len(times)
+        self.cpu_us += sum(times)
+        self.slowest_us = max(self.slowest_us, max(times, default=0))
+        if not outing.fault:
+            if not self.best or outing.merit > self.best.merit:
+                self.best = outing
+            if not self.worst or outing.merit < self.worst.merit:
+                self.worst = outing
+
 
 @dataclass
 class Profile:
     forms: dict[int, Form] = field(default_factory=lambda: defaultdict(Form))  # by division id
-    clean_games: Counter[str] = field(default_factory=Counter)  # by card game: those that `figures` count
+    counted_games: Counter[str] = field(default_factory=Counter)  # by card game, like `figures`
     figures: dict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
     faults: Counter[str] = field(default_factory=Counter)  # by kind
     faulted: dict[str, list[Outing]] = field(default_factory=lambda: defaultdict(list))  # the first few
 
 
+def sampling_step(tournament: Tournament) -> int:
+    """Game figures need the rules to play a game again, so a big tournament counts one deal in this many."""
+    return max(1, ceil(tournament.games_played / max(_FIGURE_GAMES, 100 * len(tournament.entrants))))
+
+
 def survey(database: Database, tournament: Tournament) -> list[Profile]:
     """By roster number."""
-    profiles = [Profile() for _ in tournament.entrants]
+    profiles, step = [Profile() for _ in tournament.entrants], sampling_step(tournament)
     for division in tournament.divisions:
-        for record in _whole_deals(database, tournament, division):
-            try:
-                _add(profiles, division, record)
-            except (IndexError, TypeError, ValueError) as error:
-                raise BadRecord(
-                    f"Game {record.fixture.id} of {tournament.name!r} cannot be published: {error}."
-                    " `arena verify` says more."
-                ) from None
+        for number, deal in enumerate(_whole_deals(database, tournament, division)):
+            for record in deal:
+                with naming_damage(tournament, record.fixture.id):
+                    _add_outings(profiles, division, record)
+                    if number % step == 0:
+                        _add_figures(profiles, division, record)
     return profiles
 
 
-def _whole_deals(database: Database, tournament: Tournament, division: Division) -> Iterator[GameRecord]:
+@contextmanager
+def naming_damage(tournament: Tournament, id: int) -> Iterator[None]:
+    try:
+        yield
+    except (IndexError, TypeError, ValueError) as error:
+        raise BadRecord(
+            f"Game {id} of {tournament.name!r} cannot be published: {error}. `arena verify` says more."
+        ) from error
+
+
+def _whole_deals(
+    database: Database, tournament: Tournament, division: Division
+) -> Iterator[list[GameRecord]]:
     """A deal with rotations still to play is a secret, so nothing of it may reach a page."""
     records = (record for record, _ in read_records(database, tournament, division.game_ids))
     for _, games in groupby(records, lambda r: (r.fixture.swiss_round, r.fixture.table, r.fixture.deal)):
         if len(deal := list(games)) == division.players:
-            yield from deal
+            yield deal
 
 
-def _add(profiles: list[Profile], division: Division, record: GameRecord) -> None:
-    presenter = PRESENTERS[division.game]
-    history, times = _play(division, record)
+def _add_outings(profiles: list[Profile], division: Division, record: GameRecord) -> None:
     faults = {fault.seat: fault for fault in record.faults}
-    merits = [-score for score in record.scores] if presenter.lowest_wins else record.scores
+    merits = [-score for score in record.scores] if PRESENTERS[division.game].lowest_wins else record.scores
     *_, second, first = sorted(merits)
-    figures: list[Counter[Any]] = []
-    for seat, bot in enumerate(record.fixture.seats):
-        fault = faults.get(seat)
-        figures.append(Counter() if bot is None or fault else profiles[bot].figures[division.game])
+    id, key = record.fixture.id, division.id
+    for seat, (bot, times) in enumerate(zip(record.fixture.seats, _own_times(record), strict=True)):
         if bot is None:
             continue
-        profile = profiles[bot]
-        form = profile.forms[division.id]
+        profile, fault = profiles[bot], faults.get(seat)
         lead = merits[seat] - (second if merits[seat] == first else first)
-        outing = Outing(
-            record.fixture.id, division, seat, record.places[seat], record.scores[seat], lead, fault
-        )
-        own = times[seat]
+        place = record.places[seat]
+        outing = Outing(id, division, seat, place, record.scores[seat], (-place, lead), fault)
+        profile.forms[key].add(outing, times)
         if fault:
-            own = own[
-                : sum(move[0] == seat for move in record.moves[: fault.at])
-            ]  # the referee made the rest
             profile.faults[fault.kind] += 1
-            if profile.faults[fault.kind] <= FAULTS_LISTED:
+            if profile.faults[fault.kind] <= _FAULTS_LISTED:
                 profile.faulted[fault.kind].append(outing)
-        else:
-            profile.clean_games[division.game] += 1
-            if not form.best or (-outing.place, lead) > (-form.best.place, form.best.lead):
-                form.best = outing
-            if not form.worst or (-outing.place, lead) < (-form.worst.place, form.worst.lead):
-                form.worst = outing
-        form.moves += len(own)
-        form.cpu_us += sum(own)
-        form.slowest_us = max([form.slowest_us, *own])
-    presenter.count_figures(history, figures)
 
 
-def _play(division: Division, record: GameRecord) -> tuple[tuple[Event, ...], list[list[int]]]:
-    """A seat's history, which holds all that was public, and each seat's CPU times."""
+def _own_times(record: GameRecord) -> list[list[int]]:
+    """By seat, the CPU time of each move but those that the referee made after a fault."""
+    times: list[list[int]] = [[] for _ in record.fixture.seats]
+    for seat, _, _, cpu_us in record.moves:
+        times[seat].append(cpu_us)
+    for fault in record.faults:
+        del times[fault.seat][sum(move[0] == fault.seat for move in record.moves[: fault.at]) :]
+    return times
+
+
+def _add_figures(profiles: list[Profile], division: Division, record: GameRecord) -> None:
     game = GAMES[division.game]
     size = game.shuffle_size(division.players)
     shuffles = [record.shuffles[start : start + size] for start in range(0, len(record.shuffles), size)]
     state = game.start(division.players, Options(division.options), shuffles.__getitem__)
-    times: list[list[int]] = [[] for _ in range(division.players)]
-    for seat, _, move, cpu_us in record.moves:
+    for _, _, move, _ in record.moves:
         state.apply(move)
-        times[seat].append(cpu_us)
     if not state.over:
         raise ValueError("its moves stop before the end")
-    return state.view(0).history, times
+
+    faulted = {fault.seat for fault in record.faults}
+    figures: list[Counter[Any]] = []
+    for seat, bot in enumerate(record.fixture.seats):
+        if bot is None or seat in faulted:
+            figures.append(Counter())  # to be thrown away
+        else:
+            figures.append(profiles[bot].figures[game.name])
+            profiles[bot].counted_games[game.name] += 1
+    PRESENTERS[game.name].count_figures(state.view(0).history, figures)  # any seat sees all that is counted

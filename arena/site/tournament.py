@@ -14,7 +14,7 @@ from arena.site.options import SiteOptions
 from arena.site.paths import Paths
 from arena.site.render import render
 from arena.site.showcase import choose_replays, ranked_bots
-from arena.site.survey import Profile, survey
+from arena.site.survey import naming_damage, sampling_step, survey
 from arena.site.verdict import verdicts
 from arena.store.database import Database
 from arena.store.tables import Division, Entrant, Tournament
@@ -36,7 +36,7 @@ def tournament_files(database: Database, tournament: Tournament, options: SiteOp
 class _Pages:
     def __init__(self, database: Database, tournament: Tournament, options: SiteOptions) -> None:
         self._database, self._tournament, self._options = database, tournament, options
-        self._profiles: list[Profile] = survey(database, tournament)
+        self._profiles = survey(database, tournament)
         self._standings = load_standings(database, tournament)
         self._paths = Paths(tournament.names)
         self._ranked = ranked_bots(self._standings)
@@ -84,6 +84,7 @@ class _Pages:
                 "bot.html",
                 entrant=entrant,
                 profile=self._profiles[bot],
+                sampling_step=sampling_step(self._tournament),
                 meetings=meetings[bot],
                 source=self._source(entrant),
                 log=self._log(entrant),
@@ -99,7 +100,8 @@ class _Pages:
             yield self._replay(record, division)
 
     def _replay(self, record: dict[str, Any], division: Division) -> File:
-        shown = frames.frames_of(record)
+        with naming_damage(self._tournament, record["id"]):
+            shown = frames.frames_of(record)
         return self._page(
             self._paths.game(record["id"]),
             "replay.html",

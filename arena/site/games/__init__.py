@@ -15,11 +15,15 @@ from arena.site.games import pili, steal
 class Presenter:
     painter: Callable[[Exported], Painter]
     count_figures: Callable[[Sequence[Event], Sequence[Counter[Any]]], None]  # adds a game's, by seat
-    score_name: str
+    score_unit: str
     lowest_wins: bool
+
+    @property
+    def score_label(self) -> str:
+        return f"{self.score_unit.capitalize()}s"
 
 
 PRESENTERS: Mapping[str, Presenter] = {
-    "steal-the-pile": Presenter(steal.Painter, steal.count_figures, "Cards", lowest_wins=False),
-    "pili-pili": Presenter(pili.Painter, pili.count_figures, "Pilis", lowest_wins=True),
+    "steal-the-pile": Presenter(steal.Painter, steal.count_figures, "card", lowest_wins=False),
+    "pili-pili": Presenter(pili.Painter, pili.count_figures, "Pili", lowest_wins=True),
 }

@@ -15,6 +15,8 @@ from arena.games.view import Event
 from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 from arena.site.formats import MISSING
 
+_SHADES = 4  # of the pepper on a card, from green for the low numbers to red for the high
+
 
 def count_figures(history: Sequence[Event], figures: Sequence[Counter[Any]]) -> None:
     """Counts rounds by Mission number (0 for none) and by the tricks won beyond the bid."""
@@ -72,10 +74,10 @@ class Painter:
         public = views[0]
         seats = []
         for seat, hand in enumerate(state.hands):
-            onlookers = [view.seat for view in views if view.visible_hands[seat] is not None]
-            sights = (seen_by([*onlookers, seat] if card in views[seat].hand else onlookers) for card in hand)
-            cards = tuple(self._card(card, seen) for card, seen in zip(hand, sights, strict=True))
-            passing = tuple(Spot(self._card(card, seen_by([seat]))) for card in views[seat].passing)
+            own, owner = views[seat], seen_by([seat])
+            others = seen_by([view.seat for view in views if view.visible_hands[seat] is not None])
+            cards = tuple([self._card(card, others | owner if card in own.hand else others) for card in hand])
+            passing = tuple([Spot(self._card(card, owner)) for card in own.passing])
             seats.append(self._seat(public, seat, cards, passing))
         return Position(_notice(public), self._won_trick(events) or self._open_trick(), tuple(seats))
 
@@ -113,12 +115,14 @@ class Painter:
         card = self._card(play.card, seen, style)
         if play.card == JOKER and play.value is not None:
             card = replace(card, face=f"{play.value}{card.face}")
-        return Spot(card, self._names[play.seat])
+        return Spot(card, play.seat)
 
     def _card(self, card: int, seen: int, style: str = "") -> Card:
         mission = self._views[0].mission
-        kind = "joker" if card == JOKER else "hot" if mission and card in mission.numbers else ""
-        return Card("★" if card == JOKER else str(card), seen, f"{kind} {style}".strip())
+        if card == JOKER:
+            return Card("★", seen, f"joker {style}".strip())
+        kind = "hot" if mission and card in mission.numbers else f"p{card * _SHADES // JOKER}"
+        return Card(str(card), seen, f"{kind} {style}".strip())
 
     def _seat(self, view: PiliView, seat: int, hand: tuple[Card, ...], front: tuple[Spot, ...]) -> Seat:
         bid, pending, named = view.bids[seat], view.pending_pilis[seat], view.named[seat]

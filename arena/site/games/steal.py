@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,7 @@ from arena.games.view import Event
 from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+_NO_PILE = Card("", style="gap")
 
 
 def count_figures(history: Sequence[Event], figures: Sequence[Counter[Any]]) -> None:
@@ -78,8 +80,8 @@ class Painter:
             pile = view.piles[seat]
             seats.append(
                 Seat(
-                    hand=tuple(_card(card, seen_by([seat])) for card in sorted(hand, key=_rank)),
-                    front=(Spot(face_up(self._tops[seat], "pile")),) if pile else (),
+                    hand=tuple([_held(card, seat) for card in sorted(hand, key=_rank)]),
+                    front=(Spot(face_up(self._tops[seat], "pile") if pile else _NO_PILE),),
                     counts=(("Pile", str(pile)),),
                     tags=("robbed",) if play and play.stolen_from == seat else (),
                 )
@@ -96,10 +98,17 @@ def _public(state: State) -> StealView:
     return view
 
 
+@cache
 def _rank(card: str) -> int:
     return RANKS.index(card[0]) + 1
 
 
+@cache
+def _held(card: str, seat: int) -> Card:
+    return _card(card, seen_by([seat]))
+
+
+@cache
 def _card(card: str, seen: int, *styles: str) -> Card:
     face = card[0].replace("T", "10") + _SUITS[card[1]]
     return Card(face, seen, " ".join(filter(None, ["red" if card[1] in "HD" else "", *styles])))

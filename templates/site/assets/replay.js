@@ -41,25 +41,31 @@ function drawCard(card) {
   return element("span", `card ${style}`, element("b", "", value), element("i", "", suit));
 }
 
-function drawSpot([card, caption]) {
-  return element("span", "spot", drawCard(card), ...(caption ? [element("bdi", "", caption)] : []));
+function drawName(tag, seat) {
+  const label = element(tag, "name", element("span", "number", seat), element("bdi", "", names[seat]));
+  label.title = names[seat];
+  return label;
+}
+
+function drawSpot([card, playedBy]) {
+  return element("span", "spot", drawCard(card), ...(playedBy === null ? [] : [drawName("span", playedBy)]));
+}
+
+function drawCount([label, value]) {
+  const count = element("span", "", `${label} `, element("b", "", value));
+  count.dataset.label = label;
+  return count;
 }
 
 function drawSeat(box, seat, [hand, front, counts, tags], moved) {
   // Hidden cards go last, as their places in a sorted hand would hint at their values.
   const cards = [...hand.filter(isSeen), ...hand.filter((card) => !isSeen(card))];
-  const name = element("bdi", "", names[seat]);
-  name.title = names[seat];
   box.classList.toggle("moved", moved);
   box.classList.toggle("mine", seat === sight);
   box.replaceChildren(
-    element("h3", "", element("span", "number", seat), name),
+    drawName("h3", seat),
     element("div", "cards", element("div", "hand", ...cards.map(drawCard)), ...front.map(drawSpot)),
-    element(
-      "p",
-      "counts",
-      ...counts.map(([label, value]) => element("span", "", `${label} `, element("b", "", value))),
-    ),
+    element("p", "counts", ...counts.map(drawCount)),
     element("p", "tags", ...tags.map((tag) => element("span", "", tag))),
   );
 }

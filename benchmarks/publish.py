@@ -1,0 +1,100 @@
+"""The time, memory and disk that `arena publish` takes for 100 bots and over 100,000 games.
+
+python benchmarks/publish.py [--folder DIR]
+
+Playing the tournament takes a minute or two. With --folder it is kept there, and used again next time.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+
+from arena.games import GAMES
+from arena.games.view import Options
+from arena.roster.find import Roster
+from arena.roster.house import house_bot, house_entry
+from arena.running import referee
+from arena.running.jobs import Fixtures
+from arena.running.plan import plan_tournament
+from arena.running.referee import Trusted
+from arena.running.settings import read_settings
+from arena.running.tasks import Verdict
+from arena.sandbox.output import Output
+from arena.store.database import writing
+from arena.store.games import add_games
+from arena.store.tournaments import add_tournament
+
+ARENA = [sys.executable, "-m", "arena"]
+BOTS, DEALS = 100, 3
+
+
+def careless(slips: float) -> Trusted:
+    """`greedy`, but that fraction of its moves is random."""
+    greedy = house_bot("greedy")
+    return Trusted(lambda view: random.choice(view.legal) if random.random() < slips else greedy(view))
+
+
+def play(db: Path) -> None:
+    """A real round robin, played in this process because 100 sandboxed bots would take far longer."""
+    random.seed(0)
+    roster = Roster([replace(house_entry("greedy"), name=f"bot-{number}") for number in range(BOTS)])
+    players = [careless(number / BOTS) for number in range(BOTS)]
+    verdicts = [Verdict(Output(), games=tuple(GAMES))] * BOTS
+    tournament = plan_tournament(roster, verdicts, read_settings(seed=0), "round-robin", None, DEALS, print)
+    with writing(db, create=True) as database, database.transaction():
+        add_tournament(database, tournament, [roster.entries[0].source])
+        for division in tournament.divisions:
+            game, options = GAMES[division.game], Options(division.options)
+            fixtures = Fixtures.of(tournament, division, division.pairings[0])
+            for at in map(fixtures.with_id, fixtures.ids):
+                key, seated = fixtures.deal_key(at.table, at.deal), [players[bot] for bot in at.seats]
+                add_games(database, tournament, [referee.play(game, options, at, key, seated)])
+        tournament.finished_at = datetime.now(UTC)
+
+
+def publish(folder: Path, site: str, label: str) -> None:
+    started = time.perf_counter()
+    process = subprocess.Popen([*ARENA, "publish", "--site", site], cwd=folder, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    wall = time.perf_counter() - started
+    if status:
+        sys.exit(f"`arena publish` failed in {folder}.")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    cpu = usage.ru_utime + usage.ru_stime
+    print(f"{label:<24} {wall:5.1f} s wall, {cpu:5.1f} s CPU, {peak / 1e6:4.0f} MB of memory")
+
+
+def contents(site: Path) -> dict[Path, bytes]:
+    files = (path for path in site.rglob("*") if path.is_file())
+    return {path.relative_to(site): sha256(path.read_bytes()).digest() for path in files}
+
+
+def measure(folder: Path) -> None:
+    if not (db := folder / "results" / "arena.db").exists():
+        play(db)
+    subprocess.run([*ARENA, "list"], cwd=folder, check=True)
+    for site in ("first", "second"):
+        shutil.rmtree(folder / site, ignore_errors=True)
+        publish(folder, site, "Into an empty folder")
+    publish(folder, "second", "Again, nothing changed")
+    files = contents(folder / "first")
+    size = sum((folder / "first" / path).stat().st_size for path in files)
+    print(f"{len(files):,} files, {size / 1e6:.1f} MB")
+    print(f"The same bytes each time: {'yes' if files == contents(folder / 'second') else 'NO'}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--folder", type=Path)
+    os.environ.pop("ARENA_DB", None)
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(parser.parse_args().folder or Path(scratch))
