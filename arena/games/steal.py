@@ -6,7 +6,7 @@ import random
 from bisect import insort
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from arena.games.chance import shuffled
 from arena.games.state import Deal, Game, Past, State
@@ -41,14 +41,14 @@ LAYOUTS = {
 class Open(Event, frozen=True):
     """The first open piles are laid out."""
 
-    kind = "open"
+    kind: ClassVar[Literal["open"]] = "open"
     cards: tuple[int, ...]
 
 
 class Played(Event, frozen=True):
     """`seat` played `card` and took `took` cards with it, from the centre or from `stolen_from`."""
 
-    kind = "play"
+    kind: ClassVar[Literal["play"]] = "play"
     seat: int
     card: int
     took: int

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn
 
 from msgspec import Struct
 
@@ -46,7 +46,7 @@ def _plain(value: object) -> object:
 
 
 class Event(Value, frozen=True, tag=True):
-    """Something that a seat witnessed."""
+    """Something that a seat witnessed. Each `kind` is a literal, so that testing it narrows the type."""
 
     kind: ClassVar[str]
     round: int
@@ -59,7 +59,7 @@ class Event(Value, frozen=True, tag=True):
 class See(Event, frozen=True):
     """Cards of `seat`'s hand come into sight."""
 
-    kind = "see"
+    kind: ClassVar[Literal["see"]] = "see"
     seat: int
     cards: tuple[int, ...]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from arena.games.pili.missions import MISSIONS, Mission
 from arena.games.view import Event, Options, See, Value, View, sample_key
@@ -25,13 +25,13 @@ class Play(Value, frozen=True):
 
 
 class Round(Event, frozen=True):
-    kind = "round"
+    kind: ClassVar[Literal["round"]] = "round"
     mission: Mission | None
     dealer: int
 
 
 class Bid(Event, frozen=True):
-    kind = "bid"
+    kind: ClassVar[Literal["bid"]] = "bid"
     seat: int
     value: int
 
@@ -39,26 +39,26 @@ class Bid(Event, frozen=True):
 class Pass(Event, frozen=True):
     """Cards reach `to`. They are None for all but the giver and the receiver."""
 
-    kind = "pass"
+    kind: ClassVar[Literal["pass"]] = "pass"
     seat: int
     to: int
     cards: tuple[int, ...] | None
 
 
 class Name(Event, frozen=True):
-    kind = "name"
+    kind: ClassVar[Literal["name"]] = "name"
     seat: int
     to: int
 
 
 class Played(Event, frozen=True):
-    kind = "play"
+    kind: ClassVar[Literal["play"]] = "play"
     seat: int
     card: int
 
 
 class Joker(Event, frozen=True):
-    kind = "joker"
+    kind: ClassVar[Literal["joker"]] = "joker"
     seat: int
     value: int
 
@@ -66,7 +66,7 @@ class Joker(Event, frozen=True):
 class Trick(Event, frozen=True):
     """`seat` won a trick."""
 
-    kind = "trick"
+    kind: ClassVar[Literal["trick"]] = "trick"
     seat: int
     plays: tuple[Play, ...]
 
@@ -74,7 +74,7 @@ class Trick(Event, frozen=True):
 class Score(Event, frozen=True):
     """A round is scored. `pilis` holds the new totals, by seat."""
 
-    kind = "score"
+    kind: ClassVar[Literal["score"]] = "score"
     pilis: tuple[int, ...]
 
 
