@@ -1,0 +1,197 @@
+"""What must hold in every game, at every player count."""
+
+import pickle
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena import new_game
+from arena.games import GAMES
+from tests.games.positions import (
+    DIVISIONS,
+    PILI,
+    STEAL,
+    all_views,
+    every_division,
+    every_mission,
+    random_game,
+    random_play,
+    random_positions,
+    seeds,
+    start,
+)
+from tests.games.referee import MISSIONS, RANKS, REFEREES
+
+quick = settings(max_examples=8)
+pili_options = st.fixed_dictionaries(
+    {"missions": st.sampled_from(["all", "standard", "none"]), "limit": st.integers(1, 50)}
+)
+
+
+def test_the_suite_covers_every_division():
+    assert [(name, players) for name, game in GAMES.items() for players in game.players] == DIVISIONS
+
+
+def assert_steal_cards_conserved(state, shuffles):
+    view = state.view(0)
+    deck = [RANKS.index(card[0]) + 1 for card in shuffles[0]["cards"]]
+    shown = [*view.history[0].cards, *(event.card for event in view.history if event.kind == "play")]
+    held = [card for hand in state.hands for card in hand]
+    assert Counter(shown + held) == Counter(deck[: len(deck) - view.stock])
+    assert len(view.centre) + sum(view.piles) == len(shown)
+
+
+def assert_pili_cards_conserved(state, shuffles):
+    shuffle, views = shuffles[state.round], all_views(state)
+    effect, size = MISSIONS[shuffle["mission"]]
+    dealt = state.players * (size + (effect == "extra-card" and state.phase != "bid"))
+    tricks = [event for event in views[0].history if event.kind == "trick" and event.round == state.round]
+    played = [play.card for plays in (state.trick, *(trick.plays for trick in tricks)) for play in plays]
+    held = [card for cards in (*state.hands, *(view.passing for view in views)) for card in cards]
+    assert sorted(played + held) == sorted(shuffle["cards"][:dealt])
+
+
+@every_division
+@quick
+@given(seed=seeds)
+def test_cards_are_conserved(game, players, seed):
+    assert_conserved = {STEAL: assert_steal_cards_conserved, PILI: assert_pili_cards_conserved}[game]
+    whole = random_game(game, players, random.Random(seed))
+    state = whole.after(0).state()
+    for _, _, move in whole.moves:
+        assert_conserved(state, whole.shuffles)
+        state.apply(move)
+    assert_conserved(state, whole.shuffles)
+
+
+@every_division
+@quick
+@given(seed=seeds, options=pili_options)
+def test_a_legal_move_always_exists_and_the_game_ends(game, players, seed, options):
+    state, rng = new_game(game, players, seed, options if game == PILI else None), random.Random(seed)
+    for _ in range(10_000):
+        assert state.legal and list(state.legal) == sorted(set(state.legal))
+        assert state.places is None
+        state.apply(rng.choice(state.legal))
+        if state.over:
+            break
+    assert state.over and state.legal == () and 1 in state.places
+
+
+def assert_turns_match_the_referee(whole):
+    state = whole.after(0).state()
+    referee = REFEREES[whole.game](whole.players, whole.options, whole.shuffles)
+    turns, move = referee.turns(), None
+    for _, _, following in whole.moves:
+        assert (state.seat, state.phase, list(state.legal)) == turns.send(move)
+        assert list(state.scores) == referee.scores
+        state.apply(move := following)
+    with pytest.raises(StopIteration):
+        turns.send(move)
+    assert list(state.scores) == referee.scores
+
+
+@every_division
+@quick
+@given(seed=seeds)
+def test_the_moves_offered_are_those_of_the_rules(game, players, seed):
+    assert_turns_match_the_referee(random_game(game, players, random.Random(seed)))
+
+
+@every_mission
+def test_the_moves_offered_under_each_mission_are_those_of_the_rules(mission):
+    rng = random.Random(mission)
+    for players in [*range(2, 9)] * 3:
+        assert_turns_match_the_referee(random_game(PILI, players, rng, mission))
+
+
+@every_division
+@quick
+@given(seed=seeds, number=st.integers(-2, 60))
+def test_an_illegal_move_changes_nothing(game, players, seed, number):
+    for position, _ in random_positions(game, players, seed, count=3):
+        state = position.state()
+        legal = state.legal[0] if state.legal else 1
+        unplayable = [move for move in (number, *state.hands[state.seat]) if move not in state.legal]
+        for move in (*unplayable, -1, 57, float(legal), str(legal), True, False, None, [legal]):
+            with pytest.raises(ValueError, match="not a legal move"):
+                state.apply(move)
+        untouched = position.state()
+        assert (state.seat, state.hands, all_views(state)) == (
+            untouched.seat,
+            untouched.hands,
+            all_views(untouched),
+        )
+        assert ending(state, seed) == ending(untouched, seed)
+
+
+def ending(state, seed):
+    *_, last = random_play(state, random.Random(seed))
+    return all_views(last)
+
+
+def assert_unseen_cards_stay_secret(positions, rng):
+    for position, seat in positions:
+        view, twin = position.state().view(seat), position.twin(seat, rng).view(seat)
+        assert view.to_dict() == twin.to_dict()
+        assert pickle.loads(pickle.dumps(view)) == twin  # which also compares the private fields
+
+
+@every_division
+@quick
+@given(seed=seeds)
+def test_changing_unseen_cards_leaves_view_and_history_unchanged(game, players, seed):
+    assert_unseen_cards_stay_secret(random_positions(game, players, seed), random.Random(seed))
+
+
+@every_mission
+@settings(max_examples=12)
+@given(players=st.integers(2, 8), seed=seeds)
+def test_no_mission_gives_an_unseen_card_away(mission, players, seed):
+    assert_unseen_cards_stay_secret(random_positions(PILI, players, seed, mission), random.Random(seed))
+
+
+@every_division
+def test_a_twin_does_differ_in_its_hidden_cards(game, players):
+    rng = random.Random(1)
+    position = random_game(game, players, rng).after(1)
+    assert position.twin(0, rng).hands != position.state().hands
+
+
+@every_division
+@quick
+@given(seed=seeds)
+def test_history_only_grows(game, players, seed):
+    earlier = ()
+    for state in random_play(new_game(game, players, seed), random.Random(seed)):
+        history = state.view(seed % players).history
+        assert history[: len(earlier)] == earlier
+        earlier = history
+    assert earlier
+
+
+@every_division
+@quick
+@given(seed=seeds)
+def test_a_copy_is_independent_and_has_the_same_future(game, players, seed):
+    for position, _ in random_positions(game, players, seed, count=2):
+        state = position.state()
+        copied = ending(state.copy(), seed)
+        assert all_views(state) == all_views(position.state())
+        assert ending(state, seed) == copied
+
+
+@every_division
+def test_the_shuffles_depend_on_the_deal_and_never_on_the_moves(game, players):
+    first, second, other = (new_game(game, players, seed) for seed in (1, 1, 2))
+    for number, state in enumerate((first, second, other)):
+        ending(state, number)
+    shorter, longer = sorted((first._shuffles, second._shuffles), key=len)
+    assert longer.startswith(shorter)
+    assert other._shuffles[:50] != first._shuffles[:50]
+    rules = GAMES[game]
+    opening = rules.export_shuffle(first._shuffles[: rules.shuffle_size(players)])
+    assert start(game, players, [opening]).hands == new_game(game, players, 1).hands
