@@ -8,7 +8,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any, Self, TypeVar
@@ -65,10 +65,16 @@ class Cluster:
         self._running: dict[Any, _Attempt] = {}
         self._looked = self._last_staffed = 0.0
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters, once
-        try:
-            self._client = self._dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
+        # Made in two steps, as a client that failed to connect hangs the exit unless it is closed.
+        self._client = self._dask.Client.__new__(self._dask.Client)
+        with ExitStack() as on_failure:
+            on_failure.push(self)
+            try:
+                self._client.__init__(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError, TypeError, RuntimeError) as error:
+                why = "Dask's configuration names no certificates" if "ssl_context" in str(error) else error
+                raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {why}.") from None
+            on_failure.pop_all()
 
     def run(
         self, tasks: Iterable[Task[R]], tick: Callable[[int], None] = ignore

@@ -100,3 +100,15 @@ def test_an_unreachable_scheduler_leaves_a_tournament_that_resumes(desk, monkeyp
     assert f"Cannot reach a Dask scheduler at {address}" in ran.err and "arena resume spring" in ran.err
     desk("resume")
     assert len(desk.games()) == 6
+
+
+@pytest.mark.parametrize(
+    ("scheme", "why"), [("tls", "no certificates"), ("nonsense", "unknown address scheme")]
+)
+def test_an_address_that_cannot_work_gets_one_message(desk, scheme, why):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        ran = desk.spawn(
+            f"run random greedy {SMALL} --cluster {scheme}://127.0.0.1:{deaf.getsockname()[1]}", 1
+        )
+    assert why in ran.err and "Traceback" not in ran.err
