@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from arena.games.narration import narrate, seat_names, story
 from arena.games.record import Exported
 from arena.games.view import Event, See
-from arena.site.drawing import Notice, Position
+from arena.site.drawing import Card, Notice, Position, Seat
 from arena.site.formats import ordinal
 from arena.site.games import PRESENTERS
 from arena.text import harmless
@@ -45,14 +45,12 @@ def to_json(record: Exported, frames: Sequence[Frame]) -> Markup:
         )
         for frame in frames
     ]
-    names = [harmless(name) for name in seat_names(record["seats"])]
-    text = msgspec.json.encode({"names": names, "parts": list(parts), "frames": packed}).decode()
+    text = msgspec.json.encode({"names": _names(record), "parts": list(parts), "frames": packed}).decode()
     return Markup(text.replace("<", r"\u003c"))
 
 
 def _frames(record: Exported) -> Iterator[Frame]:
-    record = {**record, "seats": [name and harmless(name) for name in record["seats"]]}
-    names, painter = seat_names(record["seats"]), PRESENTERS[record["game"]].painter(record)
+    names, painter = _names(record), PRESENTERS[record["game"]].painter(record)
     stories = [story(record, seat) for seat in (None, *range(len(names)))]
     faults = {fault["at"]: fault for fault in record["faults"]}
     faulted: set[int] = set()
@@ -62,26 +60,28 @@ def _frames(record: Exported) -> Iterator[Frame]:
         return " ".join(narrate(record["game"], event, names) for event in events if type(event) is not See)
 
     round = -1
-    for at, tellings in enumerate(zip(*stories, strict=True), -1):
+    for at, tellings in enumerate(zip(*stories, strict=True), -1):  # the first comes before any move
         state = tellings[0][0]
+        is_new_deal = state.round > round
         if at >= 0:
             mover, preface = record["moves"][at]["seat"], ""
             if at in faults:
                 faulted.add(mover)
                 preface = f"{names[mover]} faults ({faults[at]['kind']}), and the referee now moves for it. "
             news = [_in_round(events, round) for _, events in tellings]
-            position = (
-                painter.draw_round_end(news[0]) if state.round > round else painter.draw(state, news[0])
-            )
+            position = painter.draw_round_end(news[0]) if is_new_deal else painter.draw(state, news[0])
             words = [preface + (tell(events) or f"{names[mover]} makes a hidden choice.") for events in news]
             yield Frame(f"move={at}", _with_faults(position, faulted), mover, words)
-        if state.round > round:
+        if is_new_deal:
             round = state.round
             news = [_in_round(events, round) for _, events in tellings]
+            position = painter.draw(state, news[0])
             words = [tell(events) or f"Round {round + 1} is dealt." for events in news]
-            yield Frame(
-                f"round={round + 1}", _with_faults(painter.draw(state, news[0]), faulted), None, words
-            )
+            yield Frame(f"round={round + 1}", _with_faults(position, faulted), None, words)
+
+
+def _names(record: Exported) -> list[str]:
+    return [harmless(name) for name in seat_names(record["seats"])]
 
 
 def _in_round(events: Sequence[Event], round: int) -> tuple[Event, ...]:
@@ -97,11 +97,11 @@ def _with_faults(position: Position, faulted: set[int]) -> Position:
 
 
 def _result(record: Exported, last: Position) -> Frame:
-    label, names = PRESENTERS[record["game"]].score_label, seat_names(record["seats"])
-    winners = [harmless(name) for name, place in zip(names, record["places"], strict=True) if place == 1]
+    label, names = PRESENTERS[record["game"]].score_label, _names(record)
+    winners = [name for name, place in zip(names, record["places"], strict=True) if place == 1]
     words = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share the win."
     seats = tuple(
-        replace(seat, counts=((label, str(score)),), tags=(ordinal(place),))
+        Seat((Card(ordinal(place), style=f"award place-{place}"),), seat.front, ((label, str(score)),))
         for seat, score, place in zip(last.seats, record["scores"], record["places"], strict=True)
     )
     position = Position(Notice("Game over", words), (), seats)

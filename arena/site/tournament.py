@@ -15,7 +15,7 @@ from arena.site.paths import Paths
 from arena.site.render import render
 from arena.site.showcase import choose_replays, ranked_bots
 from arena.site.survey import naming_damage, sampling_step, survey
-from arena.site.verdict import verdicts
+from arena.site.verdict import close_above, verdicts
 from arena.store.database import Database
 from arena.store.tables import Division, Entrant, Tournament
 from arena.store.tournaments import read_source
@@ -50,6 +50,7 @@ class _Pages:
             "standings": self._standings,
             "ranked": self._ranked,
             "rows": {d.id: {row.bot: row for row in score.rows} for d, score in self._standings.divisions},
+            "close_above": close_above(self._standings),
             "replays": self._replays,
             "PRESENTERS": PRESENTERS,
         }

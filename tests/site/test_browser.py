@@ -37,8 +37,9 @@ def visit(browser, site):
         with browser.new_context(**options) as context:
             page = context.new_page()
             page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-            for event in ("pageerror", "dialog", "requestfailed"):
+            for event in ("pageerror", "dialog"):
                 page.on(event, lambda problem: problems.append(problem))
+            page.on("requestfailed", lambda ask: problems.append((ask.url, ask.failure)))
             page.on("request", lambda ask: ask.url.startswith((home, "data:")) or problems.append(ask.url))
             page.goto(f"{home}/{path}")
             yield page
@@ -71,14 +72,10 @@ def test_a_table_sorts(visit):
         assert column(table, 2) == (ranked if order == "descending" else ranked[::-1])
 
 
-def test_a_big_field_can_be_searched(visit, copy):
-    for number in range(14):
-        copy.write(f"bots/bot-{number}.py")
-    copy("run --name big --game steal-the-pile --players 2 --format swiss --rounds 1 --deals 1 --no-site")
-    copy("publish big --replays 0")
-    page = visit("big/index.html", home=(copy.folder / "results/site").as_uri())
-    page.get_by_label("Find a bot").fill("BOT-7")
-    assert page.locator("tbody th:visible").all_inner_texts() == ["bot-7", "bot-7"]
+def test_a_big_field_can_be_searched(visit):
+    page = visit(f"{ODD_FOLDER}/index.html")
+    page.get_by_label("Find a bot").fill("TWI")
+    assert page.locator("tbody th:visible").all_inner_texts() == ["twin", "twin"]
 
 
 def test_links_lead_to_a_replay_under_a_sub_path(visit, season):

@@ -105,7 +105,7 @@ def test_a_damaged_game_leaves_the_old_site_whole(copy, site):
         "UPDATE move SET move = 99 WHERE number = 3 AND game_id IN (SELECT id FROM game WHERE number = 30)"
     )
     before = copy.contents()
-    assert "Game 30 of 'spring' cannot be published" in copy(f"publish {QUICK}", status=1).err
+    assert "Game 30 of 'spring' cannot be published" in copy(f"publish spring {QUICK}", status=1).err
     assert copy.contents() == before
 
 

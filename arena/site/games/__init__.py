@@ -25,5 +25,5 @@ class Presenter:
 
 PRESENTERS: Mapping[str, Presenter] = {
     "steal-the-pile": Presenter(steal.Painter, steal.count_figures, "card", lowest_wins=False),
-    "pili-pili": Presenter(pili.Painter, pili.count_figures, "Pili", lowest_wins=True),
+    "pili-pili": Presenter(lambda record: pili.Painter(), pili.count_figures, "Pili", lowest_wins=True),
 }

@@ -7,9 +7,7 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
-from arena.games.narration import seat_names
 from arena.games.pili.view import JOKER, Bid, PiliView, Play, Round, Score, Trick
-from arena.games.record import Exported
 from arena.games.state import State
 from arena.games.view import Event
 from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
@@ -65,8 +63,7 @@ def _accuracy(rounds: Counter[int]) -> Accuracy:
 class Painter:
     """Who may see a card is read off the seats' own views."""
 
-    def __init__(self, record: Exported) -> None:
-        self._names = seat_names(record["seats"])
+    def __init__(self) -> None:
         self._views: list[PiliView] = []
 
     def draw(self, state: State, events: Sequence[Event]) -> Position:
@@ -131,7 +128,7 @@ class Painter:
             ("Won", str(view.won[seat])),
             ("Pilis", f"{view.pilis[seat]}+{pending}" if pending else str(view.pilis[seat])),
         )
-        tags = ["dealer"] * (seat == view.dealer) + ([] if named is None else [f"names {self._names[named]}"])
+        tags = ["dealer"] * (seat == view.dealer) + ([] if named is None else [f"names seat {named}"])
         return Seat(hand, front, counts, tuple(tags))
 
 

@@ -88,6 +88,8 @@ class Painter:
             )
         heading = f"Round {self._round + 1} of {len(self._layout.deal_sizes)}"
         text = f"{counted(len(self._centre), 'open pile')}, {counted(self._undealt, 'card')} in the stock."
+        if view.phase == "over" and self._centre:
+            text = "The smallest pile now takes the open piles. Players who tie for smallest split them."
         centre = tuple(Spot(face_up(card)) for card in sorted(self._centre, key=_rank))
         return Position(Notice(heading, text), centre, tuple(seats))
 
