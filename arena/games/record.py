@@ -1,6 +1,7 @@
 """A played game: its compact form, its export, and playing it again."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import blake2b
 from typing import Any, Literal
 
@@ -88,9 +89,22 @@ def export(
     }
 
 
+@contextmanager
+def _reading() -> Iterator[None]:
+    """Turn whatever a malformed export sets off into a `BadRecord`."""
+    try:
+        yield
+    except IndexError:
+        raise BadRecord("a shuffle is missing") from None
+    except KeyError as error:
+        raise BadRecord(f"it has no {error}") from None
+    except (TypeError, ValueError) as error:
+        raise BadRecord(str(error)) from None
+
+
 def replay(record: Exported) -> Iterator[State]:
     """Yield one state, changing in place: before each move of an exported game, and after the last."""
-    try:
+    with _reading():
         game, players = find_game(record["game"]), len(record["seats"])
         if record["rules_version"] > game.rules_version:
             raise BadRecord(f"its rules are version {record['rules_version']}: upgrade card-arena")
@@ -105,18 +119,14 @@ def replay(record: Exported) -> Iterator[State]:
         if not state.over:
             raise BadRecord("its moves stop before the end")
         yield state
-    except IndexError:
-        raise BadRecord("a shuffle is missing") from None
-    except KeyError as error:
-        raise BadRecord(f"it has no {error}") from None
-    except (TypeError, ValueError) as error:
-        raise BadRecord(str(error)) from None
 
 
 def views(record: Exported, seat: int) -> Iterator[View]:
     """The views that `seat` was given in an exported game: up to its fault, if it had one."""
-    seat = as_seat(seat, len(record["seats"]))
-    last = min((f["at"] for f in record["faults"] if f["seat"] == seat), default=len(record["moves"]))
+    with _reading():
+        players = len(record["seats"])
+        last = min((f["at"] for f in record["faults"] if f["seat"] == seat), default=len(record["moves"]))
+    seat = as_seat(seat, players)
     for at, state in enumerate(replay(record)):
         if state.seat == seat and not state.over and at <= last:
             yield state.view(seat)
