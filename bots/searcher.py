@@ -2,7 +2,8 @@
 
 `view.sample()` deals the hidden cards at random. In each sample it tries every move, and plays the round out
 for all seats by a rule of thumb. The sample knows the rules, so the Missions mostly take care of themselves.
-Moves that fall far behind are dropped, which leaves more work for the close ones.
+Moves that fall far behind are dropped, which leaves more work for the close ones. In the last round of Steal
+the Pile for two, counting leaves nothing hidden, so it works out the best line exactly.
 
 Its work is counted in imagined moves, and never by the clock, so its games repeat exactly.
 """
@@ -13,29 +14,28 @@ from typing import Any
 
 from arena import JOKER, PiliView, StealView
 
-WORK = 3000  # the most imagined moves for one decision
+WORK = {"steal-the-pile": 1000, "pili-pili": 2500}  # imagined moves for one decision, per player
 OVERHEAD = 15  # what it costs to set up a playout, in moves
-DROP = 0.6  # a move is dropped once its total trails by this, times the square root of the samples
-PATIENCE = 8
+DROP = 0.4  # how far a move may trail, in square roots of the number of samples
+PATIENCE = 8  # if this many samples all end the same way whatever we do, the choice does not matter
 
 
 def choose(view: PiliView | StealView) -> int:
+    if isinstance(view, StealView) and view.players == 2 and not view.stock:
+        return best_line(view.sample())[1]
     totals = dict.fromkeys(candidates(view), 0.0)
     work = samples = 0
-    while len(totals) > 1 and work < WORK:
+    while len(totals) > 1 and work < WORK[view.game] * view.players:
         sample = likely_sample(view)
         samples += 1
         for move in totals:
             state = sample.copy()
             state.apply(move)
-            while state.round == view.round and not state.over:
-                state.apply(capture(state) if isinstance(view, StealView) else aim_for_bid(state, view))
-                work += 1
-            work += OVERHEAD
+            work += OVERHEAD + play_out(state, view, blunt_rivals=samples % 2 == 0)
             totals[move] += standing(view, state.scores, state.over)
         best = max(totals.values())
         if samples == PATIENCE and min(totals.values()) == best:
-            break  # the choice seems to make no difference
+            break
         totals = {move: total for move, total in totals.items() if best - total <= DROP * sqrt(samples + 3)}
     return max(totals, key=totals.__getitem__)
 
@@ -66,7 +66,39 @@ def standing(view: PiliView | StealView, scores: Sequence[int], over: bool) -> f
     return sum([tanh((scores[view.seat] - score) / safe_lead) for score in scores]) / (view.players - 1)
 
 
+def best_line(state: Any) -> tuple[int, int]:
+    """Minimax for two: seat 0's final lead if both play perfectly, and the move that starts that line."""
+    if state.over:
+        return state.scores[0] - state.scores[1], 0
+    lines = []
+    for move in state.legal:
+        after = state.copy()
+        after.apply(move)
+        lines.append((best_line(after)[0], move))
+    return max(lines) if state.seat == 0 else min(lines)
+
+
 # The rules of thumb. They read the state directly, which is far quicker than asking it for views.
+
+
+def play_out(state: Any, view: PiliView | StealView, blunt_rivals: bool) -> int:
+    """Play to the end of the round, and return the number of moves.
+
+    We cannot know the rivals' style, so half of the samples have `blunt_rivals`, who grab tricks early.
+    """
+    effect = effect_of(view) if isinstance(view, PiliView) else ""
+    moves = 0
+    while state.round == view.round and not state.over:
+        if len(state.legal) == 1 or state.phase == "name":
+            state.apply(state.legal[0])
+        elif isinstance(view, StealView):
+            state.apply(capture(state))
+        elif state.phase == "bid":
+            state.apply(bids_by_promise(view, state.hands[state.seat], state.legal)[0])
+        else:
+            state.apply(aim_for_bid(state, effect, blunt_rivals and state.seat != view.seat))
+        moves += 1
+    return moves
 
 
 def capture(state: Any) -> int:
@@ -83,23 +115,19 @@ def capture(state: Any) -> int:
     return best
 
 
-def aim_for_bid(state: Any, view: PiliView) -> int:
+def aim_for_bid(state: Any, effect: str, blunt: bool) -> int:
     """Pili Pili: save the strongest cards for the tricks still needed, and lose with the others."""
     legal: tuple[int, ...] = state.legal
     phase = state.phase
-    if len(legal) == 1 or phase == "name":
-        return legal[0]
-    if phase == "bid":
-        return bids_by_promise(view, state.hands[state.seat], legal)[0]
-
-    effect = effect_of(view)
     sign = -1 if effect == "inverted" else 1
     cards = (legal[:-1] if legal[-1] == JOKER and phase != "joker" else legal)[::sign]  # weakest first
     need: int = state.bids[state.seat] - state.won[state.seat]
-    if phase != "play":
-        return cards[-1] if (need > 0) == (phase == "joker") else cards[0]
+    if phase == "pass":
+        return cards[0] if need > 0 else cards[-1]
+    if phase == "joker" or (blunt and need > 0):
+        return cards[-1] if need > 0 else cards[0]
 
-    spare = len(cards) - need if need < len(cards) else 0
+    spare = len(cards) - need if need < len(cards) else 0  # the cards that are meant to lose
     if not state.trick or effect == "simultaneous":
         return cards[spare - 1] if need > 0 and spare else cards[0]
     to_beat = max([sign * play.value for play in state.trick])
@@ -108,7 +136,7 @@ def aim_for_bid(state: Any, view: PiliView) -> int:
         return cards[max(losers, spare)] if losers < len(cards) else cards[max(0, spare - 1)]
     if losers:
         return cards[losers - 1]
-    return cards[-1] if len(state.trick) == view.players - 1 else cards[0]
+    return cards[-1] if len(state.trick) == state.players - 1 else cards[0]
 
 
 def bids_by_promise(view: PiliView, hand: Sequence[int], bids: Sequence[int]) -> list[int]:

@@ -19,17 +19,18 @@ def choose(view: PiliView | StealView) -> int:
 
 def steal_the_pile(view: StealView) -> int:
     """A move is the rank to play, from 1 (ace) to 13 (king)."""
-    for rank in view.legal:
-        if rank in view.tops or rank in view.centre:
-            return rank  # Idea: take the biggest pile, not the first.
-    return random.choice(view.legal)  # Idea: `view.history` shows which ranks are safe to give up.
+    for seat, top in enumerate(view.tops):
+        if seat != view.seat and top is not None and top in view.legal:
+            return top  # Idea: `view.piles` shows which pile is the best one to steal.
+    matches = [rank for rank in view.legal if rank in view.centre]
+    return random.choice(matches or view.legal)  # Idea: `view.history` shows which ranks are safe on top.
 
 
 def pili_pili(view: PiliView) -> int:
     """What a move means depends on the phase. The aim is to win exactly as many tricks as you bid."""
     if view.phase == "bid":
-        # Idea: mind `view.players`, and `view.mission`, which may make low cards win.
-        strong = sum(card > 40 for card in view.hand)
+        # With n players, about one card in n wins. Idea: `view.mission` may make low cards win instead.
+        strong = sum(card > JOKER - JOKER / view.players for card in view.hand)
         return min(view.legal, key=lambda bid: abs(bid - strong))
 
     wants_trick = view.won[view.seat] < (view.bids[view.seat] or 0)

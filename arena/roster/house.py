@@ -16,7 +16,7 @@ HOUSE = {
     "random": "0832f5dbc0195c88c09dac97fa8e6706c12ca9f942ea3ee2ecae24376287611e",
     "greedy": "e9f55c205c64ddf8ca41ab3b23ceb004799b892466facb1daed5f98f44c95020",
     "counter": "424434f18853b0bee825d825b3d659510081e5835880b444fc4a549cfbcaafce",
-    "searcher": "0263958b30d352d7e6df9e006c11efed211600ac020e5731b3dfe3d1a1a8a10c",
+    "searcher": "d8255a7c6e12fc22076bc44f081eb2f2acdb0275658f0ad870c1390d0ea6012b",
 }
 STAND_IN = "greedy"
 
