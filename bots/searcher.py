@@ -14,7 +14,7 @@ from typing import Any
 
 from arena import JOKER, PiliView, StealView
 
-WORK = {"steal-the-pile": 1000, "pili-pili": 2500}  # imagined moves for one decision, per player
+WORK = {"steal-the-pile": 6400, "pili-pili": 10_000}  # the most imagined moves for one decision
 OVERHEAD = 15  # what it costs to set up a playout, in moves
 DROP = 0.4  # how far a move may trail, in square roots of the number of samples
 PATIENCE = 8  # if this many samples all end the same way whatever we do, the choice does not matter
@@ -24,8 +24,9 @@ def choose(view: PiliView | StealView) -> int:
     if isinstance(view, StealView) and view.players == 2 and not view.stock:
         return best_line(view.sample())[1]
     totals = dict.fromkeys(candidates(view), 0.0)
+    budget = WORK[view.game] * min(view.players / 4, 1) ** 2  # a small table has shorter, surer playouts
     work = samples = 0
-    while len(totals) > 1 and work < WORK[view.game] * view.players:
+    while len(totals) > 1 and work < budget:
         sample = likely_sample(view)
         samples += 1
         for move in totals:

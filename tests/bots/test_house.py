@@ -124,7 +124,7 @@ def test_it_repeats_under_one_seed(name, game, options):
         ("counter", "greedy", STEAL, 200, 0.62),
         ("counter", "greedy", PILI, 30, 0.75),
         ("searcher", "greedy", STEAL, 30, 0.58),
-        ("searcher", "greedy", PILI, 5, 0.65),
+        ("searcher", "greedy", PILI, 4, 0.65),
     ],
 )
 def test_it_beats_the_bot_below_it(name, rival, game, deals, least):

@@ -154,6 +154,14 @@ def test_no_mission_gives_an_unseen_card_away(mission, players, seed):
     assert_unseen_cards_stay_secret(random_positions(PILI, players, seed, mission), random.Random(seed))
 
 
+def test_no_position_of_a_simultaneous_trick_gives_the_joker_away():
+    rng = random.Random(0)
+    for _ in range(10):
+        whole = random_game(PILI, 3, rng, mission=17)
+        positions = [(whole.after(length), seat) for length in range(len(whole.moves)) for seat in range(3)]
+        assert_unseen_cards_stay_secret(positions, rng)
+
+
 @every_division
 def test_a_twin_does_differ_in_its_hidden_cards(game, players):
     rng = random.Random(1)
