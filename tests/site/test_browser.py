@@ -39,7 +39,8 @@ def visit(browser, site):
             page.on("console", lambda message: message.type == "error" and problems.append(message.text))
             for event in ("pageerror", "dialog"):
                 page.on(event, lambda problem: problems.append(problem))
-            page.on("requestfailed", lambda ask: problems.append((ask.url, ask.failure)))
+            # Leaving a page aborts the request for its icon.
+            page.on("requestfailed", lambda ask: "ABORTED" in ask.failure or problems.append(ask.url))
             page.on("request", lambda ask: ask.url.startswith((home, "data:")) or problems.append(ask.url))
             page.goto(f"{home}/{path}")
             yield page
@@ -47,6 +48,16 @@ def visit(browser, site):
 
     with ExitStack() as stack:
         yield lambda path, **options: stack.enter_context(watched(path, **options))
+
+
+@pytest.fixture
+def served(season):
+    """The site's address on a web server."""
+    handler = partial(SimpleHTTPRequestHandler, directory=season.folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/results/site"
+        server.shutdown()
 
 
 def a_replay(site, folder, game, having=lambda record: True):
@@ -78,23 +89,13 @@ def test_a_big_field_can_be_searched(visit):
     assert page.locator("tbody th:visible").all_inner_texts() == ["twin", "twin"]
 
 
-def test_links_lead_to_a_replay_under_a_sub_path(visit, season):
-    class Quiet(SimpleHTTPRequestHandler):
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=season.folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            page = visit("", home=f"http://127.0.0.1:{server.server_port}/results/site")
-            for name in (ODD, "Pili Pili for 2", ODD_BOTS[1]):
-                page.get_by_role("link", name=name, exact=True).first.click()
-                expect(page.locator("h1")).to_contain_text(name)
-            page.locator(".watch").first.click()
-            expect(page.locator(".seat", has_text=ODD_BOTS[1])).to_be_visible()
-            page.wait_for_load_state()
-        finally:
-            server.shutdown()
+def test_links_lead_to_a_replay_under_a_sub_path(served, visit):
+    page = visit("", home=served)
+    for name in (ODD, "Pili Pili for 2", ODD_BOTS[1]):
+        page.get_by_role("link", name=name, exact=True).first.click()
+        expect(page.locator("h1")).to_contain_text(name)
+    page.locator(".watch").first.click()
+    expect(page.locator(".seat", has_text=ODD_BOTS[1])).to_be_visible()
 
 
 @pytest.mark.parametrize(
