@@ -6,7 +6,7 @@ BIN = $(VENV)/bin
 .PHONY: run test lint bench
 
 run: $(VENV)/.has-arena
-	$(BIN)/arena run --deals 14
+	$(BIN)/arena run --deals 10
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest --numprocesses auto --dist loadgroup

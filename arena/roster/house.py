@@ -16,7 +16,7 @@ HOUSE = {
     "random": "0832f5dbc0195c88c09dac97fa8e6706c12ca9f942ea3ee2ecae24376287611e",
     "greedy": "e9f55c205c64ddf8ca41ab3b23ceb004799b892466facb1daed5f98f44c95020",
     "counter": "424434f18853b0bee825d825b3d659510081e5835880b444fc4a549cfbcaafce",
-    "searcher": "015156b129fc51be7ed9f75d2e78ab26710d8a6b79a7b8a5c3460f91339327a3",
+    "searcher": "dee0797d75acd95967e1522f09dd3f6daa9d7e5a917c74429067c157c446a231",
 }
 STAND_IN = "greedy"
 
