@@ -63,10 +63,8 @@ def likely_sample(view: PiliView | StealView) -> Any:
 
 def standing(view: PiliView | StealView, scores: Sequence[int], over: bool) -> float:
     """From -1 (behind everyone) to 1 (ahead of all). A lead counts for less while it can still be lost."""
-    if isinstance(view, StealView):
-        safe_lead = 2 if over else 20
-    else:
-        safe_lead = -1 if over else -3  # negative, as fewer Pilis are better
+    final, early = (2, 20) if isinstance(view, StealView) else (-1, -3)  # fewer Pilis are better
+    safe_lead = final if over else early
     return sum([tanh((scores[view.seat] - score) / safe_lead) for score in scores]) / (view.players - 1)
 
 

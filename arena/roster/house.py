@@ -16,7 +16,7 @@ HOUSE = {
     "random": "0832f5dbc0195c88c09dac97fa8e6706c12ca9f942ea3ee2ecae24376287611e",
     "greedy": "e9f55c205c64ddf8ca41ab3b23ceb004799b892466facb1daed5f98f44c95020",
     "counter": "424434f18853b0bee825d825b3d659510081e5835880b444fc4a549cfbcaafce",
-    "searcher": "dee0797d75acd95967e1522f09dd3f6daa9d7e5a917c74429067c157c446a231",
+    "searcher": "12a74bcdc120493aacffd1b7f542959c798f582685e0757820425632a744b694",
 }
 STAND_IN = "greedy"
 
