@@ -3,6 +3,8 @@
 They import the library only when they run, so that `arena --help` is quick.
 """
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -62,6 +64,9 @@ def main() -> None:
       arena new ada
       arena run ada.py greedy counter
     """
+    # Collecting garbage among the libraries' objects would add a third of a second to every command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

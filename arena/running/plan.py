@@ -18,8 +18,7 @@ MAX_GAMES = 10**9
 _SUGGEST_SWISS_ABOVE = 100
 
 # A job must be long enough to repay starting its bots, and short enough to lose to a crash.
-_JOB_BOTS = 48
-_JOB_GAMES_PER_BOT, _JOB_GAMES = 32, (400, 1200)
+_JOB_BOTS, _JOB_GAMES = 48, 1200
 
 
 def plan_tournament(
@@ -128,7 +127,7 @@ def _division(
         tables=tables,
         deals=deals or ceil(DEALS_PER_BOT / tables_per_bot),
         first_game=first_game,
-        job_games=min(max(_JOB_GAMES_PER_BOT * len(bots), _JOB_GAMES[0]), _JOB_GAMES[1]),
+        job_games=_JOB_GAMES,
         job_bots=_JOB_BOTS,
         pairings=pairings,
     )

@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -67,18 +68,19 @@ class Pool:
     def run(
         self, tasks: Iterable[Task[R]], tick: Callable[[int], None] = ignore
     ) -> Iterator[tuple[Task[R], R]]:
-        fresh = iter(tasks)
-        again: deque[tuple[Task[R], int]] = deque()
-        finished: list[tuple[Task[R], R]] = []
+        fresh = ((task, 1) for task in tasks)
+        waiting: deque[tuple[Task[R], int]] = deque()  # each with the number of its attempt
+        finished: deque[tuple[Task[R], bytes]] = deque()
         while True:
-            # Workers get their next tasks before the caller gets to spend time on the results.
-            while sum(worker.task is not None for worker in self._workers) < self._size:
-                task, attempt = again.popleft() if again else (next(fresh, None), 1)
-                if task is None:
-                    break
-                self._assign(task, attempt)
+            # Workers get their next tasks before any time goes on results, or on making more tasks.
+            while waiting and sum(worker.task is not None for worker in self._workers) < self._size:
+                self._assign(*waiting.popleft())
             while finished:
-                yield finished.pop(0)
+                task, result = finished.popleft()
+                yield task, pickle.loads(result)
+            if len(waiting) < self._size and (upcoming := next(fresh, None)):
+                waiting.append(upcoming)
+                continue
             busy = {worker.pipe: worker for worker in self._workers if worker.task is not None}
             if not busy:
                 return
@@ -101,7 +103,7 @@ class Pool:
                     self._stop([worker])
                     if worker.attempt == MAX_ATTEMPTS:
                         raise gave_up(worker.task, value)
-                    again.append((worker.task, worker.attempt + 1))
+                    waiting.appendleft((worker.task, worker.attempt + 1))
 
     def _assign(self, task: Task[Any], attempt: int) -> None:
         worker = next((worker for worker in self._workers if worker.task is None), None) or self._start()
@@ -155,6 +157,7 @@ def _work(
     signal.signal(signal.SIGTERM, _unwind)
     threading.Thread(target=_end_with_coordinator, daemon=True).start()
     gc.freeze()  # what was inherited is not ours to collect, least of all the database connection
+    gc.set_threshold(100_000)  # a job piles up moves, and none of them is garbage
     log = worker_logger(channel)
     last_tick = time.monotonic()
 
@@ -176,7 +179,7 @@ def _work(
                 pipe.send(("failed", describe(error)))
             else:
                 log.info("finished %s in %.2f s", task, time.monotonic() - started)
-                pipe.send(("done", result))
+                pipe.send(("done", pickle.dumps(result)))
 
 
 def describe(error: BaseException) -> str:
