@@ -93,8 +93,10 @@ class Seeder:
 
 
 def illegal_move(value: object, legal: Sequence[int]) -> Failed:
+    brief = reprlib.Repr()
+    brief.maxother = 1 << 20  # cutting an address in two would hide it from `_tidy`
     try:
-        shown = reprlib.repr(value)
+        shown = _tidy(brief.repr(value))
     except Exception:  # an integer of thousands of digits, for one
         shown = "something unprintable"
     if type(value) is not int:
