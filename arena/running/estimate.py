@@ -13,9 +13,9 @@ from arena.running.tasks import Verdict
 from arena.store.tables import Division, Tournament
 
 # Rounded from the figures of docs/performance.md.
-_SECONDS_PER_MOVE = 15e-6
-_SECONDS_PER_SITTING = 0.004
-_BYTES_PER_MOVE = 30
+_SECONDS_PER_MOVE = 20e-6
+_SECONDS_PER_SITTING = 0.007
+_BYTES_PER_MOVE = 26
 
 
 def describe_plan(
