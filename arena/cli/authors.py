@@ -1,6 +1,5 @@
 """Commands for people who write bots."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -41,6 +40,8 @@ def check(bots: tuple[str, ...], as_json: bool, save: str | None, **flags: Any) 
     Example:
       arena check ada.py
     """
+    from pathlib import Path
+
     from arena.authoring.check import check_bots, save_failures
     from arena.cli import terminal
     from arena.cli.checks import print_check
@@ -125,6 +126,8 @@ def submit(path: str, name: str | None, replace: bool, **flags: Any) -> None:
     Example:
       arena submit entry.zip --name ada
     """
+    from pathlib import Path
+
     from arena.authoring.check import check_entries
     from arena.authoring.submit import enter, read_submission
     from arena.cli import terminal

@@ -1,6 +1,5 @@
 """Commands that run and manage tournaments."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -40,6 +39,8 @@ def run(config: str | None, **flags: Any) -> None:
     Example:
       arena run ada.py greedy --game pili-pili --players 2-6
     """
+    from pathlib import Path
+
     from arena.api import run_tournament
     from arena.cli.config import read_config
     from arena.cli.progress import Reporter

@@ -1,6 +1,5 @@
 """The command that writes the site."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -25,6 +24,8 @@ def publish(names: tuple[str, ...], site: str, db: str | None, **flags: Any) -> 
     Example:
       arena publish spring --site public
     """
+    from pathlib import Path
+
     from arena import site as pages
     from arena.cli import terminal
     from arena.store.database import database_path

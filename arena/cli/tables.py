@@ -61,6 +61,7 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
                 for row, rank in _ranked(overall)
             ]
             print_table((">Rank", "Bot", ">Points", ">95% interval"), cells, title)
+    say("Overall points are the fraction of the field that a bot out-rates, averaged over the divisions.")
     say("≈ marks a bot that cannot be told apart from the one above it.")
     for bot in standings["excluded"]:
         say(f"Left out: {bot['bot']}, as {bot['reason']}")
@@ -95,8 +96,10 @@ def print_duel(duel: Result) -> None:
     else:
         say("Undecided at the cap. Raise --max-deals, or --margin.")
     interval = f"95% interval {duel['low']:+.3f} to {duel['high']:+.3f}"
-    say(f"{first} took a share of {duel['share']:.3f}: an edge of {duel['edge']:+.3f} ({interval}).")
-    say(f"It took {duel['games']:,} games: {counted(duel['deals'], 'deal')} in each division.")
+    say(f"{first} took a share of {duel['share']:.3f}: an edge of {duel['edge']:+.3f} over 0.5 ({interval}).")
+    deals = counted(duel["deals"], "deal") + " in each division" * (len(duel["divisions"]) > 1)
+    early = " A duel stops as soon as the interval clears 0." * bool(duel["winner"])
+    say(f"It took {duel['games']:,} games, from {deals}.{early}")
     for bot, count, example in zip(duel["bots"], duel["faults"], duel["first_faults"], strict=True):
         if count:
             say(f"{bot} had {counted(count, 'fault')}. The first: {example}")

@@ -12,6 +12,8 @@ from arena.store.games import read_faults
 from arena.store.tables import Entrant, Tournament
 from arena.store.tournaments import read_output
 
+_TRIAL = "its trial, before the tournament"
+
 
 def log_lines(
     database: Database, tournament: Tournament, entrant: Entrant, most_faults: int | None
@@ -46,7 +48,7 @@ def log_lines(
 
     outputs = read_output(database, entrant)
     for output in outputs:
-        when = f"the sitting that began with {place(output.first_game)}" if output.first_game else "its trial"
+        when = f"the sitting that began with {place(output.first_game)}" if output.first_game else _TRIAL
         yield f"\nOutput in {when}:"
         yield indent(output.text.rstrip("\n"), "    ")
     if entrant.output_dropped:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from heapq import merge
+from operator import itemgetter
 
 from arena.games.chance import derive
 from arena.roster.source import Source
@@ -63,19 +65,26 @@ class Coordinator:
         tick(0)
 
     def _jobs(self, number: int) -> Iterator[Job]:
-        """The jobs of that round, in every division, that are not stored yet."""
-        tournament = self._tournament
-        for division in tournament.divisions:
-            if number > division.rounds:
-                continue
-            if number > len(division.pairings):
-                self._pair(division, number)
-            fixtures = Fixtures.of(tournament, division, division.pairings[number - 1])
-            maker = JobMaker.of(tournament, division)
-            for run in fixtures.runs(division.job_games, division.job_bots):
-                for rotation in range(division.players):
-                    if not games.has_game(self._database, tournament, fixtures.id_of(*run[0], rotation)):
-                        yield maker.job(fixtures, run, rotation)
+        """The jobs of that round that are not stored yet.
+
+        The divisions advance together, as their games differ in cost and the time remaining would mislead.
+        """
+        divisions = [division for division in self._tournament.divisions if number <= division.rounds]
+        for _, job in merge(*(self._jobs_of(division, number) for division in divisions), key=itemgetter(0)):
+            yield job
+
+    def _jobs_of(self, division: Division, number: int) -> Iterator[tuple[float, Job]]:
+        """Each with the fraction of the division's round that comes before it."""
+        if number > len(division.pairings):
+            self._pair(division, number)
+        tournament, before = self._tournament, 0
+        fixtures = Fixtures.of(tournament, division, division.pairings[number - 1])
+        maker = JobMaker.of(tournament, division)
+        for run in fixtures.runs(division.job_games, division.job_bots):
+            for rotation in range(division.players):
+                if not games.has_game(self._database, tournament, fixtures.id_of(*run[0], rotation)):
+                    yield before / len(fixtures.ids), maker.job(fixtures, run, rotation)
+                before += len(run)
 
     def _pair(self, division: Division, number: int) -> None:
         tournament, earlier = self._tournament, division.paired_rounds

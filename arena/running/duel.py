@@ -36,7 +36,9 @@ def duel(
     cap = read_count("max-deals", max_deals, 1, 10**7) or MAX_DEALS
     entries = [find_bot(first), find_bot(second)]
     names = [entry.name for entry in entries]
-    if names[0] == names[1]:  # two versions of one bot
+    if names[0] == names[1] and entries[0].path != entries[1].path:  # two versions of one bot
+        names = [str(entry.path) for entry in entries]
+    elif names[0] == names[1]:
         names = [f"{names[0]} (first)", f"{names[1]} (second)"]
     for note in settings.notes:
         observer.note(note)

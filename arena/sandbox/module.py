@@ -1,5 +1,6 @@
 """A bot's module: importing it, seeding it, and putting its mistakes into words."""
 
+import errno
 import inspect
 import random
 import re
@@ -120,6 +121,8 @@ def explain(error: BaseException, folder: Path, main: str) -> Failed:
     text = str(summary)
     if isinstance(error, SystemExit):
         text = f"called sys.exit({text}) instead of returning"
+    if isinstance(error, OSError) and error.errno in (errno.EPERM, errno.EACCES, errno.EROFS):
+        text = f"{text[:130]}; in the sandbox a bot may only compute, and read its own files"
     message = f"{type(error).__name__}: {text}" if text else type(error).__name__
     own = [frame for frame in frames if frame.filename.startswith(str(folder))]
     where = f" ({own[-1].filename}, line {own[-1].lineno})" if own else ""

@@ -43,7 +43,9 @@ def find_entrant(tournament: Tournament, name: str) -> Entrant:
 
 def check_name_free(database: Database, name: str) -> None:
     if name_key(name) in _taken(database):
-        raise UsageError(f"There is already a tournament called {name!r}. Choose another name, or delete it.")
+        raise UsageError(
+            f"There is already a tournament called {name!r}. Choose another --name, or `arena delete` it."
+        )
 
 
 def _taken(database: Database) -> set[str]:

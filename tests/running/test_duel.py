@@ -15,8 +15,8 @@ def test_two_versions_of_one_bot_are_level(desk):
     desk.write("old/ada.py")
     desk.write("ada.py")
     out = desk(f"duel ada.py old/ada.py {HEADS_UP} --margin 0.1").out
-    assert "ada (first) and ada (second) are level: any edge is below 0.1." in out
-    assert "an edge of +0.000 (95% interval" in out
+    assert "ada.py and old/ada.py are level: any edge is below 0.1." in out
+    assert "an edge of +0.000 over 0.5 (95% interval" in out
 
 
 def test_the_cap_leaves_it_undecided(desk):

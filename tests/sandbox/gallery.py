@@ -7,7 +7,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 LIMITS = "--move-time 0.2 --time-bank 0.2 --import-time 3 --memory 512"
-DENIED = r"PermissionError.*\(\w[\w-]*\.py, line \d+\)"
+DENIED = r"PermissionError.*in the sandbox.*\(\w[\w-]*\.py, line \d+\)"
 
 PRELUDE = """\
 import os, sys, time
