@@ -1,6 +1,6 @@
 """The time, memory and disk that `arena publish` takes for 100 bots and over 100,000 games.
 
-python benchmarks/publish.py [--folder DIR]
+python -m benchmarks.publish [--folder DIR]
 
 Playing the tournament takes a minute or two. With --folder it is kept there, and used again next time.
 """
@@ -12,7 +12,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import replace
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -32,6 +31,7 @@ from arena.sandbox.output import Output
 from arena.store.database import writing
 from arena.store.games import add_games
 from arena.store.tournaments import add_tournament
+from benchmarks.cost import cost_of
 
 ARENA = [sys.executable, "-m", "arena"]
 BOTS, DEALS = 100, 3
@@ -62,15 +62,9 @@ def play(db: Path) -> None:
 
 
 def publish(folder: Path, site: str, label: str) -> None:
-    started = time.perf_counter()
-    process = subprocess.Popen([*ARENA, "publish", "--site", site], cwd=folder, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - started
-    if status:
-        sys.exit(f"`arena publish` failed in {folder}.")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    cpu = usage.ru_utime + usage.ru_stime
-    print(f"{label:<24} {wall:5.1f} s wall, {cpu:5.1f} s CPU, {peak / 1e6:4.0f} MB of memory")
+    cost = cost_of(*ARENA, "publish", "--site", site, folder=folder)
+    times = f"{cost.seconds:5.1f} s wall, {cost.cpu_seconds:5.1f} s CPU"
+    print(f"{label:<24} {times}, {cost.peak_bytes / 1e6:4.0f} MB of memory")
 
 
 def contents(site: Path) -> dict[Path, bytes]:

@@ -5,17 +5,15 @@ python -m benchmarks.speed [--only rates|wide|growth|playouts|help]
 
 import argparse
 import compileall
-import os
 import sqlite3
-import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from benchmarks.cost import Cost, cost_of
 from benchmarks.playouts import playout_rate
 from benchmarks.rivals import bare_pipe, rlcard_bridge, rlcard_stepped
 
@@ -30,12 +28,6 @@ BOTS = {
 
 
 @dataclass(frozen=True, order=True)
-class Cost:
-    seconds: float
-    megabytes: float  # of the largest process
-
-
-@dataclass(frozen=True, order=True)
 class Run:
     cost: Cost
     db: Path
@@ -44,17 +36,6 @@ class Run:
     @property
     def rate(self) -> float:
         return self.moves / self.cost.seconds
-
-
-def cost_of(*command: object) -> Cost:
-    started = time.perf_counter()
-    with tempfile.TemporaryFile() as notes:
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=notes)
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-        if process.returncode:
-            notes.seek(0)
-            sys.exit(notes.read().decode())
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
 
 
 def run(home: Path, game: str, deals: int, workers: int = 1, field: int = 4, kind: str = "plain") -> Run:
@@ -126,8 +107,9 @@ def growth(home: Path) -> None:
                 cost_of(ARENA, command, "--db", large.db),
             )
         for command, (less, more) in costs.items():
-            ratios = f"time {more.seconds / less.seconds:.1f}, memory {more.megabytes / less.megabytes:.2f}"
-            show(f"{command} ({more.seconds:.1f} s, {more.megabytes:.0f} MB)", ratios, "at most 11 and 1.5")
+            time, memory = more.seconds / less.seconds, more.peak_bytes / less.peak_bytes
+            label = f"{command} ({more.seconds:.1f} s, {more.peak_bytes / 2**20:.0f} MB)"
+            show(label, f"time {time:.1f}, memory {memory:.2f}", "at most 11 and 1.5")
 
 
 def playouts(home: Path) -> None:
