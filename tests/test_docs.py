@@ -14,16 +14,9 @@ from sqlmodel import SQLModel
 import arena
 from arena.cli import main
 from tests.desk import FIRST_LEGAL, ROOT, SMALL
+from tests.docs import blocks, page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
-
-
-def blocks(text, *languages):
-    return re.findall(rf"^```({'|'.join(languages)})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 def type_in(desk, block):

@@ -14,15 +14,16 @@ from arena.games.record import FaultKind
 from arena.games.steal import LAYOUTS
 from arena.sandbox.limits import Limits
 from tests.desk import ROOT
+from tests.docs import blocks, page
 from tests.games.positions import PILI, STEAL
 
-RULES = (ROOT / "docs/rules.md").read_text()
-REFERENCE = (ROOT / "docs/reference.md").read_text()
+RULES = page("rules")
+REFERENCE = page("reference")
 
 
-def rows(page, heading, table=0):
+def rows(text, heading, table=0):
     """The cells of a table under that heading, without its header."""
-    section = re.split(r"\n#+ ", page.split(f"# {heading}\n")[1])[0]
+    section = re.split(r"\n#+ ", text.split(f"# {heading}\n")[1])[0]
     lines = re.findall(r"(?:^\|.*\n)+", section, re.MULTILINE)[table].splitlines()
     return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines[2:]]
 
@@ -121,9 +122,7 @@ def test_the_sessions_in_the_reference_run_as_shown():
 
 
 def test_the_bots_in_the_reference_play_without_a_fault(desk):
-    for name, code in zip(
-        ("plain", "sampler"), re.findall(r"```python\n(.*?)```", REFERENCE, re.DOTALL), strict=True
-    ):
+    for name, (_, code) in zip(("plain", "sampler"), blocks(REFERENCE, "python"), strict=True):
         desk.write(f"{name}.py", code)
     desk("run plain.py sampler.py --players 2 --deals 1 --option limit=2 --seed 1 --workers 1 --no-site")
     assert [game["faults"] for game in desk.games()] == [[]] * 4
