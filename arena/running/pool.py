@@ -179,7 +179,7 @@ def _work(
                 pipe.send(("failed", describe(error)))
             else:
                 log.info("finished %s in %.2f s", task, time.monotonic() - started)
-                pipe.send(("done", pickle.dumps(result)))
+                pipe.send(("done", pickle.dumps(result)))  # unpacked once we have our next task
 
 
 def describe(error: BaseException) -> str:
