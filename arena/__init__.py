@@ -6,17 +6,19 @@ The names in `__all__` are the public interface. Every submodule is private.
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from arena.api import read_games, read_standings, resume_tournament, run_duel, run_tournament
+    from arena.api.duels import run_duel
+    from arena.api.results import read_games, read_standings
+    from arena.api.running import resume_tournament, run_tournament
+    from arena.authoring.trusted import play_game
+    from arena.engine.record import views
+    from arena.engine.registry import new_game
+    from arena.engine.state import State
+    from arena.engine.view import GameResult, View
     from arena.errors import ArenaError
-    from arena.games import new_game
     from arena.games.pili.missions import Mission
     from arena.games.pili.view import JOKER, PiliView
-    from arena.games.record import views
-    from arena.games.state import State
     from arena.games.steal import StealView
-    from arena.games.view import GameResult, View
     from arena.roster.house import house_bot
-    from arena.running.trusted import play_game
 
 __all__ = [
     "JOKER",
@@ -39,17 +41,19 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api": ("read_games", "read_standings", "resume_tournament", "run_duel", "run_tournament"),
+    "api.duels": ("run_duel",),
+    "api.results": ("read_games", "read_standings"),
+    "api.running": ("resume_tournament", "run_tournament"),
     "errors": ("ArenaError",),
-    "games": ("new_game",),
+    "engine.registry": ("new_game",),
     "games.pili.missions": ("Mission",),
     "games.pili.view": ("JOKER", "PiliView"),
-    "games.record": ("views",),
-    "games.state": ("State",),
+    "engine.record": ("views",),
+    "engine.state": ("State",),
     "games.steal": ("StealView",),
-    "games.view": ("GameResult", "View"),
+    "engine.view": ("GameResult", "View"),
     "roster.house": ("house_bot",),
-    "running.trusted": ("play_game",),
+    "authoring.trusted": ("play_game",),
 }
 
 

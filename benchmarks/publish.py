@@ -17,20 +17,19 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
-from arena.games import GAMES
-from arena.games.view import Options
+from arena.engine.registry import GAMES
+from arena.engine.view import Options
+from arena.referee import game as referee
+from arena.referee.game import Trusted
+from arena.referee.trial import TrialResult
 from arena.roster.find import Roster
 from arena.roster.house import house_bot, house_entry
-from arena.running import referee
-from arena.running.jobs import Fixtures
-from arena.running.plan import plan_tournament
-from arena.running.referee import Trusted
-from arena.running.settings import read_settings
-from arena.running.tasks import Verdict
 from arena.sandbox.output import Output
 from arena.store.database import writing
 from arena.store.games import add_games
 from arena.store.tournaments import add_tournament
+from arena.tournaments.plan import plan_tournament
+from arena.tournaments.settings import read_settings
 from benchmarks.cost import cost_of
 
 ARENA = [sys.executable, "-m", "arena"]
@@ -48,13 +47,13 @@ def play(db: Path) -> None:
     random.seed(0)
     roster = Roster([replace(house_entry("greedy"), name=f"bot-{number}") for number in range(BOTS)])
     players = [careless(number / BOTS) for number in range(BOTS)]
-    verdicts = [Verdict(Output(), games=tuple(GAMES))] * BOTS
-    tournament = plan_tournament(roster, verdicts, read_settings(seed=0), "round-robin", None, DEALS, print)
+    tried = [TrialResult(Output(), games=tuple(GAMES))] * BOTS
+    tournament = plan_tournament(roster, tried, read_settings(seed=0), "round-robin", None, DEALS, print)
     with writing(db, create=True) as database, database.transaction():
         add_tournament(database, tournament, [roster.entries[0].source])
         for division in tournament.divisions:
             game, options = GAMES[division.game], Options(division.options)
-            fixtures = Fixtures.of(tournament, division, division.pairings[0])
+            fixtures = division.fixtures(tournament.seed, division.pairings[0])
             for at in map(fixtures.with_id, fixtures.ids):
                 key, seated = fixtures.deal_key(at.table, at.deal), [players[bot] for bot in at.seats]
                 add_games(database, tournament, [referee.play(game, options, at, key, seated)])

@@ -11,3 +11,13 @@ def page(name):
 
 def blocks(text, *languages):
     return re.findall(rf"^```({'|'.join(languages)})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def type_in(desk, block):
+    """Each line's output. `debug` imports the bot, so it gets a process of its own."""
+    for line in block.splitlines():
+        command, _, file = line.removeprefix("arena ").partition(" > ")
+        out = (desk.spawn if command.startswith("debug") else desk)(command).out
+        if file:
+            desk.write(file, out.encode())
+        yield out

@@ -11,22 +11,24 @@ from typing import Any, Literal
 import msgspec
 
 from arena.authoring.deals import mission_tour
-from arena.games import GAMES, pili
-from arena.games.chance import derive, root_key
-from arena.games.record import Fixture, export, views
-from arena.games.state import Game
-from arena.games.view import View
+from arena.engine.chance import derive, root_key
+from arena.engine.record import Fixture, export, views
+from arena.engine.registry import GAMES
+from arena.engine.state import Game
+from arena.engine.view import View
+from arena.games import pili
+from arena.referee.job import Job, JobResult
+from arena.referee.sitting import Bot
+from arena.referee.trial import Trial
 from arena.roster.find import find_bots
 from arena.roster.house import STAND_IN, house_entry
 from arena.roster.source import Entry
-from arena.running.pool import Pool
-from arena.running.settings import Settings
-from arena.running.sitting import Bot
-from arena.running.tasks import Job, JobResult, Trial
-from arena.running.trials import settle_sandbox, sources_of
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.scoring import shares
+from arena.tournaments.settings import Settings
+from arena.tournaments.trials import require_sandbox, sources_of
+from arena.workers.pool import Pool
 
 _KEY = root_key("check")
 _STRENGTH_SECONDS = 2.0  # of the bot's thinking, for each card game
@@ -69,7 +71,7 @@ def check_bots(bots: Iterable[str], settings: Settings, note: Callable[[str], No
 def check_entries(
     entries: Sequence[Entry], settings: Settings, note: Callable[[str], None]
 ) -> Iterator[Report]:
-    sandbox = settle_sandbox(settings.sandbox, entries, note)
+    sandbox = require_sandbox(settings.sandbox, entries, note)
     with Pool(settings.workers, sandbox, sources_of(entries)) as pool:
         for entry in entries:
             steps = []
@@ -96,14 +98,14 @@ class _Checker:
 
     def steps(self) -> Iterator[Step]:
         trial = Trial(self._entry.name, self._bot, (), self._stand_in, self._settings.limits)
-        ((_, verdict),) = self._pool.run([trial])
-        if fault := verdict.problem:
+        ((_, tried),) = self._pool.run([trial])
+        if fault := tried.problem:
             detail, again = f"{fault.kind}: {fault.message}", self._command()
-            yield Step("loads", "fail", detail, fault.traceback, _last_lines(verdict.output), reproduce=again)
+            yield Step("loads", "fail", detail, fault.traceback, _last_lines(tried.output), reproduce=again)
             return
-        games = [GAMES[name] for name in verdict.games]
+        games = [GAMES[name] for name in tried.games]
         entered = " and ".join(game.title for game in games)
-        yield Step("loads", "ok", f"imports in {verdict.import_seconds:.2f} s, and enters {entered}")
+        yield Step("loads", "ok", f"imports in {tried.import_seconds:.2f} s, and enters {entered}")
 
         for game in games:
             for players in (game.players[0], game.players[-1]):

@@ -3,8 +3,8 @@
 from functools import cache
 from itertools import count
 
+from arena.engine.chance import derive
 from arena.games import pili
-from arena.games.chance import derive
 from arena.games.pili.missions import MISSIONS
 from arena.games.pili.view import JOKER
 

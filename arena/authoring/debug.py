@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
+from arena.engine.record import Exported, seat_names, views
+from arena.engine.state import as_integer
+from arena.engine.view import View
 from arena.errors import UsageError
-from arena.games.narration import seat_names
-from arena.games.record import Exported, views
-from arena.games.state import as_move
-from arena.games.view import View
 from arena.roster.find import find_bot, name_key
 from arena.roster.source import MAIN, Entry
-from arena.sandbox.module import BotModule, Seeder, explain, illegal_move, import_bot
+from arena.sandbox.mistakes import explain, illegal_move
+from arena.sandbox.module import BotModule, import_bot
+from arena.sandbox.seeding import Seeder
 from arena.store.database import reading
 from arena.store.tournaments import find_entrant, find_tournament, read_source
 
@@ -54,7 +55,7 @@ def debug_bot(record: Exported, bot: str, seat: int | None, db: Path | None, say
 
 def _try_move(module: BotModule, view: View, at: int, played: int, record: Exported, say: Say) -> bool:
     value = module.choose(view)
-    if as_move(value) not in view.legal:
+    if as_integer(value) not in view.legal:
         say(f"It was given this view:\n{view!r}\nMove {at}: it {illegal_move(value, view.legal).message}.")
         return False
     fault = next((fault for fault in record["faults"] if fault["at"] == at), None)

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 
+from arena.engine.chance import root_key
+from arena.engine.record import Fixture, GameRecord
 from arena.errors import ArenaError, UsageError
-from arena.games.chance import root_key
-from arena.games.record import Fixture, GameRecord
+from arena.referee.game import Player, play
+from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.roster.find import find_bot
-from arena.running.referee import Player, play
-from arena.running.settings import Settings
-from arena.running.sitting import Bot, Sitting, Workshop
-from arena.running.trials import settle_sandbox, sources_of
 from arena.sandbox.launch import open_launcher
 from arena.sandbox.process import BotFault
 from arena.sandbox.watchdog import Watchdog
+from arena.tournaments.settings import Settings
+from arena.tournaments.trials import require_sandbox, sources_of
 
 
 def play_at_table(
@@ -40,11 +40,11 @@ def play_at_table(
     sources = sources_of(entries)
 
     with ExitStack() as stack:
-        launcher = stack.enter_context(open_launcher(settle_sandbox(settings.sandbox, entries, note)))
-        workshop = Workshop(launcher, stack.enter_context(Watchdog()), sources)
+        launcher = stack.enter_context(open_launcher(require_sandbox(settings.sandbox, entries, note)))
+        context = WorkerContext(launcher, stack.enter_context(Watchdog()), sources)
         players: list[Player] = []
         for entry in entries:
-            sitting = Sitting(workshop, Bot(entry.source.sha256, entry.main), settings.limits, 0)
+            sitting = Sitting(context, Bot(entry.source.sha256, entry.main), settings.limits, 0)
             players.append(stack.enter_context(closing(sitting)))
             try:
                 if contest.game.name not in sitting.load().games:

@@ -14,15 +14,38 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import authors, organisers, publishing, results
+from arena.cli import (
+    auditing,
+    authors,
+    doctor,
+    entries,
+    hosting,
+    ladder,
+    managing,
+    publishing,
+    results,
+    running,
+    watching,
+)
 from arena.errors import ArenaError, UsageError
+
+# By who uses them, in `--help` and in the command reference.
+SECTIONS = {
+    "Write a bot": ("new", "check", "duel", "review", "debug", "play", "submit"),
+    "Run a competition": ("doctor", "import", "versions", "run", "resume", "ladder", "serve", "invite"),
+    "Read the results": ("list", "standings", "replay", "logs", "export", "publish", "feedback"),
+    "Keep it fair and safe": ("verify", "audit", "disqualify", "backup", "delete"),
+}
 
 
 class _Arena(click.Group):
     """Turns each way of stopping into one message and the documented exit status."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in SECTIONS.items():
+            commands = [self.commands[name] for name in names if name in self.commands]
+            with formatter.section(heading):
+                formatter.write_dl([(str(each.name), each.get_short_help_str(84)) for each in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -47,10 +70,10 @@ class _Arena(click.Group):
 
 
 def _stop(cause: BaseException, message: str, status: int) -> NoReturn:
-    from arena.text import harmless
+    from arena.text import escape_controls
 
     with suppress(OSError):
-        click.echo(harmless(" ".join([message, *getattr(cause, "__notes__", ())])), err=True)
+        click.echo(escape_controls(" ".join([message, *getattr(cause, "__notes__", ())])), err=True)
     sys.exit(status)
 
 
@@ -72,5 +95,18 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
-for _command in (*organisers.COMMANDS, *results.COMMANDS, publishing.publish, *authors.COMMANDS):
-    main.add_command(_command)
+for _module in (
+    auditing,
+    authors,
+    doctor,
+    entries,
+    hosting,
+    ladder,
+    managing,
+    publishing,
+    results,
+    running,
+    watching,
+):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

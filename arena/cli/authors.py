@@ -45,7 +45,7 @@ def check(bots: tuple[str, ...], as_json: bool, save: str | None, **flags: Any) 
     from arena.authoring.check import check_bots, save_failures
     from arena.cli import terminal
     from arena.cli.checks import print_check
-    from arena.running.settings import read_settings
+    from arena.tournaments.settings import read_settings
 
     reports = []
     for report in check_bots(bots, read_settings(**flags), terminal.note):
@@ -79,7 +79,7 @@ def duel(first: str, second: str, as_json: bool, **flags: Any) -> None:
     Example:
       arena duel ada.py greedy --game pili-pili --players 4
     """
-    from arena.api import run_duel
+    from arena.api.duels import run_duel
     from arena.cli import tables, terminal
     from arena.cli.progress import Reporter
 
@@ -113,66 +113,4 @@ def debug(
         raise SystemExit(1)
 
 
-@click.command()
-@click.argument("path")
-@click.option("--name", help="Enter it under this name.  [default: the file's or folder's]")
-@click.option("--replace", is_flag=True, help="Replace the bot of that name.")
-@options.limits
-@options.no_sandbox
-def submit(path: str, name: str | None, replace: bool, **flags: Any) -> None:
-    """Check a file, folder or zip, and enter it in ./bots.
-
-    \b
-    Example:
-      arena submit entry.zip --name ada
-    """
-    from pathlib import Path
-
-    from arena.authoring.check import check_entries
-    from arena.authoring.submit import enter, read_submission
-    from arena.cli import terminal
-    from arena.cli.checks import print_check
-    from arena.errors import ArenaError
-    from arena.running.settings import read_settings
-
-    entry = read_submission(Path(path), name, replace)
-    (report,) = check_entries([entry], read_settings(**flags), terminal.note)
-    print_check(report)
-    if not report.ok:
-        raise ArenaError(f"{entry.name} failed its check, so nothing was entered.")
-    terminal.say(f"Entered {entry.name} as {enter(entry, replace)}.")
-
-
-@click.command()
-@click.argument("game")
-@click.option(
-    "--players", type=int, metavar="N", help="Seats, yours included.  [default: 4, or to fit --against]"
-)
-@click.option("--against", multiple=True, metavar="BOT", help="An opponent; repeatable.  [default: counter]")
-@click.option("--seat", type=int, default=0, show_default=True, metavar="N", help="Your seat.")
-@options.option
-@options.seed
-@options.no_sandbox
-def play(game: str, players: int | None, against: tuple[str, ...], seat: int, **flags: Any) -> None:
-    """Sit at a table against bots, in the terminal.
-
-    \b
-    Example:
-      arena play pili-pili --players 3 --against searcher
-    """
-    from arena.authoring.table import play_at_table
-    from arena.cli import terminal
-    from arena.cli.playback import print_result
-    from arena.cli.seat import Person
-    from arena.running.settings import read_settings
-
-    if players is None:
-        players = len(against) + 1 if against else 4
-    settings = read_settings(game=game, players=players, **flags)
-    names, record = play_at_table(settings, against or ("counter",), seat, Person, terminal.note)
-    for fault in record.faults:
-        terminal.say(f"{names[fault.seat]} faulted ({fault.kind}): {fault.message}")
-    print_result(names, list(record.scores), list(record.places))
-
-
-COMMANDS = (new, check, duel, debug, submit, play)
+COMMANDS = (new, check, duel, debug)

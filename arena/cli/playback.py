@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any
 
 from arena.cli.terminal import print_table, say
+from arena.engine.record import Exported, seat_names
+from arena.engine.registry import find_game
 from arena.errors import UsageError
-from arena.games import find_game
-from arena.games.narration import narrate, seat_names, story
-from arena.games.record import Exported
+from arena.games.narration import narrate, story
 from arena.reports.exports import find_in_file
 
 
 def load_game(
     game_id: tuple[str | None, int], file: str | None, db: str | None, seat: int | None
 ) -> dict[str, Any]:
-    from arena.api import read_games
+    from arena.api.results import read_games
 
     name, number = game_id
     (record,) = [find_in_file(Path(file), name, number)] if file else read_games(name, id=number, db=db)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arena.cli import options
-from arena.cli.organisers import DEFAULT_SITE
+from arena.cli.running import DEFAULT_SITE
 
 
 @click.command()
@@ -32,3 +32,6 @@ def publish(names: tuple[str, ...], site: str, db: str | None, **flags: Any) -> 
 
     chosen = pages.SiteOptions(**{name: value for name, value in flags.items() if value is not None})
     terminal.note(f"Open {pages.publish(database_path(db), names, Path(site).expanduser(), options=chosen)}")
+
+
+COMMANDS = (publish,)

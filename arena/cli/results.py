@@ -22,7 +22,7 @@ def standings(name: str | None, as_json: bool, as_csv: bool, head_to_head: bool,
     Example:
       arena standings spring --csv
     """
-    from arena.api import read_standings
+    from arena.api.results import read_standings
     from arena.cli import terminal
     from arena.cli.tables import print_standings
     from arena.reports.standings import to_csv
@@ -53,7 +53,7 @@ def export(name: str | None, **choice: Any) -> None:
     import json
     import sys
 
-    from arena.api import read_games
+    from arena.api.results import read_games
 
     for game in read_games(name, **choice):
         sys.stdout.write(json.dumps(game) + "\n")
@@ -88,21 +88,6 @@ def verify(name: str | None, db: str | None) -> None:
 
 
 @click.command()
-@options.game_id
-@click.option("--seat", type=int, metavar="N", help="Show only what this seat saw. Seats count from 0.")
-def replay(game_id: tuple[str | None, int], file: str | None, db: str | None, seat: int | None) -> None:
-    """Show one game in the terminal. GAME_ID is ID or NAME:ID.
-
-    \b
-    Example:
-      arena replay spring:17 --seat 1
-    """
-    from arena.cli.playback import load_game, print_replay
-
-    print_replay(load_game(game_id, file, db, seat), seat)
-
-
-@click.command()
 @click.argument("bot")
 @click.argument("name", required=False)
 @click.option("--all", "everything", is_flag=True, help=f"Show every fault, not the first {_FAULTS_SHOWN}.")
@@ -126,4 +111,4 @@ def logs(bot: str, name: str | None, everything: bool, db: str | None) -> None:
             terminal.say(line)
 
 
-COMMANDS = (standings, export, verify, replay, logs)
+COMMANDS = (standings, export, verify, logs)

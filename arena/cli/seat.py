@@ -5,12 +5,12 @@ import sys
 import click
 
 from arena.cli.terminal import say
+from arena.engine.state import State
 from arena.errors import ArenaError
 from arena.games.narration import card_name, card_names, narrate
 from arena.games.pili.view import JOKER, PiliView
-from arena.games.state import State
 from arena.games.steal import StealView
-from arena.text import harmless
+from arena.text import escape_controls
 
 _ALSO_TYPED = {
     StealView.game: {
@@ -101,7 +101,7 @@ class Person:
 
 
 def _ask(question: str) -> str:
-    click.echo(f"{harmless(question)}: ", nl=False)
+    click.echo(f"{escape_controls(question)}: ", nl=False)
     line = sys.stdin.readline()
     if not line:
         raise ArenaError("The input ended before the game did.")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from arena.cli.terminal import note, print_table, say
-from arena.games import GAMES
-from arena.games.narration import counted
+from arena.engine.registry import GAMES
+from arena.text import counted
 
 Result = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""Printing. All text passes through `harmless`, and none is read as markup."""
+"""Printing. All text passes through `escape_controls`, and none is read as markup."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -9,15 +9,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from arena.text import harmless
+from arena.text import escape_controls
 
 
 def say(text: str = "") -> None:
-    click.echo(harmless(text))
+    click.echo(escape_controls(text))
 
 
 def note(text: str) -> None:
-    click.echo(harmless(text), err=True)
+    click.echo(escape_controls(text), err=True)
 
 
 def print_json(value: object) -> None:
@@ -32,14 +32,16 @@ def print_table(
     for header in headers:
         justify = header.startswith(">")
         table.add_column(
-            Text(harmless(header.removeprefix(">"))), justify="right" if justify else "left", overflow="fold"
+            Text(escape_controls(header.removeprefix(">"))),
+            justify="right" if justify else "left",
+            overflow="fold",
         )
     for row in rows:
-        table.add_row(*(Text(harmless(cell)) for cell in row))
+        table.add_row(*(Text(escape_controls(cell)) for cell in row))
     console = Console(stderr=stderr)
     if not console.is_terminal:
         console.width = 1000  # a file or a pipe has no edge to wrap at
     if title:
-        console.print(Text(harmless(title), style="bold"))
+        console.print(Text(escape_controls(title), style="bold"))
     console.print(table)
     console.print()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from arena.engine.record import Exported, replay
+from arena.engine.state import State
+from arena.engine.view import Event, See
 from arena.games import steal
 from arena.games.pili import view as pili
-from arena.games.record import Exported, replay
-from arena.games.state import State
-from arena.games.view import Event, See
+from arena.text import counted
 
 # Of the events that one move can set off.
 _ORDER = ("round", "open", "bid", "name", "play", "joker", "pass", "trick", "score", "see")
@@ -18,24 +19,16 @@ def card_name(game: str, card: int) -> str:
     return "Joker" if card == pili.JOKER else str(card)
 
 
-def seat_names(seats: Sequence[str | None]) -> list[str]:
-    return [f"stand-in {seat}" if name is None else name for seat, name in enumerate(seats)]
-
-
 def card_names(game: str, cards: Iterable[int]) -> str:
     return " ".join(card_name(game, card) for card in cards)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def story(record: Exported, seat: int | None = None) -> Iterator[tuple[State, list[Event]]]:
     """Each position of an exported game with the events that led to it, as `seat` saw them or in full."""
     told = [0] * len(record["seats"])
     for state in replay(record):
-        news = [events[count:] for events, count in zip(state._events, told, strict=True)]
-        told = [len(events) for events in state._events]
+        news = [events[count:] for events, count in zip(state.events, told, strict=True)]
+        told = [len(events) for events in state.events]
         if seat is not None:
             yield state, news[seat]
             continue

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from arena.games.chance import shuffled
-from arena.games.state import Deal, Game, Past, State
-from arena.games.view import Event, Options, See, View, sample_key
+from arena.engine.chance import shuffled
+from arena.engine.state import Deal, Game, Past, State
+from arena.engine.view import Event, Options, See, View, sample_key
 
 RANKS = "A23456789TJQK"
 CARDS = tuple(rank + suit for suit in "SHDC" for rank in RANKS)
@@ -120,7 +120,7 @@ class StealState(State):
     def _deal_hands(self) -> None:
         size, stock = LAYOUTS[self.players].deal_sizes[self.round], self._stock
         self._hands = []
-        for seat, events in enumerate(self._events):
+        for seat, events in enumerate(self.events):
             hand, stock = sorted(stock[:size]), stock[size:]
             self._hands.append(hand)
             events.append(See(self.round, seat, tuple(hand)))
@@ -131,7 +131,7 @@ class StealState(State):
         self.seat = seat
         self.legal = _distinct(*self._hands[seat])
 
-    def _advance(self, move: int) -> None:
+    def advance(self, move: int) -> None:
         seat, centre, tops, piles = self.seat, self._centre, self._tops, self._piles
         self._hands[seat].remove(move)
         took, victim = 0, None
@@ -158,7 +158,7 @@ class StealState(State):
         else:
             self._finish()
 
-    def _view(self, seat: int, history: Any, move_time: float, bank_left: float) -> StealView:
+    def build_view(self, seat: int, history: Any, move_time: float, bank_left: float) -> StealView:
         return StealView(
             self.players,
             seat,
@@ -235,7 +235,7 @@ def _start(players: int, options: Options, deal: Deal) -> StealState:
         raise ValueError(f"the shuffle is not the deck for {players} players")
     ranks = shuffle.translate(_RANK_OF)
     state = StealState(players, ranks[open_piles:], ranks[:open_piles])
-    state._shuffles = shuffle
+    state.shuffles = shuffle
     state._announce(Open(0, None, tuple(state._centre)))
     state._deal_hands()
     return state

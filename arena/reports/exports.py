@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
+from arena.engine.record import BadRecord, GameRecord, export, replay
+from arena.engine.registry import GAMES
 from arena.errors import UsageError
-from arena.games import GAMES
-from arena.games.record import BadRecord, GameRecord, export, replay
 from arena.roster.find import name_key
-from arena.running.jobs import deal_key, division_key
+from arena.schedule.fixtures import deal_key, division_key
 from arena.store.database import Database
 from arena.store.games import has_game, read_records
 from arena.store.tables import Division, Tournament

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from textwrap import indent
 
-from arena.games import GAMES
-from arena.games.narration import counted
-from arena.sandbox.limits import MAX_OUTPUT_BYTES
+from arena.engine.record import MAX_OUTPUT_BYTES
+from arena.engine.registry import GAMES
 from arena.store.database import Database
 from arena.store.games import read_faults
 from arena.store.tables import Entrant, Tournament
 from arena.store.tournaments import read_output
+from arena.text import counted
 
 _TRIAL = "its trial, before the tournament"
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from arena.engine.record import BadRecord, GameRecord
+from arena.engine.registry import GAMES
+from arena.engine.state import Game
+from arena.engine.view import Options
 from arena.errors import ArenaError
-from arena.games import GAMES
-from arena.games.record import BadRecord, GameRecord
-from arena.games.state import Game
-from arena.games.view import Options
-from arena.running.jobs import Fixtures
+from arena.schedule.fixtures import Fixtures
 from arena.store.database import Database
 from arena.store.games import count_games, read_records
 from arena.store.tables import Tournament
@@ -28,7 +28,7 @@ def verify(database: Database, tournament: Tournament) -> Iterator[str]:
         if tournament.finished_at and len(division.pairings) < division.rounds:
             yield f"The tables of a round of {division.title} are missing."
         for pairing in division.pairings:
-            fixtures = Fixtures.of(tournament, division, pairing)
+            fixtures = division.fixtures(tournament.seed, pairing)
             for number in fixtures.ids:
                 try:
                     stored = list(read_records(database, tournament, range(number, number + 1)))
@@ -65,10 +65,10 @@ def _mismatch(game: Game, options: Options, fixtures: Fixtures, record: GameReco
         state.apply(move)
     if not state.over:
         return "its moves stop before the end"
-    if state._shuffles != record.shuffles:
+    if state.shuffles != record.shuffles:
         return "its shuffles are not those that the seed gives"
     if state.scores != record.scores:
         return f"its scores are {list(record.scores)}, but its moves give {list(state.scores)}"
-    if state._places([fault.seat for fault in record.faults]) != record.places:
+    if state.places_with_faults([fault.seat for fault in record.faults]) != record.places:
         return "its places do not follow from its scores and faults"
     return None

@@ -13,11 +13,13 @@ from typing import Any, NoReturn
 import msgspec
 from msgspec.structs import force_setattr
 
-from arena.games import GAMES
-from arena.games.state import as_move
-from arena.games.view import GameResult
+from arena.engine.registry import GAMES
+from arena.engine.state import as_integer
+from arena.engine.view import GameResult
 from arena.sandbox import wire
-from arena.sandbox.module import BotModule, Seeder, explain, illegal_move, import_bot
+from arena.sandbox.mistakes import explain, illegal_move
+from arena.sandbox.module import BotModule, import_bot
+from arena.sandbox.seeding import Seeder
 
 _REQUEST: Any = reduce(or_, [game.view_type for game in GAMES.values()], wire.Load | wire.Begin | wire.End)
 _decode = msgspec.msgpack.Decoder(_REQUEST).decode
@@ -66,7 +68,7 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
                 force_setattr(request, "history", history)
                 legal = request.legal
                 value = bot.choose(request)
-                move = value if type(value) is int else as_move(value)
+                move = value if type(value) is int else as_integer(value)
                 if move is not None and move in legal:
                     reply = move_replies[move]
                 else:

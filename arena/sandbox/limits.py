@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from arena.games.view import MOVE_TIME, TIME_BANK
+from arena.engine.view import MOVE_TIME, TIME_BANK
 
 MAX_THREADS = 256
 MAX_OPEN_FILES = 128
-MAX_OUTPUT_BYTES = 64 * 1024  # kept for each bot in a tournament
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
+from arena.engine.record import MAX_OUTPUT_BYTES
 from arena.roster.source import MAIN, Source
-from arena.sandbox.limits import MAX_OUTPUT_BYTES
 
 _TAIL_BYTES = 8192
 _STACK_DUMP = re.compile(rb"Fatal Python error: |(?:Current t|T)hread 0x")

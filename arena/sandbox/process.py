@@ -10,7 +10,7 @@ from contextlib import suppress
 from os import read, write
 from typing import TypeVar
 
-from arena.games.record import FaultKind
+from arena.engine.record import FaultKind
 from arena.roster.source import MAIN, Source
 from arena.sandbox import wire
 from arena.sandbox.launch import Launcher, SandboxError
@@ -31,7 +31,7 @@ class BotFault(Exception):
 
 
 class BotProcess:
-    """Calls block until the bot answers or dies, so a `Watchdog` must be calling `patrol`.
+    """Calls block until the bot answers or dies, so a `Watchdog` must be calling `enforce_limits`.
 
     After a `BotFault`, `alive` says whether the process can play on.
     """
@@ -164,7 +164,7 @@ class BotProcess:
         allowed = f"its CPU time ({limits.move_time:g} s a move and a bank of {limits.time_bank:g} s a game)"
         return BotFault("timeout", f"used up {allowed}{'' if waiting else ', in a thread between its moves'}")
 
-    def patrol(self, elapsed: float) -> None:
+    def enforce_limits(self, elapsed: float) -> None:
         """Kill the process if it is over a limit. This runs on the watchdog's thread."""
         with self._closing, suppress(OSError):
             if not self.alive:

@@ -13,19 +13,19 @@ class Watchdog:
     def __init__(self) -> None:
         self._watched: list[BotProcess] = []
         self._stop = threading.Event()
-        self._thread = threading.Thread(target=self._patrol, name="watchdog", daemon=True)
+        self._thread = threading.Thread(target=self._watch_processes, name="watchdog", daemon=True)
 
     def watch(self, process: BotProcess) -> None:
         self._watched = [*(other for other in self._watched if other.alive), process]
 
-    def _patrol(self) -> None:
+    def _watch_processes(self) -> None:
         last = time.monotonic()
         while not self._stop.wait(_TICK_SECONDS):
             # A long gap means that we were suspended, which is no bot's doing.
             now = time.monotonic()
             elapsed, last = min(now - last, 4 * _TICK_SECONDS), now
             for process in self._watched:
-                process.patrol(elapsed)
+                process.enforce_limits(elapsed)
 
     def __enter__(self) -> Self:
         self._thread.start()

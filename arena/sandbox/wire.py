@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from arena.games.view import View
+from arena.engine.view import View
 
 MAX_REPLY_BYTES = 4096
 MAX_MESSAGE_CHARS = 300

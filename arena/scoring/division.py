@@ -6,8 +6,8 @@ from math import inf
 
 import numpy as np
 
+from arena.engine.record import Outcome
 from arena.schedule import Round
-from arena.scoring.outcome import Outcome
 from arena.scoring.ranks import shared_ranks
 from arena.scoring.ratings import rate
 from arena.scoring.swiss import SwissScore, score_rounds

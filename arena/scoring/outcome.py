@@ -1,16 +1,6 @@
-"""One game, as scoring sees it."""
+"""A bot's share of one game."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
-
-
-class Outcome(NamedTuple):
-    swiss_round: int
-    table: int
-    deal: int
-    seats: tuple[int | None, ...]
-    places: tuple[int, ...]  # By seat, from 1, with faulted seats already last.
-    faulted: tuple[int, ...]  # Seats, not bots.
 
 
 def shares(seats: Sequence[int | None], places: Sequence[int]) -> dict[int, float]:

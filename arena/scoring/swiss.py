@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from arena.engine.record import Outcome
 from arena.schedule import Round
-from arena.scoring.outcome import Outcome, shares
+from arena.scoring.outcome import shares
 from arena.scoring.tally import Tally
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.scoring.outcome import Outcome
+from arena.engine.record import Outcome
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

@@ -8,8 +8,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from arena.games.state import State
-from arena.games.view import Event
+from arena.engine.state import State
+from arena.engine.view import Event
 
 EVERYONE = -1
 

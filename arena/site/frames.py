@@ -8,13 +8,13 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from arena.games.narration import narrate, seat_names, story
-from arena.games.record import Exported
-from arena.games.view import Event, See
+from arena.engine.record import Exported, seat_names
+from arena.engine.view import Event, See
+from arena.games.narration import narrate, story
 from arena.site.drawing import Card, Notice, Position, Seat
 from arena.site.formats import ordinal
 from arena.site.games import PRESENTERS
-from arena.text import harmless
+from arena.text import escape_controls
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _frames(record: Exported) -> Iterator[Frame]:
 
 
 def _names(record: Exported) -> list[str]:
-    return [harmless(name) for name in seat_names(record["seats"])]
+    return [escape_controls(name) for name in seat_names(record["seats"])]
 
 
 def _in_round(events: Sequence[Event], round: int) -> tuple[Event, ...]:

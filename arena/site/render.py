@@ -5,13 +5,12 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.games import GAMES
-from arena.games.narration import counted
+from arena.engine.registry import GAMES
 from arena.games.pili.missions import MISSIONS
 from arena.resources import resource
 from arena.site import formats
 from arena.site.games.pili import bid_accuracy
-from arena.text import harmless
+from arena.text import counted, escape_controls
 
 
 def render(template: str, **context: object) -> str:
@@ -47,4 +46,4 @@ def _environment() -> Environment:
 
 def _shown(value: object) -> object:
     """Escaping leaves alone the marks that reverse a line, with which one name could disguise the next."""
-    return harmless(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return escape_controls(value) if isinstance(value, str) and not isinstance(value, Markup) else value

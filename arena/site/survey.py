@@ -8,9 +8,9 @@ from itertools import groupby
 from math import ceil
 from typing import Any, NamedTuple
 
-from arena.games import GAMES
-from arena.games.record import BadRecord, Fault, GameRecord
-from arena.games.view import Options
+from arena.engine.record import BadRecord, Fault, GameRecord
+from arena.engine.registry import GAMES
+from arena.engine.view import Options
 from arena.site.games import PRESENTERS
 from arena.store.database import Database
 from arena.store.games import read_records
@@ -20,7 +20,7 @@ _FAULTS_LISTED = 5  # of each kind, for each bot
 _FIGURE_GAMES = 20_000
 
 
-class Outing(NamedTuple):
+class Appearance(NamedTuple):
     """One bot's part in one game."""
 
     id: int
@@ -39,18 +39,18 @@ class Form:
     moves: int = 0
     cpu_us: int = 0
     slowest_us: int = 0
-    best: Outing | None = None  # like `worst`, of the games without a fault of its own
-    worst: Outing | None = None
+    best: Appearance | None = None  # like `worst`, of the games without a fault of its own
+    worst: Appearance | None = None
 
-    def add(self, outing: Outing, times: list[int]) -> None:
+    def add(self, appearance: Appearance, times: list[int]) -> None:
         self.moves += len(times)
         self.cpu_us += sum(times)
         self.slowest_us = max(self.slowest_us, max(times, default=0))
-        if not outing.fault:
-            if not self.best or outing.merit > self.best.merit:
-                self.best = outing
-            if not self.worst or outing.merit < self.worst.merit:
-                self.worst = outing
+        if not appearance.fault:
+            if not self.best or appearance.merit > self.best.merit:
+                self.best = appearance
+            if not self.worst or appearance.merit < self.worst.merit:
+                self.worst = appearance
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Profile:
     counted_games: Counter[str] = field(default_factory=Counter)  # by card game, like `figures`
     figures: dict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
     faults: Counter[str] = field(default_factory=Counter)  # by kind
-    faulted: dict[str, list[Outing]] = field(default_factory=lambda: defaultdict(list))  # the first few
+    faulted: dict[str, list[Appearance]] = field(default_factory=lambda: defaultdict(list))  # the first few
 
 
 def sampling_step(tournament: Tournament) -> int:
@@ -111,12 +111,12 @@ def _add_outings(profiles: list[Profile], division: Division, record: GameRecord
         profile, fault = profiles[bot], faults.get(seat)
         lead = merits[seat] - (second if merits[seat] == first else first)
         place = record.places[seat]
-        outing = Outing(id, division, seat, place, record.scores[seat], (-place, lead), fault)
-        profile.forms[key].add(outing, times)
+        appearance = Appearance(id, division, seat, place, record.scores[seat], (-place, lead), fault)
+        profile.forms[key].add(appearance, times)
         if fault:
             profile.faults[fault.kind] += 1
             if profile.faults[fault.kind] <= _FAULTS_LISTED:
-                profile.faulted[fault.kind].append(outing)
+                profile.faulted[fault.kind].append(appearance)
 
 
 def _own_times(record: GameRecord) -> list[list[int]]:

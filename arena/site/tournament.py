@@ -41,7 +41,7 @@ class _Pages:
         self._paths = Paths(tournament.names)
         self._ranked = ranked_bots(self._standings)
         chosen = choose_replays(self._standings, self._profiles, options.replays)
-        self._replays = {outing.id: outing.division for outing in chosen}
+        self._replays = {appearance.id: appearance.division for appearance in chosen}
         self._shared = {
             "options": options,
             "tournament": tournament,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from arena.games import GAMES
+from arena.engine.registry import GAMES
 from arena.reports.standings import Standings
 from arena.scoring import OverallRow, Row
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import msgspec
 
-from arena.games.record import BadRecord, Fault, Fixture, GameRecord
-from arena.scoring import Outcome
+from arena.engine.record import BadRecord, Fault, Fixture, GameRecord, Outcome
 from arena.store.database import Database
 from arena.store.tables import Tournament
 

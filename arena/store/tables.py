@@ -1,12 +1,13 @@
-"""The tables. Any change here needs a migration; docs/database.md describes them for readers of SQL."""
+"""The tables. Any change here needs a migration; docs/formats.md describes them for readers of SQL."""
 
 from datetime import UTC, datetime
 from typing import Any
 
 from sqlmodel import JSON, Field, Relationship, SQLModel, UniqueConstraint
 
-from arena.games import GAMES
+from arena.engine.registry import GAMES
 from arena.schedule import Round
+from arena.schedule.fixtures import Fixtures, division_key
 
 
 def _owner(column: str, **options: Any) -> Any:
@@ -39,6 +40,10 @@ class Entrant(SQLModel, table=True):
     excluded: str | None = None  # the reason
     output_kept: int = 0  # bytes
     output_dropped: int = 0
+    version: int | None = None  # of its author's bot, if the source is a recorded one
+    disqualified: str | None = None  # the reason, which may be empty
+    reference: bool = False  # one of a gauntlet's reference bots
+    after_feedback: bool = False  # added to a gauntlet after its feedback went out
 
 
 class Pairing(SQLModel, table=True):
@@ -64,6 +69,8 @@ class Division(SQLModel, table=True):
     first_game: int
     job_games: int  # the caps that cut its games into jobs
     job_bots: int
+    tiled: bool = False  # whether its jobs are blocks of the field, and not runs of tables in order
+    rules_version: int = 1
 
     pairings: list[Pairing] = _children("Pairing.swiss_round")
 
@@ -87,6 +94,12 @@ class Division(SQLModel, table=True):
     def game_ids(self) -> range:
         return range(self.first_game, self.first_game + self.games)
 
+    def fixtures(self, seed: str, pairing: Pairing) -> Fixtures:
+        """The games of one of its rounds."""
+        first_game = self.first_game + (pairing.swiss_round - 1) * (self.games // self.rounds)
+        key = division_key(seed, self.game, self.players)
+        return Fixtures(key, pairing.swiss_round, pairing.tables, self.players, self.deals, first_game)
+
 
 class Tournament(SQLModel, table=True):
     # Ids are never used twice, because lock files are named after them.
@@ -105,6 +118,8 @@ class Tournament(SQLModel, table=True):
     stand_in: str  # the hash of its source
     site: str | None = None  # where to publish at the end, from the database's folder
     games_played: int = 0
+    season: str | None = None
+    feedback_at: datetime | None = None  # when its feedback first went out
 
     entrants: list[Entrant] = _children("Entrant.number")
     divisions: list[Division] = _children("Division.first_game")
@@ -123,7 +138,8 @@ class Tournament(SQLModel, table=True):
         return [entrant.name for entrant in self.entrants]
 
 
-class Game(SQLModel, table=True):
+class GameRow(SQLModel, table=True):
+    __tablename__ = "game"
     __table_args__ = (UniqueConstraint("tournament_id", "number"),)
 
     id: int = Field(default=None, primary_key=True)
@@ -140,7 +156,8 @@ class Game(SQLModel, table=True):
     digest: bytes
 
 
-class Move(SQLModel, table=True):
+class MoveRow(SQLModel, table=True):
+    __tablename__ = "move"
     __table_args__ = ({"sqlite_with_rowid": False},)
 
     game_id: int = _owner("game.id", primary_key=True)
@@ -151,7 +168,9 @@ class Move(SQLModel, table=True):
     cpu_us: int
 
 
-class Fault(SQLModel, table=True):
+class FaultRow(SQLModel, table=True):
+    __tablename__ = "fault"
+
     game_id: int = _owner("game.id", primary_key=True)
     at: int = Field(primary_key=True)
     seat: int
@@ -160,8 +179,10 @@ class Fault(SQLModel, table=True):
     traceback: str
 
 
-class Output(SQLModel, table=True):
+class OutputRow(SQLModel, table=True):
     """What a bot printed in the sitting that began with `first_game`, or in its trial if that is 0."""
+
+    __tablename__ = "output"
 
     tournament_id: int = _owner("tournament.id", primary_key=True)
     entrant: int = Field(primary_key=True)

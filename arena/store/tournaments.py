@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from sqlmodel import col, select
 
+from arena.engine.record import MAX_OUTPUT_BYTES
 from arena.errors import ArenaError, UsageError, suggest
 from arena.roster.find import name_key
 from arena.roster.source import Source
-from arena.sandbox.limits import MAX_OUTPUT_BYTES
 from arena.store.claim import claim
 from arena.store.database import Database
-from arena.store.tables import Entrant, Output, SourceFile, Tournament
+from arena.store.tables import Entrant, OutputRow, SourceFile, Tournament
 
 
 def all_tournaments(database: Database) -> list[Tournament]:
@@ -97,14 +97,14 @@ def add_output(database: Database, entrant: Entrant, first_game: int, data: byte
     if kept:
         text = kept.decode(errors="replace")
         database.session.add(
-            Output(
+            OutputRow(
                 tournament_id=entrant.tournament_id, entrant=entrant.number, first_game=first_game, text=text
             )
         )
 
 
-def read_output(database: Database, entrant: Entrant) -> list[Output]:
-    query = select(Output).where(
-        Output.tournament_id == entrant.tournament_id, Output.entrant == entrant.number
+def read_output(database: Database, entrant: Entrant) -> list[OutputRow]:
+    query = select(OutputRow).where(
+        OutputRow.tournament_id == entrant.tournament_id, OutputRow.entrant == entrant.number
     )
-    return list(database.session.exec(query.order_by(col(Output.first_game))))
+    return list(database.session.exec(query.order_by(col(OutputRow.first_game))))

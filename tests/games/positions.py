@@ -7,7 +7,7 @@ import pytest
 from hypothesis import strategies as st
 
 from arena import JOKER
-from arena.games import GAMES
+from arena.engine.registry import GAMES
 from tests.games.referee import MISSIONS, RANKS, REFEREES, STEAL_DEALS
 
 STEAL, PILI = "steal-the-pile", "pili-pili"
@@ -77,7 +77,7 @@ class Position:
                 card, move = move, renamed[state.round][move]
                 if phase == "play" and card == JOKER != move and at == len(self.moves) - 1:
                     break  # a hidden Joker without a value looks like a turn still to be taken
-                state._advance(move)  # unchecked, as other cards may make a past `high-low` play illegal
+                state.advance(move)  # unchecked, as other cards may make a past `high-low` play illegal
                 if state.phase == "joker" and card != JOKER:
                     state.apply(rng.choice(state.legal))
             elif phase == state.phase:  # which skips the value of a hidden Joker that is now another card

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import new_game
-from arena.games import GAMES
+from arena.engine.registry import GAMES
 from tests.games.positions import (
     DIVISIONS,
     PILI,
@@ -197,9 +197,9 @@ def test_the_shuffles_depend_on_the_deal_and_never_on_the_moves(game, players):
     first, second, other = (new_game(game, players, seed) for seed in (1, 1, 2))
     for number, state in enumerate((first, second, other)):
         ending(state, number)
-    shorter, longer = sorted((first._shuffles, second._shuffles), key=len)
+    shorter, longer = sorted((first.shuffles, second.shuffles), key=len)
     assert longer.startswith(shorter)
-    assert other._shuffles[:50] != first._shuffles[:50]
+    assert other.shuffles[:50] != first.shuffles[:50]
     rules = GAMES[game]
-    opening = rules.export_shuffle(first._shuffles[: rules.shuffle_size(players)])
+    opening = rules.export_shuffle(first.shuffles[: rules.shuffle_size(players)])
     assert start(game, players, [opening]).hands == new_game(game, players, 1).hands

@@ -7,10 +7,10 @@ from typing import get_args, get_type_hints
 import pytest
 
 from arena import GameResult, Mission, PiliView, StealView, new_game, play_game
-from arena.games import GAMES
+from arena.engine.record import FaultKind
+from arena.engine.registry import GAMES
 from arena.games.pili.missions import MISSIONS
 from arena.games.pili.view import Play
-from arena.games.record import FaultKind
 from arena.games.steal import LAYOUTS
 from arena.sandbox.limits import Limits
 from tests.desk import ROOT

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 import pytest
 
-from arena.games.chance import root_key
+from arena.engine.chance import root_key
 from tests.sandbox.gallery import GALLERY, LIMITS, PRELUDE
 
 SEED = "a seed that no bot may learn"

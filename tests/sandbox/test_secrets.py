@@ -1,8 +1,8 @@
 import sys
 from pathlib import Path
 
-from arena.games import GAMES
-from arena.running.jobs import deal_key, division_key
+from arena.engine.registry import GAMES
+from arena.schedule.fixtures import deal_key, division_key
 from tests.desk import SMALL
 from tests.sandbox.exhibition import halves
 from tests.sandbox.gallery import DOWSING, in_a_move

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from arena.games import GAMES
+from arena.engine.record import replay
+from arena.engine.registry import GAMES
 from arena.games.pili.missions import MISSIONS
 from arena.games.pili.view import JOKER
-from arena.games.record import replay
 from arena.site.frames import frames_of
 
 RANKS = ["A", *map(str, range(2, 11)), "J", "Q", "K"]

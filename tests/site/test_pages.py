@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 
 import arena
+from arena.engine.record import replay
 from arena.games.pili.missions import MISSIONS
-from arena.games.record import replay
 from arena.site import survey
 from arena.site.paths import slugs
 from arena.site.rules import from_markdown
@@ -165,8 +165,8 @@ def test_a_bots_page_links_its_best_worst_and_faulted_games(site, season):
         assert f"{count} \N{MULTIPLICATION SIGN} {kind}" in page.text
         assert f"../games/{id}.html#move={first['at']}" in page.links
 
-    def merit(outing):
-        record, seat = outing
+    def merit(appearance):
+        record, seat = appearance
         others = [score for other, score in enumerate(record["scores"]) if other != seat]
         return -record["places"][seat], min(others) - record["scores"][seat]
 

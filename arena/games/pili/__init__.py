@@ -1,10 +1,10 @@
 """Pili Pili, for 2 to 8 players."""
 
+from arena.engine.state import Game, Option
 from arena.games.pili.deal import SHUFFLE_SIZE, PiliDeal, export_shuffle, import_shuffle
 from arena.games.pili.missions import DECKS
 from arena.games.pili.rules import PiliState
 from arena.games.pili.view import PiliView
-from arena.games.state import Game, Option
 
 GAME = Game(
     name=PiliView.game,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.games.chance import shuffled
+from arena.engine.chance import shuffled
 from arena.games.pili.missions import DECKS
 from arena.games.pili.view import JOKER
 

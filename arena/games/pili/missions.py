@@ -1,6 +1,6 @@
 """The 40 Mission cards."""
 
-from arena.games.view import Value
+from arena.engine.view import Value
 
 _FIRST_EXPERT = 23
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from arena.engine.state import Deal, State
+from arena.engine.view import Event, Options, See
 from arena.games.pili.missions import MISSIONS, NO_MISSION
 from arena.games.pili.view import JOKER, Bid, Joker, Name, Pass, PiliView, Play, Played, Round, Score, Trick
-from arena.games.state import Deal, State
-from arena.games.view import Event, Options, See
 
 _JOKER_VALUES = tuple(range(JOKER + 1))
 # What a card adds to the trick, by seat and card. Made once, as playouts spend most of their time on plays.
@@ -53,7 +53,7 @@ class PiliState(State):
     def scores(self) -> tuple[int, ...]:
         return self._pilis
 
-    def _advance(self, move: int) -> None:
+    def advance(self, move: int) -> None:
         phase = self.phase
         if phase == "play":
             self._play(move)
@@ -70,7 +70,7 @@ class PiliState(State):
 
     def _start_round(self) -> None:
         players, shuffle = self.players, self._deal(self.round)
-        self._shuffles += shuffle
+        self.shuffles += shuffle
         self._mission = MISSIONS.get(shuffle[0], NO_MISSION)
         self._effect, size = self._mission.effect, self._mission.cards
         end = 1 + players * size
@@ -91,7 +91,7 @@ class PiliState(State):
         seen = _SEEN_WHILE_BIDDING.get(self._effect)
         for seat, hand in enumerate(self._hands):
             if seen is None:
-                self._events[seat].append(See(self.round, seat, tuple(hand)))
+                self.events[seat].append(See(self.round, seat, tuple(hand)))
             elif seen:
                 self._show(seat, self._dealt[seat][:seen])
         if self._effect == "forehead":
@@ -99,14 +99,14 @@ class PiliState(State):
         self._ask_bid(self._dealer)
 
     def _show(self, seat: int, cards: bytes) -> None:
-        self._events[seat].append(See(self.round, seat, tuple(sorted(cards))))
+        self.events[seat].append(See(self.round, seat, tuple(sorted(cards))))
 
     def _open_hands(self) -> None:
         for seat, hand in enumerate(self._hands):
             self._tell_others(seat, See(self.round, seat, tuple(hand)))
 
     def _tell_others(self, seat: int, event: Event) -> None:
-        for other, events in enumerate(self._events):
+        for other, events in enumerate(self.events):
             if other != seat:
                 events.append(event)
 
@@ -196,7 +196,7 @@ class PiliState(State):
                 to = self._receiver(giver)
                 self._hands[to] = sorted([*self._hands[to], *cards])
                 seen, unseen = Pass(self.round, giver, to, cards), Pass(self.round, giver, to, None)
-                for seat, events in enumerate(self._events):
+                for seat, events in enumerate(self.events):
                     events.append(seen if seat in (giver, to) else unseen)
         self._passing = [()] * self.players
 
@@ -217,7 +217,7 @@ class PiliState(State):
         seat = self.seat
         self._hands[seat].remove(card)
         event = Played(self.round, seat, card)
-        for events in (self._events[seat],) if self._effect == "simultaneous" else self._events:
+        for events in (self.events[seat],) if self._effect == "simultaneous" else self.events:
             events.append(event)
         self.trick += _PLAYS[seat][card]
         if card == JOKER:
@@ -230,7 +230,7 @@ class PiliState(State):
     def _value_joker(self, value: int) -> None:
         self.trick = (*self.trick[:-1], Play(self.seat, JOKER, value))
         event = Joker(self.round, self.seat, value)
-        self._events[self.seat].append(event)
+        self.events[self.seat].append(event)
         if self._effect != "simultaneous":
             self._tell_others(self.seat, event)
         if len(self.trick) < self.players:
@@ -281,7 +281,7 @@ class PiliState(State):
 
     # What a seat sees
 
-    def _view(self, seat: int, history: Any, move_time: float, bank_left: float) -> PiliView:
+    def build_view(self, seat: int, history: Any, move_time: float, bank_left: float) -> PiliView:
         effect, phase, trick = self._effect, self.phase, self.trick
         hand, sizes = tuple(self._hands[seat]), tuple(map(len, self._hands))
         visible: tuple[tuple[int, ...] | None, ...] = (None,) * self.players

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import count
 
-from arena.games.chance import shuffled
+from arena.engine.chance import shuffled
+from arena.engine.state import Deal, Past
+from arena.engine.view import Event, See
 from arena.games.pili.deal import CARDS, PiliDeal
 from arena.games.pili.missions import NO_MISSION
 from arena.games.pili.rules import PiliState
 from arena.games.pili.view import JOKER, Bid, Joker, Name, Pass, PiliView, Played, Round, Score
-from arena.games.state import Deal, Past
-from arena.games.view import Event, See
 
 
 class _Contradiction(Exception):
@@ -40,7 +40,7 @@ def sample(view: PiliView, key: bytes) -> PiliState:
     state._past = Past(partial(_recall, view.seat, earlier))
     while moves := guess.moves[state.seat]:
         move = moves.pop(0)
-        state._advance(shuffle[1 + ~move] if move < 0 else move)
+        state.advance(shuffle[1 + ~move] if move < 0 else move)
     return state
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+from arena.engine.view import Event, Options, See, Value, View, sample_key
 from arena.games.pili.missions import MISSIONS, Mission
-from arena.games.view import Event, Options, See, Value, View, sample_key
 
 if TYPE_CHECKING:
     from arena.games.pili.rules import PiliState

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from arena.games.record import Exported
-from arena.games.view import Event
+from arena.engine.record import Exported
+from arena.engine.view import Event
 from arena.site.drawing import Painter
 from arena.site.games import pili, steal
 

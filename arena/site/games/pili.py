@@ -7,9 +7,9 @@ from typing import Any, cast
 
 from msgspec.structs import replace
 
+from arena.engine.state import State
+from arena.engine.view import Event
 from arena.games.pili.view import JOKER, Bid, PiliView, Play, Round, Score, Trick
-from arena.games.state import State
-from arena.games.view import Event
 from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 from arena.site.formats import MISSING
 

@@ -6,12 +6,12 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from arena.games.narration import counted
-from arena.games.record import Exported
-from arena.games.state import State
+from arena.engine.record import Exported
+from arena.engine.state import State
+from arena.engine.view import Event
 from arena.games.steal import LAYOUTS, RANKS, Played, StealView
-from arena.games.view import Event
 from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
+from arena.text import counted
 
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 _NO_PILE = Card("", style="gap")

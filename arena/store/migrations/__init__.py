@@ -12,7 +12,7 @@ from arena.errors import ArenaError
 if TYPE_CHECKING:
     from arena.store.database import Database
 
-VERSION = 1
+VERSION = 2
 SCRIPTS = Path(__file__).parent
 _APPLICATION_ID = int.from_bytes(b"CArn")
 

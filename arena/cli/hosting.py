@@ -1,0 +1,5 @@
+"""Commands that host a competition."""
+
+import click
+
+COMMANDS: tuple[click.Command, ...] = ()

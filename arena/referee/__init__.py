@@ -1,0 +1,1 @@
+"""Playing games: one game, one sitting, one job."""

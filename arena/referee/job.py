@@ -1,0 +1,113 @@
+"""What workers are asked to do: play a job, or try a bot out."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from arena.engine.record import Fixture, GameRecord
+from arena.engine.registry import GAMES
+from arena.engine.view import Options
+from arena.referee.game import Player, Trusted, play
+from arena.referee.sitting import Bot, Sitting, WorkerContext
+from arena.roster.house import house_name, trusted_choose
+from arena.sandbox.limits import Limits
+from arena.sandbox.output import Output
+from arena.sandbox.process import BotFault
+from arena.schedule.fixtures import Fixtures
+
+
+@dataclass(frozen=True)
+class JobResult:
+    records: list[GameRecord]
+    output: dict[int, Output]  # by roster number, like the rest
+    peak_memory_mb: dict[int, float]
+    game_over_faults: dict[int, BotFault]
+
+
+@dataclass(frozen=True)
+class Job:
+    """Games of one division, none of whose deals comes twice. It holds their keys, but not the seed."""
+
+    game: str
+    options: Options
+    fixtures: Sequence[Fixture]
+    keys: Sequence[bytes]
+    bots: Mapping[int, Bot]
+    stand_in: str
+    limits: Limits
+    import_seed: int
+    is_check: bool = False  # then it stops at the first fault, and measures memory
+
+    def __str__(self) -> str:
+        first = self.fixtures[0]
+        return f"{len(self.fixtures)} games of {self.game} for {len(first.seats)}, from game {first.id}"
+
+    @property
+    def hashes(self) -> Collection[str]:
+        return {self.stand_in, *(bot.sha256 for bot in self.bots.values())}
+
+    def run(self, context: WorkerContext, played: Callable[[int], None]) -> JobResult:
+        records = []
+        with ExitStack() as stack:
+            sittings = {
+                number: stack.enter_context(closing(Sitting(context, bot, self.limits, self.import_seed)))
+                for number, bot in self.bots.items()
+            }
+            seats = max(len(fixture.seats) for fixture in self.fixtures)
+            stand_ins = _stand_ins(context, stack, self.stand_in, self.limits, seats)
+            for fixture, key in zip(self.fixtures, self.keys, strict=True):
+                players = [
+                    stand_ins[s] if bot is None else sittings[bot] for s, bot in enumerate(fixture.seats)
+                ]
+                records.append(play(GAMES[self.game], self.options, fixture, key, players))
+                played(len(records))
+                if self.is_check:
+                    sittings[0].measure()
+                    if records[-1].faults:
+                        break
+        return JobResult(
+            records,
+            {number: sitting.output for number, sitting in sittings.items() if sitting.output.kept},
+            {number: sitting.peak_memory_mb for number, sitting in sittings.items()},
+            {
+                number: sitting.game_over_fault
+                for number, sitting in sittings.items()
+                if sitting.game_over_fault
+            },
+        )
+
+
+def _stand_ins(
+    context: WorkerContext, stack: ExitStack, sha256: str, limits: Limits, seats: int
+) -> list[Player]:
+    """One for each seat."""
+    source = context.sources[sha256]
+    if house_name(source):
+        return [Trusted(trusted_choose(source))] * seats
+    # The tournament began with another release's stand-in, and stored code is not to be trusted.
+    bot = Bot(sha256, "greedy.py")
+    return [stack.enter_context(closing(Sitting(context, bot, limits, 0))) for _ in range(seats)]
+
+
+@dataclass(frozen=True)
+class JobMaker:
+    """What the jobs of one card game have in common."""
+
+    game: str
+    options: Options
+    bots: dict[int, Bot]
+    stand_in: str
+    limits: Limits
+
+    def job(self, fixtures: Fixtures, run: Sequence[tuple[int, int]], rotation: int) -> Job:
+        seated = {bot for table in {table for table, _ in run} for bot in fixtures.tables[table - 1]}
+        return Job(
+            game=self.game,
+            options=self.options,
+            fixtures=[fixtures.at(table, deal, rotation) for table, deal in run],
+            keys=[fixtures.deal_key(table, deal) for table, deal in run],
+            bots={number: self.bots[number] for number in sorted(seated)},
+            stand_in=self.stand_in,
+            limits=self.limits,
+            import_seed=fixtures.import_seed(*run[0]),
+        )

@@ -1,0 +1,81 @@
+"""A bot's trial: can it be loaded, and can it play at all?"""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from arena.engine.chance import derive, root_key
+from arena.engine.record import Fixture, GameRecord
+from arena.engine.registry import GAMES
+from arena.engine.view import Options
+from arena.referee.game import Player, Trusted, play
+from arena.referee.sitting import Bot, Sitting, WorkerContext
+from arena.roster.house import trusted_choose
+from arena.sandbox.limits import Limits
+from arena.sandbox.output import Output
+from arena.sandbox.process import BotFault
+
+
+@dataclass
+class TrialResult:
+    """How a bot's trial went."""
+
+    output: Output
+    problem: BotFault | None = None  # why it cannot be loaded
+    games: tuple[str, ...] = ()
+    benched: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # in words, as no trial game is stored
+    hears_game_over: bool = True
+    import_seconds: float = 0.0
+    move_seconds: dict[str, float] = field(default_factory=dict)  # the mean, by card game
+
+    def add(self, game: str, records: Sequence[GameRecord]) -> None:
+        """Judge one card game's trial, in which the bot had seat 0."""
+        spent = [cpu_us for record in records for seat, _, _, cpu_us in record.moves if seat == 0]
+        self.move_seconds[game] = sum(spent) / len(spent) / 1e6
+        faults = [fault for record in records for fault in record.faults]
+        where = f"Fault in a trial game of {GAMES[game].title}"
+        self.faults += [f"{where}: {fault.kind}: {fault.message}\n{fault.traceback}" for fault in faults]
+        if [fault.kind for fault in faults] == ["timeout"] * len(records):
+            self.benched.append(game)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Load a bot, and play it in fixed games against stand-ins, at the smallest and the largest table."""
+
+    name: str
+    bot: Bot
+    contests: Sequence[tuple[str, Options, Sequence[int]]]
+    stand_in: str
+    limits: Limits
+
+    def __str__(self) -> str:
+        return f"the trial of {self.name!r}"
+
+    @property
+    def hashes(self) -> Collection[str]:
+        return {self.stand_in, self.bot.sha256}
+
+    def run(self, context: WorkerContext, played: Callable[[int], None]) -> TrialResult:
+        with closing(Sitting(context, self.bot, self.limits, 0)) as sitting:
+            result = TrialResult(sitting.output)
+            try:
+                result.games = sitting.load().games
+            except BotFault as fault:
+                result.problem = fault
+                return result
+            result.import_seconds = sitting.import_seconds
+            stand_in: Player = Trusted(trusted_choose(context.sources[self.stand_in]))
+            for game, options, counts in self.contests:
+                if game in result.games:
+                    sitting.timeouts = 0
+                    tables = ([sitting, *[stand_in] * (count - 1)] for count in (counts[0], counts[-1]))
+                    result.add(game, [_trial_game(game, options, *table) for table in enumerate(tables)])
+            result.hears_game_over = sitting.hears_game_over
+        return result
+
+
+def _trial_game(game: str, options: Options, number: int, players: Sequence[Player]) -> GameRecord:
+    fixture = Fixture(0, 1, 1, number + 1, (0, *[None] * (len(players) - 1)))
+    return play(GAMES[game], options, fixture, derive(root_key("trial"), game, number), players)

@@ -1,1 +1,0 @@
-"""Playing games: the referee loop, the jobs that a schedule is cut into, and the workers that run them."""

@@ -1,0 +1,5 @@
+"""Format 2: hosting."""
+
+
+def upgrade() -> None:
+    pass

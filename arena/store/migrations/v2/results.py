@@ -1,0 +1,5 @@
+"""Format 2: results."""
+
+
+def upgrade() -> None:
+    pass

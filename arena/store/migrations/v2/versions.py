@@ -1,0 +1,5 @@
+"""Format 2: versions."""
+
+
+def upgrade() -> None:
+    pass

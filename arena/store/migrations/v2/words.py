@@ -1,0 +1,5 @@
+"""Format 2: words."""
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Deciding what to play: settings, trials, plans, duels and the coordinator."""

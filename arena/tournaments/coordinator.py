@@ -1,0 +1,126 @@
+"""Playing what is left of a stored tournament."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from heapq import merge
+from operator import itemgetter
+
+from arena.engine.chance import derive
+from arena.engine.view import Options
+from arena.referee.job import Job, JobMaker, JobResult
+from arena.referee.sitting import Bot
+from arena.roster.source import Source
+from arena.sandbox.limits import Limits
+from arena.schedule import swiss_round
+from arena.schedule.fixtures import division_key
+from arena.scoring import swiss_points
+from arena.store import games, tournaments
+from arena.store.claim import claim
+from arena.store.database import Database
+from arena.store.tables import Division, Pairing, Tournament
+from arena.tournaments.observer import Observer
+from arena.workers.pool import Pool, Workers
+from arena.workers.runlog import RunLog, log_path, open_run_log
+
+
+class Coordinator:
+    """Pairs the rounds, hands out the jobs, and is the only one to write."""
+
+    def __init__(self, database: Database, tournament: Tournament, observer: Observer) -> None:
+        self._database, self._tournament, self._observer = database, tournament, observer
+
+    def finish(self, sources: dict[str, Source], size: int, sandbox: bool, cluster: str | None) -> None:
+        database, tournament = self._database, self._tournament
+        with claim(database, tournament), open_run_log(log_path(database.path)) as log:
+            database.session.expire_all()  # another process may have had it until a moment ago
+            self._observer.started(tournament.name)
+            log.logger.info(
+                "playing %r: %d games to go", tournament.name, tournament.games - tournament.games_played
+            )
+            if tournament.sandbox and not sandbox:
+                with database.transaction():
+                    tournament.sandbox = False
+            with self._workers(size, sandbox, sources, log, cluster) as workers:
+                for number in range(1, max(division.rounds for division in tournament.divisions) + 1):
+                    self._play_round(workers, number)
+            with database.transaction():
+                tournament.finished_at = datetime.now(UTC)
+            log.logger.info("finished %r", tournament.name)
+
+    def _workers(
+        self, size: int, sandbox: bool, sources: dict[str, Source], log: RunLog, cluster: str | None
+    ) -> AbstractContextManager[Workers]:
+        if not cluster:
+            return Pool(size, sandbox, sources, log)
+        from arena.workers.cluster import Cluster
+
+        return Cluster(cluster, sandbox, sources, log, self._observer.note)
+
+    def _play_round(self, workers: Workers, number: int) -> None:
+        tournament, total = self._tournament, self._tournament.games
+
+        def tick(under_way: int) -> None:
+            self._observer.played(tournament.games_played + under_way, total)
+
+        for _, result in workers.run(self._jobs(number), tick):
+            self._save(result)
+        tick(0)
+
+    def _jobs(self, number: int) -> Iterator[Job]:
+        """The jobs of that round that are not stored yet.
+
+        The divisions advance together, as their games differ in cost and the time remaining would mislead.
+        """
+        divisions = [division for division in self._tournament.divisions if number <= division.rounds]
+        for _, job in merge(*(self._jobs_of(division, number) for division in divisions), key=itemgetter(0)):
+            yield job
+
+    def _jobs_of(self, division: Division, number: int) -> Iterator[tuple[float, Job]]:
+        """Each with the fraction of the division's round that comes before it."""
+        if number > len(division.pairings):
+            self._pair(division, number)
+        tournament, before = self._tournament, 0
+        fixtures = division.fixtures(tournament.seed, division.pairings[number - 1])
+        maker = job_maker(tournament, division)
+        for run in fixtures.runs(division.job_games, division.job_bots):
+            for rotation in range(division.players):
+                if not games.has_game(self._database, tournament, fixtures.id_of(*run[0], rotation)):
+                    yield before / len(fixtures.ids), maker.job(fixtures, run, rotation)
+                before += len(run)
+
+    def _pair(self, division: Division, number: int) -> None:
+        tournament, earlier = self._tournament, division.paired_rounds
+        outcomes = games.read_outcomes(self._database, tournament, division.game_ids)
+        points, buchholz = swiss_points(outcomes, division.bots, earlier)
+        key = derive(division_key(tournament.seed, division.game, division.players), "pairing", number)
+        paired = swiss_round(division.bots, division.players, points, buchholz, earlier, key)
+        with self._database.transaction():
+            tables = [list(table) for table in paired.tables]
+            division.pairings.append(Pairing(swiss_round=number, tables=tables, bye=paired.bye))
+
+    def _save(self, result: JobResult) -> None:
+        """All of a job or none of it, and never twice."""
+        database, tournament = self._database, self._tournament
+        first = result.records[0].fixture.id
+        with database.transaction():
+            if games.has_game(database, tournament, first):
+                return
+            games.add_games(database, tournament, result.records)
+            for bot, output in result.output.items():
+                tournaments.add_output(
+                    database, tournament.entrants[bot], first, bytes(output.kept), output.dropped
+                )
+
+
+def job_maker(tournament: Tournament, division: Division) -> JobMaker:
+    bots = {
+        entrant.number: Bot(
+            entrant.sha256, entrant.main, division.game in entrant.benched, entrant.hears_game_over
+        )
+        for entrant in tournament.entrants
+        if entrant.sha256
+    }
+    return JobMaker(
+        division.game, Options(division.options), bots, tournament.stand_in, Limits(**tournament.limits)
+    )

@@ -1,0 +1,149 @@
+"""Starting a tournament, or taking one up again."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from arena.engine.record import MAX_OUTPUT_BYTES
+from arena.errors import UsageError
+from arena.referee.trial import TrialResult
+from arena.roster.find import BotName, Roster, check_distinct, find_bots
+from arena.roster.intake import clean_name
+from arena.roster.source import Entry, Source
+from arena.store import tournaments
+from arena.store.database import Database, exists, reading, writing
+from arena.store.tables import Tournament
+from arena.tournaments.coordinator import Coordinator
+from arena.tournaments.estimate import describe_plan
+from arena.tournaments.observer import Observer
+from arena.tournaments.plan import plan_tournament
+from arena.tournaments.settings import Settings, read_count, read_format
+from arena.tournaments.trials import require_sandbox, run_trials, sources_of
+from arena.workers.pool import Pool
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `arena run` takes beyond its `Settings`."""
+
+    bots: Iterable[BotName]
+    db: Path
+    site: Path | None
+    name: str | None = None
+    format: str | None = None
+    rounds: int | None = None
+    deals: int | None = None
+    private: bool = False
+    cluster: str | None = None
+
+    @property
+    def results(self) -> list[Path]:
+        return [self.db, self.site] if self.site else [self.db]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A tournament that is ready to start. Nothing has been written."""
+
+    tournament: Tournament
+    sources: dict[str, Source]
+    tried: list[TrialResult]
+    plan: dict[str, Any]
+
+
+def prepare(request: Request, settings: Settings, observer: Observer) -> Prepared:
+    """Make every check, and try every bot."""
+    format = read_format(request.format)
+    rounds, deals = (
+        read_count("rounds", request.rounds, 1, 1000),
+        read_count("deals", request.deals, 1, 10**7),
+    )
+    if rounds and format != "swiss":
+        raise UsageError("Only Swiss has rounds: add --format swiss, or set --deals instead.")
+    name = "" if request.name is None else clean_name(request.name, "A tournament's name")
+    roster = find_bots(request.bots)
+    _check_roster(roster, request)
+    if exists(request.db):
+        with reading(request.db) as database:
+            tournaments.check_name_free(database, name)
+    if request.cluster:
+        from arena.workers.cluster import require_dask
+
+        require_dask()
+
+    for note in settings.notes:
+        observer.note(note)
+    sources = sources_of(roster.entries)
+    sandbox = require_sandbox(settings.sandbox, roster.entries, observer.note, *request.results)
+    with Pool(settings.workers, sandbox, sources) as pool:
+        tried = run_trials(pool, roster.entries, settings)
+    tournament = plan_tournament(roster, tried, settings, format, rounds, deals, observer.note)
+    tournament.name, tournament.private, tournament.sandbox = name, request.private, sandbox
+    tournament.site = _relative(request.site, request.db.parent) if request.site else None
+    plan = describe_plan(tournament, tried, list(sources.values()), settings.workers)
+    observer.planned(plan)
+    return Prepared(tournament, sources, tried, plan)
+
+
+def start(prepared: Prepared, request: Request, workers: int, observer: Observer) -> str:
+    """Store the tournament, play it, and return its name."""
+    tournament, sources = prepared.tournament, prepared.sources
+    with writing(request.db, create=True) as database:
+        with database.transaction():
+            tournaments.add_tournament(database, tournament, sources.values())
+            _add_trial_output(database, tournament, prepared.tried)
+        Coordinator(database, tournament, observer).finish(
+            sources, workers, tournament.sandbox, request.cluster
+        )
+        return tournament.name
+
+
+def resume(
+    db: Path, name: str | None, workers: int, sandbox: bool, cluster: str | None, observer: Observer
+) -> str:
+    """Play what is left, from the stored sources, and return the tournament's name."""
+    with writing(db) as database:
+        tournament = tournaments.find_tournament(database, name)
+        if tournament.finished_at:
+            observer.note(f"{tournament.name} is already finished.")
+            return tournament.name
+        hashes = {
+            tournament.stand_in,
+            *(e.sha256 for e in tournament.entrants if e.sha256 and not e.excluded),
+        }
+        sources = {sha256: tournaments.read_source(database, sha256) for sha256 in hashes}
+        if not (cluster and sandbox):  # a cluster's workers prove their own
+            entries = [Entry("", source, "", db) for source in sources.values()]
+            sandbox = require_sandbox(sandbox, entries, observer.note, db)
+        Coordinator(database, tournament, observer).finish(sources, workers, sandbox, cluster)
+        return tournament.name
+
+
+def _check_roster(roster: Roster, request: Request) -> None:
+    check_distinct(roster.entries)
+    if len(roster.entries) + len(roster.refused) < 2:
+        only = [*(entry.name for entry in roster.entries), *roster.refused][0]
+        raise UsageError(
+            f"A tournament needs at least two bots, and {only} is alone. Add one, such as greedy."
+        )
+    for entry in roster.entries:
+        for path in request.results:
+            if path.resolve().is_relative_to(entry.path.resolve()):
+                raise UsageError(f"{path} lies inside the bot {entry.name}, which could read it. Move one.")
+
+
+def _relative(path: Path, folder: Path) -> str:
+    """So that a results folder can be moved or sent on as a whole."""
+    path, folder = path.resolve(), folder.resolve()
+    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else str(path)
+
+
+def _add_trial_output(database: Database, tournament: Tournament, tried: list[TrialResult]) -> None:
+    for entrant, trial in zip(tournament.entrants, tried, strict=False):
+        failures = (trial.problem.traceback if trial.problem else "".join(trial.faults)).encode()
+        output = trial.output
+        # The failures matter most, so they are what a flood of output gives way to.
+        room = max(0, MAX_OUTPUT_BYTES - len(failures))
+        dropped = output.dropped + len(output.kept[room:])
+        tournaments.add_output(database, entrant, 0, bytes(output.kept[:room]) + failures, dropped)

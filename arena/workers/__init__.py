@@ -1,0 +1,1 @@
+"""Where tasks run: the pool, the cluster and the run log."""
