@@ -1,30 +1,27 @@
 """From the `BOT` arguments of a command to a roster."""
 
 import os
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.errors import UsageError, suggest
 from arena.roster.house import HOUSE, house_entry, house_name
-from arena.roster.intake import Refused, is_clutter, name_of, read_bot
+from arena.roster.intake import Refused, name_of, read_bot
+from arena.roster.names import is_clutter, split_version
+from arena.roster.names import name_key as name_key
 from arena.roster.source import MAIN, Entry
 
 BOTS_FOLDER = Path("bots")
 
 BotName = str | os.PathLike[str]
+Lookup = Callable[[str, int], Entry]  # from an author and a number to a stored version
 
 
 @dataclass
 class Roster:
     entries: list[Entry] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)  # reasons by name, for bots found in a folder
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in case or Unicode form are one name."""
-    return unicodedata.normalize("NFC", name.strip().casefold())
 
 
 def bots_in(folder: Path) -> list[Path]:
@@ -37,26 +34,26 @@ def bots_in(folder: Path) -> list[Path]:
     return sorted(path for path in paths if not is_clutter(path.name) and is_bot(path))
 
 
-def find_bots(bots: Iterable[BotName]) -> Roster:
+def find_bots(bots: Iterable[BotName], lookup: Lookup | None = None) -> Roster:
     """Every bot that the arguments name. With none: those in ./bots, or else the house bots."""
     roster = Roster()
     for bot in list(bots) or ([BOTS_FOLDER] if bots_in(BOTS_FOLDER) else list(HOUSE)):
-        path = _locate(os.fspath(bot))
-        if path is None:
-            roster.entries.append(house_entry(name_key(os.fspath(bot))))
-        elif _is_collection(path):
-            _add_collection(roster, path)
+        found = locate(os.fspath(bot), lookup)
+        if isinstance(found, Entry):
+            roster.entries.append(found)
+        elif _is_collection(found):
+            _add_collection(roster, found)
         else:
-            roster.entries.append(read_bot(path))
+            roster.entries.append(read_bot(found))
     for entry in roster.entries:
         check_not_reserved(entry)
     return roster
 
 
-def find_bot(bot: BotName) -> Entry:
+def find_bot(bot: BotName, lookup: Lookup | None = None) -> Entry:
     """The one bot that an argument names."""
-    path = _locate(os.fspath(bot))
-    entry = house_entry(name_key(os.fspath(bot))) if path is None else read_bot(path)
+    found = locate(os.fspath(bot), lookup)
+    entry = found if isinstance(found, Entry) else read_bot(found)
     check_not_reserved(entry)
     return entry
 
@@ -77,18 +74,20 @@ def check_distinct(entries: Iterable[Entry]) -> None:
             )
 
 
-def _locate(bot: str) -> Path | None:
-    """The path that an argument means, or None for a house bot."""
+def locate(bot: str, lookup: Lookup | None) -> Path | Entry:
+    """The path that an argument means, or else the house bot or the stored version."""
     if not bot.strip():
         raise UsageError("A bot's name or path is empty.")
     path = Path(bot).expanduser()
     if name_key(bot) in HOUSE:
-        return None
+        return house_entry(name_key(bot))
     if path.exists():
         return path
     entered = {name_key(name_of(path)): path for path in bots_in(BOTS_FOLDER)}
     if name_key(bot) in entered:
         return entered[name_key(bot)]
+    if lookup and len(path.parts) == 1 and (version := split_version(bot)):
+        return lookup(*version)
     if path.suffix.lower() in (".py", ".zip") or len(path.parts) > 1:
         raise UsageError(f"There is no file or folder {bot}.")
     known = dict.fromkeys([*entered, *HOUSE, *(path.name for path in Path().glob("*.py"))])

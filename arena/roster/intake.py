@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.roster.names import clean_name as clean_name
+from arena.roster.names import file_safe_name as file_safe_name
+from arena.roster.names import is_clutter
 from arena.roster.source import MAIN, Entry, Source, stays_inside
 
 MAX_MEGABYTES = 50
 MAX_FILES = 1000
-MAX_NAME_CHARS = 64
 _MAX_BYTES = MAX_MEGABYTES << 20
 _MAX_PATH_BYTES = 200
 
@@ -26,30 +28,6 @@ class Refused(UsageError):
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(f"{path} cannot be entered: {reason}.")
         self.reason = reason
-
-
-def is_clutter(name: str) -> bool:
-    """What editors, archivers and file managers leave about."""
-    return name.startswith(".") or name.lower() in ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
-
-
-def clean_name(name: str, what: str = "A bot's name") -> str:
-    name = unicodedata.normalize("NFC", name).strip()
-    if not 1 <= len(name) <= MAX_NAME_CHARS:
-        raise UsageError(f"{what} must have 1 to {MAX_NAME_CHARS} characters, not {len(name)}.")
-    if any(unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in name):
-        raise UsageError(f"{what} may not hold control characters or broken text: {name!r}.")
-    return name
-
-
-def file_safe_name(name: str) -> str:
-    """A name that can be a bot's file name on every system, without its `.py`."""
-    name = clean_name(re.sub(r"\.py$", "", name, flags=re.IGNORECASE))
-    if re.search(r'[/\\:*?"<>|]', name) or is_clutter(name) or name == "__init__" or len(name.encode()) > 200:
-        raise UsageError(
-            f'{name!r} cannot name a bot: do not start with a dot, or use any of / \\ : * ? " < > |.'
-        )
-    return name
 
 
 def name_of(path: Path) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from arena.errors import UsageError
 
 MAIN = "bot.py"
+WASM_MAIN = "bot.wasm"
 
 _NUMPY_IMPORT = re.compile(
     rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from +numpy\b|import [\w., ]*\bnumpy\b)", re.MULTILINE
@@ -23,7 +24,7 @@ def stays_inside(path: str) -> bool:
 
 @dataclass(frozen=True)
 class Source:
-    """Contents by relative path. The main module is always `bot.py`."""
+    """Contents by relative path. The main file is `bot.py`, or else `bot.wasm`."""
 
     files: Mapping[str, bytes]
 
@@ -32,9 +33,17 @@ class Source:
             if not stays_inside(path):
                 raise UsageError(f"the path {path!r} leaves the bot's folder")
 
+    @property
+    def is_wasm(self) -> bool:
+        return MAIN not in self.files and WASM_MAIN in self.files
+
+    @property
+    def main_file(self) -> str:
+        return WASM_MAIN if self.is_wasm else MAIN
+
     @cached_property
     def sha256(self) -> str:
-        """A lone file's own hash, or else the hash of a list of each file's hash and path."""
+        """A lone module's own hash, or else the hash of a list of each file's hash and path."""
         if list(self.files) == [MAIN]:
             return sha256(self.files[MAIN]).hexdigest()
         lines = (f"{sha256(data).hexdigest()}  {path}\0" for path, data in sorted(self.files.items()))
@@ -54,7 +63,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Entry:
-    """A named bot. `main` is what its author calls `bot.py`."""
+    """A named bot. `main` is what its author calls the main file."""
 
     name: str
     source: Source
