@@ -1,0 +1,197 @@
+"""A WebAssembly bot: compiling its module, and running it behind a `choose` function."""
+
+import re
+import threading
+from functools import lru_cache
+from queue import SimpleQueue
+from typing import Any
+
+import msgspec
+import wasmtime
+
+from arena.engine.view import View
+from arena.sandbox.wasm_calls import Calls, is_plain
+from arena.sandbox.wasm_host import CALLS, MODULE, Exit, Host
+
+_MOST_ANSWER_BYTES = 4096
+_STACK_BYTES = 1 << 20  # for the module's calls; its thread has room beyond that for ours
+_MOST_ADDRESSABLE = 1 << 32
+_MOVE = re.compile(rb"[ \t]*(-?\d{1,9})[ \t\r]*\n")
+
+
+class WasmFault(Exception):
+    """What the program did wrong. `kind` is a kind of fault, and `trace` its own calls."""
+
+    def __init__(self, kind: str, message: str, trace: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.trace = kind, trace
+
+
+def _engine(memory_bytes: int = 0) -> wasmtime.Engine:
+    config = wasmtime.Config()
+    # Bounds are checked in the code, as the usual 4 GB of guard pages would break the memory limit.
+    config.memory_reservation = config.memory_guard_size = 0
+    config.memory_reservation_for_growth = memory_bytes
+    config.signals_based_traps = False
+    config.max_wasm_stack = _STACK_BYTES
+    # These would start threads or make files.
+    config.parallel_compilation = config.memory_init_cow = False
+    # The same seed must give the same moves on any machine.
+    config.cranelift_nan_canonicalization = config.wasm_relaxed_simd_deterministic = True
+    config.wasm_memory64 = config.wasm_multi_memory = False
+    return wasmtime.Engine(config)
+
+
+def compile_module(data: bytes) -> bytes:
+    """Machine code for `WasmBot`. Raise WasmFault if `data` is not a WASI preview 1 command."""
+    if not data.startswith(b"\0asm"):
+        raise WasmFault("error", "it is not a WebAssembly module: upload the compiled .wasm file")
+    if data[6:8] == b"\1\0":
+        raise WasmFault("error", "it is a component, not a module: build it for WASI preview 1 (wasip1)")
+    try:
+        module = wasmtime.Module(_engine(), data)
+    except wasmtime.WasmtimeError as error:
+        raise WasmFault("error", f"it is not a valid WebAssembly module: {_last_line(error)}") from None
+    for wanted in module.imports:
+        if not (wanted.module == MODULE and wanted.name in CALLS and is_plain(wanted.type)):
+            raise WasmFault("error", f"it imports {wanted.module}.{wanted.name}, which WASI preview 1 lacks")
+    exports = {export.name: type(export.type) for export in module.exports}
+    for name, kind in (("_start", wasmtime.FuncType), ("memory", wasmtime.MemoryType)):
+        if exports.get(name) is not kind:
+            raise WasmFault("error", f"it exports no {name}: build it as a WASI command, with a main")
+    return bytes(module.serialize())
+
+
+class WasmBot:
+    """Runs the program on a thread that takes turns with the caller. A turn ends when it reads again.
+
+    `code` must come from `compile_module`: it is machine code, and nothing checks it.
+    """
+
+    def __init__(self, code: bytes, memory_bytes: int = 1 << 30) -> None:
+        self._memory_bytes = min(memory_bytes, _MOST_ADDRESSABLE)
+        self._engine = _engine(self._memory_bytes)
+        self._module = wasmtime.Module.deserialize(self._engine, code)
+        self._lines: SimpleQueue[bytes] = SimpleQueue()
+        self._turns: SimpleQueue[WasmFault | None] = SimpleQueue()
+        self._written = b""
+        self._ended: WasmFault | None = None  # why, until the next decision has been told
+        self._running = False
+        self._seed = 0
+        self._sent: tuple[Any, ...] = ()
+        self._start()
+
+    def begin(self, seed: int) -> None:
+        """The next view is the first of a game."""
+        self._seed, self._sent = seed, ()
+
+    def choose(self, view: View) -> int:
+        if fault := self._ended:
+            self._ended = None
+            raise fault
+        if not self._running:
+            self._start()
+        known = len(self._sent)
+        if len(view.history) < known or view.history[:known] != self._sent:
+            known = 0  # another game, from a caller that does not say so
+        line = msgspec.structs.replace(view, history=view.history[known:]).to_dict()
+        line["new_game"], line["seed"] = not known, self._seed
+        self._sent = view.history
+        self._lines.put(msgspec.json.encode(line) + b"\n")
+        written, fault = self._wait()
+        if move := _MOVE.fullmatch(written):
+            self._ended = fault
+            return int(move[1])
+        raise fault or WasmFault("illegal", _why_no_move(written))
+
+    def _start(self) -> None:
+        """Run the program up to its first read."""
+        self._running, self._sent = True, ()
+        before = threading.stack_size(4 * _STACK_BYTES)
+        try:
+            threading.Thread(target=self._run, name="wasm", daemon=True).start()
+        finally:
+            threading.stack_size(before)
+        written, fault = self._wait()
+        if fault:
+            raise fault
+        if written:
+            raise WasmFault("illegal", f"wrote {_quoted(written)} before it was asked; log to standard error")
+
+    def _wait(self) -> tuple[bytes, WasmFault | None]:
+        fault = self._turns.get()
+        written, self._written, self._running = self._written, b"", fault is None
+        return written, fault
+
+    # What follows runs on the program's thread.
+
+    def _next_line(self) -> bytes:
+        self._turns.put(None)
+        return self._lines.get()
+
+    def _answer(self, data: bytes) -> None:
+        self._written += data[: _MOST_ANSWER_BYTES + 1]
+        if len(self._written) > _MOST_ANSWER_BYTES:
+            raise WasmFault("illegal", "flooded standard output, which is for moves; log to standard error")
+
+    def _run(self) -> None:
+        store = wasmtime.Store(self._engine)
+        store.set_limits(memory_size=self._memory_bytes)
+        memories: list[Any] = []
+
+        @lru_cache(maxsize=1)
+        def memory_of(size: int) -> memoryview:  # it moves only when it grows
+            return memoryview(memories[0].get_buffer_ptr(store)).cast("B")
+
+        def memory() -> memoryview:
+            if not memories:
+                raise WasmFault("crash", "it called WASI from a start section, before its main")
+            return memory_of(memories[0].data_len(store))
+
+        host, calls = Host(memory, self._next_line, self._answer), Calls(store)
+        try:
+            imports = [calls.make(each.type, host.function(str(each.name))) for each in self._module.imports]
+            exports: Any = wasmtime.Instance(store, self._module, imports).exports(store)
+            memories.append(exports["memory"])
+            exports["_start"](store)
+            raise Exit(0)
+        except Exception as error:
+            used = memories[0].data_len(store) if memories else 0
+            fault = self._fault(calls.error or error, used, host.last_log)
+        store.close()  # so that the next start has the address space
+        self._turns.put(fault)
+
+    def _fault(self, error: Exception, used: int, last_log: bytes) -> WasmFault:
+        if isinstance(error, WasmFault):
+            return WasmFault(error.kind, str(error))
+        if isinstance(error, Exit):
+            message, trace = f"its program exited with status {error}; it must read until its input ends", ""
+        elif isinstance(error, wasmtime.Trap):
+            names = [frame.func_name or f"function {frame.func_index}" for frame in error.frames[:10]]
+            message = _last_line(error) + (f" (in {names[0][:80]})" if names else "")
+            trace = "".join(
+                ["It trapped in (most recent call last):\n", *(f"  {n[:150]}\n" for n in names[::-1])]
+            )
+        else:
+            message, trace = _last_line(error), ""
+        # A refused `memory.grow` tells only the program, so judge by how it died. A doubling fails at a half.
+        is_full = used > self._memory_bytes // 2 or b"memory allocation of" in last_log
+        if is_full or isinstance(error, MemoryError) or "exceeds memory limits" in message:
+            return WasmFault("memory", message, trace)
+        return WasmFault("crash", message, trace)
+
+
+def _why_no_move(written: bytes) -> str:
+    if not written:
+        return "read on without answering; write the move and a newline, and flush"
+    if not written.endswith(b"\n"):
+        return f"wrote {_quoted(written)} with no newline, and read on"
+    return f"wrote {_quoted(written)}, but an answer is one line with one integer; log to standard error"
+
+
+def _quoted(written: bytes) -> str:
+    return repr(written[:60].decode(errors="replace"))
+
+
+def _last_line(error: Exception) -> str:
+    return re.sub(r"^\d+: ", "", str(error).strip().rpartition("\n")[2].strip())[:200]
