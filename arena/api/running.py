@@ -9,9 +9,11 @@ from arena.reports.standings import load_standings
 from arena.roster.find import BotName
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
+from arena.tournaments import declared
 from arena.tournaments import tournament as runner
+from arena.tournaments.declared import Duration
 from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Players, read_settings, read_workers, wants_sandbox
+from arena.tournaments.settings import Players, read_workers, settings_from, wants_sandbox
 
 _QUIET = Observer()
 
@@ -33,39 +35,46 @@ def run_tournament(
     memory: int | None = None,
     workers: int | None = None,
     cluster: str | None = None,
-    private: bool = False,
+    private: bool | None = None,
     db: DatabasePath = None,
     site: str | os.PathLike[str] | None = None,
     sandbox: bool | None = None,
     dry_run: bool = False,
+    season: str | None = None,
+    against: BotName | Iterable[BotName] = (),
+    extend: str | None = None,
+    settle: int | None = None,
+    margin: float | None = None,
+    settle_cap: int | None = None,
+    duration: Duration | None = None,
+    preload: str | Iterable[str] | None = None,
+    title: str | None = None,
+    repository: str | None = None,
+    replays: int | None = None,
+    withdraw: Iterable[str] = (),
     _observer: Observer = _QUIET,
 ) -> dict[str, Any]:
     """Play a tournament and return its standings, or with `dry_run` only its plan.
 
     The site is written only if `site` names a folder.
     """
-    settings = read_settings(
-        game=game,
-        players=players,
-        option=option,
-        seed=seed,
-        move_time=move_time,
-        time_bank=time_bank,
-        import_time=import_time,
-        memory=memory,
-        workers=workers,
-        sandbox=sandbox,
-    )
+    settings = settings_from(locals())
     request = runner.Request(
-        bots=[bots] if isinstance(bots, (str, os.PathLike)) else bots,
+        bots=_listed(bots),
         db=database_path(db),
         site=None if private or site is None else Path(site).expanduser(),
         name=name,
         format=format,
         rounds=rounds,
         deals=deals,
-        private=private,
+        private=bool(private),
         cluster=cluster,
+        season=season,
+        against=_listed(against),
+        settle=declared.SETTLE.count(settle),
+        margin=declared.MARGIN.number(margin),
+        settle_cap=declared.SETTLE_CAP.count(settle_cap),
+        seconds=declared.DURATION.seconds(duration),
     )
     if request.site:
         from arena.site import check_folder
@@ -84,12 +93,17 @@ def resume_tournament(
     workers: int | None = None,
     cluster: str | None = None,
     sandbox: bool | None = None,
+    preload: str | Iterable[str] | None = None,
     _observer: Observer = _QUIET,
 ) -> dict[str, Any]:
     """Finish an interrupted tournament, by default the latest, and return its standings."""
     path = database_path(db)
     name = runner.resume(path, name, read_workers(workers), wants_sandbox(sandbox), cluster, _observer)
     return _conclude(name, path, _observer)
+
+
+def _listed(bots: BotName | Iterable[BotName]) -> list[BotName]:
+    return [bots] if isinstance(bots, (str, os.PathLike)) else list(bots)
 
 
 def _conclude(name: str, db: Path, observer: Observer) -> dict[str, Any]:

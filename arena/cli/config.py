@@ -1,9 +1,9 @@
-"""`--config FILE.toml`: the options of `arena run`, by the same names."""
+"""`--config FILE.toml`: a command's options, by the same names."""
 
 import codecs
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,13 @@ from arena.errors import UsageError, suggest
 from arena.roster.find import BOTS_FOLDER, bots_in, name_key
 from arena.roster.house import HOUSE
 from arena.roster.intake import name_of
+from arena.tournaments import declared
+from arena.tournaments.declared import Setting, abridged, given, overlaid
 
 _MAX_BYTES = 1 << 20
+# The memory that `tomllib` needs for a dotted key grows with the square of its parts.
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t\[]{{0,200}}+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{32}}", re.MULTILINE)
 
 
 def _text(value: object) -> str:
@@ -51,38 +56,62 @@ def _options(value: object) -> dict[str, object]:
     return {key: setting for key, _, setting in pairs}
 
 
-_READERS: dict[str, Callable[[object], Any]] = {
-    **dict.fromkeys(("name", "format", "cluster", "db", "site"), _text),
-    **dict.fromkeys(("bots", "game", "players"), _texts),
-    **dict.fromkeys(("rounds", "deals", "memory", "workers"), _number(int, "a whole number")),
-    **dict.fromkeys(("move-time", "time-bank", "import-time"), _number(float, "a number of seconds")),
-    **dict.fromkeys(("private", "no-site", "no-sandbox", "dry-run"), _flag),
-    "option": _options,
+_READERS: dict[declared.Kind, Callable[[object], Any]] = {
+    "text": _text,
+    "path": _text,
+    "duration": _text,
+    "texts": _texts,
+    "bots": _texts,
+    "count": _number(int, "a whole number"),
+    "number": _number(float, "a number"),
+    "seconds": _number(float, "a number of seconds"),
+    "flag": _flag,
+    "pairs": _options,
 }
 
 
-def read_config(path: Path) -> dict[str, Any]:
-    """The settings, under the names of `run`'s parameters, with paths made relative to the file."""
+def chosen(
+    settings: Sequence[Setting], flags: Mapping[str, Any], ignored: Sequence[Setting] = ()
+) -> dict[str, Any]:
+    """The keyword arguments for a command's function: its flags, over the config that `flags` names.
+
+    Only what was given is there, but for `site`: that is the default folder, or None for `--no-site`.
+    The config may also hold the `ignored` settings, so that one file can serve two commands.
+    """
+    typed = given(settings, flags)
+    if "site" in typed and typed.setdefault("no_site", False):
+        raise UsageError("--site and --no-site cannot go together.")
+    config = read_config(Path(flags["config"]), [*settings, *ignored]) if flags.get("config") else {}
+    values = overlaid(given(settings, config), typed)
+    if declared.SITE in settings:
+        values["site"] = None if values.pop("no_site", False) else values.get("site", declared.DEFAULT_SITE)
+    return values
+
+
+def read_config(path: Path, settings: Sequence[Setting] = declared.RUN) -> dict[str, Any]:
+    """The file's values under the settings' names, with paths made relative to the file."""
+    known = {setting.key: setting for setting in settings if setting is not declared.SEED}
     config: dict[str, Any] = {}
     for written, value in _parse(path).items():
         key = re.sub(r"[\s_-]+", "-", written.strip().lower()).strip("-")
-        if key == "seed":
+        if key == declared.SEED.key:
             raise UsageError(f"{path} may not hold a seed, because configs get published. Use --seed.")
-        if key not in _READERS:
-            raise UsageError(f"{path} has an unknown key, {written!r}. {suggest(key, _READERS)}")
-        if key.replace("-", "_") in config:
+        if key not in known:
+            raise UsageError(f"{path} has an unknown key, {abridged(written)}. {suggest(key[:60], known)}")
+        setting = known[key]
+        if setting.name in config:
             raise UsageError(f"{path} sets {key} twice.")
         try:
-            config[key.replace("-", "_")] = _READERS[key](value)
+            read = _READERS[setting.kind](value)
         except ValueError as wanted:
-            raise UsageError(f"In {path}, {written} must be {wanted}, not {value!r}.") from None
-
-    for key in config.keys() & {"db", "site"}:
-        config[key] = _beside(path, config[key])
-    if "bots" in config:
-        config["bots"] = [_bot(path, bot) for bot in config["bots"]]
-    if config.pop("no_sandbox", False):
-        config["sandbox"] = False
+            raise UsageError(f"In {path}, {key} must be {wanted}, not {abridged(value)}.") from None
+        if setting.kind == "path":
+            read = _beside(path, read)
+        elif setting.kind == "bots":
+            read = [_bot(path, bot) for bot in read]
+        elif setting is declared.SANDBOX:
+            read = False if read else None
+        config[setting.name] = read
     return config
 
 
@@ -96,18 +125,32 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UsageError(f"The config {path} is larger than 1 MB.")
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", data.decode("utf-16" if is_utf16 else "utf-8-sig")))
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if is_utf16 else "utf-8-sig"))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"Line {line} of {path} is not UTF-8. Save the file as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    if deep := _DEEP_KEY.search(text):
+        line = text.count("\n", 0, deep.start()) + 1
+        raise UsageError(f"Line {line} of {path} has a key of more than 32 dotted parts.")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise UsageError(f"{path} has lists or tables that are nested too deeply.") from None
+    except ValueError:
+        raise UsageError(f"{path} has a number with thousands of digits.") from None
 
 
 def _beside(config: Path, path: str) -> Path:
     if "\0" in path or not path.strip():
-        raise UsageError(f"In {config}, {path!r} is not a path.")
-    return config.absolute().parent / Path(path.replace("\\", "/")).expanduser()
+        raise UsageError(f"In {config}, {abridged(path)} is not a path.")
+    try:
+        return config.absolute().parent / Path(path.replace("\\", "/")).expanduser()
+    except RuntimeError:
+        raise UsageError(
+            f"In {config}, {abridged(path)} starts from a home folder that is unknown."
+        ) from None
 
 
 def _bot(config: Path, bot: str) -> str | Path:

@@ -5,6 +5,9 @@ from typing import Any, TypeVar
 
 import click
 
+from arena.tournaments import declared
+from arena.tournaments.declared import Setting
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -31,42 +34,53 @@ def _game_id(ctx: click.Context, param: click.Parameter, text: str) -> tuple[str
     return name or None, int(number)
 
 
-db = click.option("--db", metavar="PATH", help="The database.  [default: $ARENA_DB, or results/arena.db]")
-no_sandbox = click.option(
-    "--no-sandbox",
-    "sandbox",
-    flag_value=False,
-    default=None,
-    type=bool,
-    help="Run bots unprotected: only for code that you trust. Also ARENA_NO_SANDBOX=1.",
-)
+_CLICK_KINDS: dict[str, dict[str, Any]] = {
+    "texts": {"multiple": True},
+    "bots": {"multiple": True},
+    "pairs": {"multiple": True, "callback": _pairs},
+    "count": {"type": int},
+    "number": {"type": float},
+    "seconds": {"type": float},
+    "flag": {"is_flag": True, "default": None},
+}
+
+
+def _option(setting: Setting) -> Callable[[F], F]:
+    if setting is declared.BOTS:
+        return click.argument(setting.name, nargs=-1, metavar=setting.metavar)
+    how = _CLICK_KINDS.get(setting.kind, {})
+    if setting is declared.PLAYERS:  # a config may list them, but the flag takes `2,4`
+        how = {}
+    elif setting is declared.SANDBOX:
+        how = {"flag_value": False, "default": None, "type": bool}
+    help = f"{setting.help}  [default: {setting.default}]" if setting.default else setting.help
+    return click.option(
+        setting.flag or f"--{setting.key}", setting.name, metavar=setting.metavar, help=help, **how
+    )
+
+
+def flags(*settings: Setting) -> Callable[[F], F]:
+    """The flags of those settings."""
+    return _all_of(*map(_option, settings))
+
+
+def configurable(*settings: Setting) -> Callable[[F], F]:
+    """Their flags, and `--config`. The command hands what it gets to `arena.cli.config.chosen`."""
+    config = click.option("--config", metavar="FILE.toml", help="Read these options from a file. Flags win.")
+    return _all_of(flags(*settings), config)
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-workers = click.option(
-    "--workers", type=int, metavar="N", help="Worker processes.  [default: the usable cores]"
-)
-cluster = click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
-game = click.option(
-    "--game", multiple=True, metavar="NAME", help="steal-the-pile or pili-pili.  [default: both]"
-)
-players = click.option("--players", metavar="COUNTS", help="Such as 2,4 or 2-6 or all.  [default: 2-4]")
-option = click.option(
-    "--option",
-    multiple=True,
-    metavar="KEY=VALUE",
-    callback=_pairs,
-    help="A game option: missions=all|standard|none, limit=1..50.",
-)
-seed = click.option(
-    "--seed", metavar="TEXT", help="Fix the deals, for practice.  [default: secret and random]"
-)
-limits = _all_of(
-    click.option("--move-time", type=float, metavar="SECONDS", help="CPU time for each move.  [default: 1]"),
-    click.option(
-        "--time-bank", type=float, metavar="SECONDS", help="Extra CPU time for each game.  [default: 2]"
-    ),
-    click.option("--import-time", type=float, metavar="SECONDS", help="Time to import a bot.  [default: 20]"),
-    click.option("--memory", type=int, metavar="MB", help="Memory for each bot.  [default: 1024]"),
-)
+db = flags(declared.DB)
+no_sandbox = flags(declared.SANDBOX)
+workers = flags(declared.WORKERS)
+cluster = flags(declared.CLUSTER)
+game = flags(declared.GAME)
+players = flags(declared.PLAYERS)
+option = flags(declared.OPTION)
+seed = flags(declared.SEED)
+limits = flags(*declared.LIMITS)
+preload = flags(declared.PRELOAD)
 game_id = _all_of(
     click.argument("game_id", callback=_game_id),
     click.option("--from", "file", metavar="FILE", help="Read the game from an export, not the database."),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arena.engine.record import Fixture, GameRecord
 from arena.engine.registry import GAMES
@@ -22,6 +22,7 @@ class JobResult:
     output: dict[int, Output]  # by roster number, like the rest
     peak_memory_mb: dict[int, float]
     game_over_faults: dict[int, BotFault]
+    waited: dict[int, float] = field(default_factory=dict)  # wall seconds, with imports and `game_over`
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ class Job:
                 for number, sitting in sittings.items()
                 if sitting.game_over_fault
             },
+            {number: sitting.waited for number, sitting in sittings.items()},
         )
 
 

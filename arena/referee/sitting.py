@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from time import perf_counter
 
 from arena.engine.state import State
 from arena.roster.source import Source
@@ -46,6 +47,7 @@ class Sitting:
         self.game_over_fault: BotFault | None = None
         self.peak_memory_mb = 0.0
         self.import_seconds = 0.0
+        self.waited = 0.0  # wall seconds that games have waited for it, asleep or not
         self._context, self._bot, self._limits, self._import_seed = context, bot, limits, import_seed
         self._move_time, self._move_ns = limits.move_time, int(limits.move_time * 1e9)
         self._process: BotProcess | None = None
@@ -73,6 +75,7 @@ class Sitting:
         seat, sent, process = self._seat, self._events_sent, self._process
         events = state.events[seat]
         view = state.build_view(seat, events[sent:], self._move_time, self._bank_ns / 1e9)
+        asked = perf_counter()
         try:
             if sent and process:
                 request = encode(view)
@@ -82,6 +85,8 @@ class Sitting:
             move = process.choose(request, state.legal)
         except BotFault as fault:
             raise self._noted(fault) from None
+        finally:
+            self.waited += perf_counter() - asked
         used = process.used_ns
         if used > self._move_ns:
             self._bank_ns -= used - self._move_ns
@@ -113,6 +118,7 @@ class Sitting:
         if not (self.hears_game_over and self._events_sent and process and process.alive):
             return
         view = state.build_view(self._seat, state.events[self._seat][self._events_sent :], 0.0, 0.0)
+        asked = perf_counter()
         try:
             process.game_over(encode(wire.End(wire.embed(view), state.scores, places, faulted)))
         except BotFault as fault:
@@ -123,6 +129,7 @@ class Sitting:
                 self.hears_game_over = False
                 note += "; it will not be called again"
             self.output.add(f"{note}\n{fault.traceback}".encode())
+        self.waited += perf_counter() - asked
 
     def measure(self) -> None:
         """Bring `peak_memory_mb` up to date."""

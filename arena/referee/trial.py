@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from time import perf_counter
 
 from arena.engine.chance import derive, root_key
 from arena.engine.record import Fixture, GameRecord
@@ -27,6 +28,7 @@ class TrialResult:
     faults: list[str] = field(default_factory=list)  # in words, as no trial game is stored
     hears_game_over: bool = True
     import_seconds: float = 0.0
+    seconds: float = 0.0  # on the wall clock, for the whole trial
     move_seconds: dict[str, float] = field(default_factory=dict)  # the mean, by card game
 
     def add(self, game: str, records: Sequence[GameRecord]) -> None:
@@ -58,6 +60,7 @@ class Trial:
         return {self.stand_in, self.bot.sha256}
 
     def run(self, context: WorkerContext, played: Callable[[int], None]) -> TrialResult:
+        began = perf_counter()
         with closing(Sitting(context, self.bot, self.limits, 0)) as sitting:
             result = TrialResult(sitting.output)
             try:
@@ -73,6 +76,7 @@ class Trial:
                     tables = ([sitting, *[stand_in] * (count - 1)] for count in (counts[0], counts[-1]))
                     result.add(game, [_trial_game(game, options, *table) for table in enumerate(tables)])
             result.hears_game_over = sitting.hears_game_over
+        result.seconds = perf_counter() - began
         return result
 
 

@@ -1,6 +1,6 @@
 """From a roster and its trials to a tournament's divisions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from math import ceil
 
@@ -9,6 +9,7 @@ from arena.errors import UsageError
 from arena.referee.trial import TrialResult
 from arena.roster.find import Roster
 from arena.roster.house import STAND_IN, house_entry
+from arena.roster.source import Entry
 from arena.schedule import default_rounds, round_robin, swiss_table_count
 from arena.store.tables import Division, Entrant, Pairing, Tournament
 from arena.tournaments.settings import Contest, Settings
@@ -74,28 +75,33 @@ def plan_tournament(
 
 def _entrants(roster: Roster, tried: Sequence[TrialResult], settings: Settings) -> list[Entrant]:
     played = {contest.game.name for contest in settings.contests}
-    entrants = []
-    for number, (entry, trial) in enumerate(zip(roster.entries, tried, strict=True)):
-        excluded = None
-        if trial.problem:
-            excluded = f"it could not be loaded ({trial.problem.kind}): {trial.problem.message}"
-        elif not played.intersection(trial.games):
-            excluded = "it enters none of this tournament's games"
-        entrants.append(
-            Entrant(
-                number=number,
-                name=entry.name,
-                sha256=entry.source.sha256,
-                main=entry.main,
-                games=[game for game in trial.games if game in played],
-                benched=trial.benched,
-                hears_game_over=trial.hears_game_over,
-                excluded=excluded,
-            )
-        )
+    entrants = [
+        entrant_of(number, entry, trial, played)
+        for number, (entry, trial) in enumerate(zip(roster.entries, tried, strict=True))
+    ]
     for name, reason in roster.refused.items():
         entrants.append(Entrant(number=len(entrants), name=name, excluded=f"it could not be read: {reason}"))
     return entrants
+
+
+def entrant_of(number: int, entry: Entry, trial: TrialResult, played: Collection[str]) -> Entrant:
+    """An entry as its trial found it. `played` names the tournament's card games."""
+    games = [game for game in trial.games if game in played]
+    excluded = None
+    if trial.problem:
+        excluded = f"it could not be loaded ({trial.problem.kind}): {trial.problem.message}"
+    elif not games:
+        excluded = "it enters none of this tournament's games"
+    return Entrant(
+        number=number,
+        name=entry.name,
+        sha256=entry.source.sha256,
+        main=entry.main,
+        games=games,
+        benched=trial.benched,
+        hears_game_over=trial.hears_game_over,
+        excluded=excluded,
+    )
 
 
 def _division(

@@ -4,13 +4,16 @@ import os
 import re
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from arena.engine.registry import GAMES, find_game
-from arena.engine.state import Game, as_integer
+from arena.engine.state import Game
 from arena.engine.view import Options
 from arena.errors import UsageError, suggest
 from arena.sandbox.limits import Limits
+from arena.tournaments import declared
+from arena.tournaments.declared import abridged, given
 
 Players = str | int | Iterable[int]
 
@@ -37,6 +40,15 @@ class Settings:
     workers: int
     sandbox: bool
     notes: tuple[str, ...]
+    preload: tuple[str, ...] = ()  # libraries, beyond the usual ones
+
+    def stored(self) -> dict[str, Any]:
+        """What decides results, as JSON values that `read_settings` takes back."""
+        return {
+            "game": [contest.game.name for contest in self.contests],
+            "players": sorted({count for contest in self.contests for count in contest.players}),
+            "option": {name: value for contest in self.contests for name, value in contest.options.items()},
+        } | given(declared.LIMITS, asdict(self.limits))
 
 
 def read_settings(
@@ -51,8 +63,9 @@ def read_settings(
     memory: int | None = None,
     workers: int | None = None,
     sandbox: bool | None = None,
+    preload: str | Iterable[str] | None = None,
 ) -> Settings:
-    """None always means the default."""
+    """Check the values, and fill in the default for each None. Raise UsageError for a wrong one."""
     names = [game] if isinstance(game, str) else list(game or GAMES)
     wanted = {find_game(name).name for name in names}
     games = [known for known in GAMES.values() if known.name in wanted]
@@ -70,21 +83,39 @@ def read_settings(
         games[0].check_players(counts[0])
     if seed is not None and not (str(seed) and str(seed).isprintable()):
         raise UsageError("The seed must be printable text, and not empty.")
-    limits = Limits(
-        move_time=_number("move-time", move_time, Limits.move_time, 0.001, 3600),
-        time_bank=_number("time-bank", time_bank, Limits.time_bank, 0.0, 3600),
-        import_time=_number("import-time", import_time, Limits.import_time, 0.1, 3600),
-        memory=read_count("memory", memory, 64, 1 << 20) or Limits.memory,
-    )
+    limits = {
+        "move_time": declared.MOVE_TIME.number(move_time),
+        "time_bank": declared.TIME_BANK.number(time_bank),
+        "import_time": declared.IMPORT_TIME.number(import_time),
+        "memory": declared.MEMORY.count(memory),
+    }
     return Settings(
         contests=tuple(contests),
-        limits=limits,
+        limits=Limits(**given(declared.LIMITS, limits)),
         seed=secrets.token_hex(16) if seed is None else str(seed),
         practice=seed is not None,
         workers=read_workers(workers),
         sandbox=wants_sandbox(sandbox),
         notes=tuple(notes),
+        preload=read_preload(preload),
     )
+
+
+def settings_from(values: Mapping[str, Any]) -> Settings:
+    """`read_settings` of those values that it takes. A public function can pass its `locals()`."""
+    taken = (*declared.PLAY, declared.SEED, declared.WORKERS, declared.SANDBOX, declared.PRELOAD)
+    return read_settings(**{setting.name: values.get(setting.name) for setting in taken})
+
+
+def read_preload(preload: str | Iterable[str] | None) -> tuple[str, ...]:
+    texts = [preload] if isinstance(preload, str) else preload or ()
+    names = [name for text in texts for name in text.replace(",", " ").split()]
+    for name in names:
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise UsageError(
+                f"preload takes names as `import` does, such as scipy.stats, not {abridged(name)}."
+            )
+    return tuple(dict.fromkeys(names))
 
 
 def wants_sandbox(sandbox: bool | None) -> bool:
@@ -95,7 +126,7 @@ def wants_sandbox(sandbox: bool | None) -> bool:
 
 def read_workers(workers: int | None) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return read_count("workers", workers, 1, 1024) or cores
+    return declared.WORKERS.count(workers) or cores
 
 
 def read_format(text: str | None) -> str:
@@ -125,29 +156,19 @@ def read_players(players: Players) -> tuple[int, ...]:
 
 
 def read_count(name: str, value: int | None, least: int, most: int) -> int | None:
-    count = as_integer(value)
-    if value is not None and (count is None or not least <= count <= most):
-        raise UsageError(f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}.")
-    return count
+    """For a count that has no declared setting."""
+    return declared.Setting(name, "count", None, "", None, least, most).count(value)
 
 
-def _number(name: str, value: float | None, default: float, least: float, most: float) -> float:
-    if value is None:
-        return default
-    if isinstance(value, bool) or not isinstance(value, (int, float)) or not least <= value <= most:
-        raise UsageError(f"{name} must be from {least:g} to {most:g} seconds, not {value!r}.")
-    return float(value)
-
-
-def _read_options(games: list[Game], given: Mapping[str, object]) -> dict[str, Options]:
+def _read_options(games: list[Game], values: Mapping[str, object]) -> dict[str, Options]:
     """Each option goes to the games that have it, and must be known to one."""
-    given = {name.strip().lower(): value for name, value in given.items()}
+    values = {name.strip().lower(): value for name, value in values.items()}
     known = [name for game in games for name in game.options]
-    for name in given:
+    for name in values:
         if name not in known:
             hint = suggest(name, known) if known else f"{games[0].title} takes none."
             raise UsageError(f"There is no game option {name!r}. {hint}")
     return {
-        game.name: game.read_options({name: value for name, value in given.items() if name in game.options})
+        game.name: game.read_options({name: value for name, value in values.items() if name in game.options})
         for game in games
     }

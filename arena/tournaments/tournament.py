@@ -1,25 +1,25 @@
 """Starting a tournament, or taking one up again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from arena.engine.record import MAX_OUTPUT_BYTES
 from arena.errors import UsageError
 from arena.referee.trial import TrialResult
 from arena.roster.find import BotName, Roster, check_distinct, find_bots
 from arena.roster.intake import clean_name
 from arena.roster.source import Entry, Source
 from arena.store import tournaments
-from arena.store.database import Database, exists, reading, writing
+from arena.store.database import exists, reading, writing
 from arena.store.tables import Tournament
+from arena.tournaments import declared
 from arena.tournaments.coordinator import Coordinator
 from arena.tournaments.estimate import describe_plan
 from arena.tournaments.observer import Observer
 from arena.tournaments.plan import plan_tournament
-from arena.tournaments.settings import Settings, read_count, read_format
-from arena.tournaments.trials import require_sandbox, run_trials, sources_of
+from arena.tournaments.settings import Settings, read_format
+from arena.tournaments.trials import add_trial_output, require_sandbox, run_trials, sources_of
 from arena.workers.pool import Pool
 
 
@@ -36,6 +36,12 @@ class Request:
     deals: int | None = None
     private: bool = False
     cluster: str | None = None
+    season: str | None = None
+    against: Sequence[BotName] = ()
+    settle: int | None = None
+    margin: float | None = None
+    settle_cap: int | None = None
+    seconds: float | None = None  # of `--for`
 
     @property
     def results(self) -> list[Path]:
@@ -55,13 +61,11 @@ class Prepared:
 def prepare(request: Request, settings: Settings, observer: Observer) -> Prepared:
     """Make every check, and try every bot."""
     format = read_format(request.format)
-    rounds, deals = (
-        read_count("rounds", request.rounds, 1, 1000),
-        read_count("deals", request.deals, 1, 10**7),
-    )
+    rounds, deals = declared.ROUNDS.count(request.rounds), declared.DEALS.count(request.deals)
     if rounds and format != "swiss":
         raise UsageError("Only Swiss has rounds: add --format swiss, or set --deals instead.")
     name = "" if request.name is None else clean_name(request.name, "A tournament's name")
+    season = None if request.season is None else clean_name(request.season, "A season's name")
     roster = find_bots(request.bots)
     _check_roster(roster, request)
     if exists(request.db):
@@ -80,6 +84,7 @@ def prepare(request: Request, settings: Settings, observer: Observer) -> Prepare
         tried = run_trials(pool, roster.entries, settings)
     tournament = plan_tournament(roster, tried, settings, format, rounds, deals, observer.note)
     tournament.name, tournament.private, tournament.sandbox = name, request.private, sandbox
+    tournament.season = season
     tournament.site = _relative(request.site, request.db.parent) if request.site else None
     plan = describe_plan(tournament, tried, list(sources.values()), settings.workers)
     observer.planned(plan)
@@ -92,7 +97,8 @@ def start(prepared: Prepared, request: Request, workers: int, observer: Observer
     with writing(request.db, create=True) as database:
         with database.transaction():
             tournaments.add_tournament(database, tournament, sources.values())
-            _add_trial_output(database, tournament, prepared.tried)
+            for entrant, trial in zip(tournament.entrants, prepared.tried, strict=False):
+                add_trial_output(database, entrant, trial)
         Coordinator(database, tournament, observer).finish(
             sources, workers, tournament.sandbox, request.cluster
         )
@@ -137,13 +143,3 @@ def _relative(path: Path, folder: Path) -> str:
     """So that a results folder can be moved or sent on as a whole."""
     path, folder = path.resolve(), folder.resolve()
     return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else str(path)
-
-
-def _add_trial_output(database: Database, tournament: Tournament, tried: list[TrialResult]) -> None:
-    for entrant, trial in zip(tournament.entrants, tried, strict=False):
-        failures = (trial.problem.traceback if trial.problem else "".join(trial.faults)).encode()
-        output = trial.output
-        # The failures matter most, so they are what a flood of output gives way to.
-        room = max(0, MAX_OUTPUT_BYTES - len(failures))
-        dropped = output.dropped + len(output.kept[room:])
-        tournaments.add_output(database, entrant, 0, bytes(output.kept[:room]) + failures, dropped)
