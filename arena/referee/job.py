@@ -11,9 +11,10 @@ from arena.referee.game import Player, Trusted, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.roster.house import house_name, trusted_choose
 from arena.sandbox.limits import Limits
-from arena.sandbox.output import Output
+from arena.sandbox.output import Output, take_words
 from arena.sandbox.process import BotFault
 from arena.schedule.fixtures import Fixtures
+from arena.words import Words
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class JobResult:
     peak_memory_mb: dict[int, float]
     game_over_faults: dict[int, BotFault]
     waited: dict[int, float] = field(default_factory=dict)  # wall seconds, with imports and `game_over`
+    words: Sequence[Words] = ()
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class Job:
                 if sitting.game_over_fault
             },
             {number: sitting.waited for number, sitting in sittings.items()},
+            take_words({number: sitting.output for number, sitting in sittings.items()}, records, self.keys),
         )
 
 

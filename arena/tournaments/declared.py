@@ -6,9 +6,10 @@ nothing, because `arena --help` reads it.
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from arena.errors import UsageError
 
@@ -20,7 +21,8 @@ _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _PART = r"(\d{1,9}(?:\.\d{1,9})?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
 
 
-class Setting(NamedTuple):
+@dataclass(frozen=True)
+class Setting:
     """One option. Everywhere, the value None means that it was not given."""
 
     name: str  # of the keyword argument

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from arena.engine.record import MAX_OUTPUT_BYTES
 from arena.errors import ArenaError
 from arena.referee.sitting import Bot
 from arena.referee.trial import Trial, TrialResult
 from arena.roster.house import STAND_IN, house_entry, house_name
 from arena.roster.source import Entry, Source
 from arena.sandbox.doctor import why_unavailable
+from arena.sandbox.output import MAX_TRIAL_BYTES
 from arena.sandbox.paths import refuse_readable
 from arena.store import tournaments
 from arena.store.database import Database
@@ -61,8 +61,6 @@ def run_trials(pool: Pool, entries: Sequence[Entry], settings: Settings) -> list
 def add_trial_output(database: Database, entrant: Entrant, trial: TrialResult) -> None:
     """Within a transaction."""
     failures = (trial.problem.traceback if trial.problem else "".join(trial.faults)).encode()
-    output = trial.output
-    # The failures matter most, so they are what a flood of output gives way to.
-    room = max(0, MAX_OUTPUT_BYTES - len(failures))
+    output, room = trial.output, MAX_TRIAL_BYTES  # so that a trial cannot use up the bot's log
     dropped = output.dropped + len(output.kept[room:])
     tournaments.add_output(database, entrant, 0, bytes(output.kept[:room]) + failures, dropped)
