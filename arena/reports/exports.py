@@ -28,9 +28,20 @@ def export_record(record: GameRecord, tournament: Tournament, division: Division
         division_key(tournament.seed, division.game, division.players), at.swiss_round, at.table, at.deal
     )
     try:
-        return export(record, key, tournament.name, GAMES[division.game], division.options, tournament.names)
+        seated = {bot: tournament.entrants[bot] for bot in at.seats if bot is not None}
+        names = {bot: entrant.name for bot, entrant in seated.items()}
+        exported = export(record, key, tournament.name, GAMES[division.game], division.options, names)  # type: ignore[arg-type]
+        if tournament.is_ladder:
+            exported["versions"] = [None if bot is None else seated[bot].version for bot in at.seats]
+        return exported
     except (IndexError, TypeError):
         raise BadRecord(f"Game {record.fixture.id} is damaged. `arena verify` says more.") from None
+
+
+def export_game(database: Database, tournament: Tournament, id: int) -> dict[str, Any]:
+    """One game. Raises UsageError if it is not played yet, or there is no such game."""
+    (game,) = export_games(database, tournament, id)
+    return game
 
 
 def export_games(

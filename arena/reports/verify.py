@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 from arena.schedule.fixtures import Fixtures
 from arena.store.database import Database
 from arena.store.games import count_games, read_records
-from arena.store.tables import Tournament
+from arena.store.tables import Batch, Pairing, Tournament
 from arena.store.tournaments import read_source
 
 
@@ -27,14 +27,15 @@ def verify(database: Database, tournament: Tournament) -> Iterator[str]:
         game, options = GAMES[division.game], Options(division.options)
         if tournament.finished_at and len(division.pairings) < division.rounds:
             yield f"The tables of a round of {division.title} are missing."
-        for pairing in division.pairings:
-            fixtures = division.fixtures(tournament.seed, pairing)
+        parts: list[Pairing | Batch] = [*division.pairings, *division.batches]
+        for part in parts:
+            fixtures = division.fixtures(tournament.seed, part)
             for number in fixtures.ids:
                 try:
                     stored = list(read_records(database, tournament, range(number, number + 1)))
                     if stored:
                         _check(game, options, fixtures, *stored[0])
-                    elif tournament.finished_at:
+                    elif tournament.finished_at or (isinstance(part, Batch) and part.finished):
                         yield f"Game {number} is missing."
                 except BadRecord as error:
                     yield str(error)

@@ -18,7 +18,7 @@ def deal_key(division_key: bytes, swiss_round: int, table: int, deal: int) -> by
 
 @dataclass(frozen=True)
 class Fixtures:
-    """The games of one round of a division. Tables and deals count from 1."""
+    """The games of one round or batch of a division. Tables and deals count from 1."""
 
     key: bytes
     swiss_round: int
@@ -26,6 +26,7 @@ class Fixtures:
     players: int
     deals: int
     first_game: int
+    same_deals: bool = False  # whether other bots, put in these bots' places, must get the very same games
 
     @property
     def ids(self) -> range:
@@ -35,7 +36,12 @@ class Fixtures:
         return self.first_game + ((table - 1) * self.deals + deal - 1) * self.players + rotation
 
     def at(self, table: int, deal: int, rotation: int) -> Fixture:
-        seats = seating(self.tables[table - 1], self.players, deal, rotation)
+        bots = self.tables[table - 1]
+        if self.same_deals:  # seating otherwise depends on the bots' numbers
+            places = seating(range(len(bots)), self.players, deal, rotation)
+            seats = tuple(None if place is None else bots[place] for place in places)
+        else:
+            seats = seating(bots, self.players, deal, rotation)
         return Fixture(self.id_of(table, deal, rotation), self.swiss_round, table, deal, seats)
 
     def with_id(self, number: int) -> Fixture:

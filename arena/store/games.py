@@ -9,7 +9,7 @@ import msgspec
 
 from arena.engine.record import BadRecord, Fault, Fixture, GameRecord, Outcome
 from arena.store.database import Database
-from arena.store.tables import Tournament
+from arena.store.tables import GameIds, Tournament
 
 _MOVES_PER_INSERT = 128
 _IN_RANGE = "game.tournament_id = ? AND game.number >= ? AND game.number < ?"
@@ -73,29 +73,34 @@ def _decode(number: int, text: str) -> tuple[Any, ...]:
         raise BadRecord(f"Game {number} is damaged: it holds {text!r} in place of a list.") from None
 
 
-def read_outcomes(database: Database, tournament: Tournament, ids: range) -> Iterator[Outcome]:
+def _select(database: Database, tournament: Tournament, ids: range | GameIds, columns: str) -> Iterator[Any]:
+    query = f"SELECT {columns} FROM game WHERE {_IN_RANGE} ORDER BY number"
+    for part in [ids] if isinstance(ids, range) else ids.ranges():
+        yield from database.sql.execute(query, (tournament.id, part.start, part.stop))
+
+
+def read_outcomes(database: Database, tournament: Tournament, ids: range | GameIds) -> Iterator[Outcome]:
     """Who placed where, in schedule order."""
-    rows = database.sql.execute(
-        "SELECT number, swiss_round, table_number, deal, seats, places,"
+    columns = (
+        "number, swiss_round, table_number, deal, seats, places,"
         " (SELECT group_concat(seat) FROM fault WHERE game_id = game.id)"
-        f" FROM game WHERE {_IN_RANGE} ORDER BY number",
-        (tournament.id, ids.start, ids.stop),
     )
-    for number, swiss_round, table, deal, seats, places, faulted in rows:
+    for number, swiss_round, table, deal, seats, places, faulted in _select(
+        database, tournament, ids, columns
+    ):
         faults = _from_json(f"[{faulted}]") if faulted else ()
         yield Outcome(swiss_round, table, deal, _decode(number, seats), _decode(number, places), faults)
 
 
 def read_records(
-    database: Database, tournament: Tournament, ids: range, bot: int | None = None
+    database: Database, tournament: Tournament, ids: range | GameIds, bot: int | None = None
 ) -> Iterator[tuple[GameRecord, bytes]]:
     """Whole games with their stored digests, in schedule order: all of them, or those that `bot` played."""
     execute = database.sql.execute
-    rows = execute(
-        "SELECT id, number, swiss_round, table_number, deal, seats, rules_version, shuffles, scores, places,"
-        f" digest FROM game WHERE {_IN_RANGE} ORDER BY number",
-        (tournament.id, ids.start, ids.stop),
+    columns = (
+        "id, number, swiss_round, table_number, deal, seats, rules_version, shuffles, scores, places, digest"
     )
+    rows = _select(database, tournament, ids, columns)
     for key, number, swiss_round, table, deal, seats, version, shuffles, scores, places, digest in rows:
         fixture = Fixture(number, swiss_round, table, deal, _decode(number, seats))
         if bot is not None and bot not in fixture.seats:

@@ -1,9 +1,12 @@
 """The tables. Any change here needs a migration; docs/formats.md describes them for readers of SQL."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlmodel import JSON, Field, Relationship, SQLModel, UniqueConstraint
+from sqlalchemy.orm import object_session
+from sqlmodel import JSON, Field, Index, Relationship, SQLModel, UniqueConstraint, text
 
 from arena.engine.registry import GAMES
 from arena.schedule import Round
@@ -44,6 +47,12 @@ class Entrant(SQLModel, table=True):
     disqualified: str | None = None  # the reason, which may be empty
     reference: bool = False  # one of a gauntlet's reference bots
     after_feedback: bool = False  # added to a gauntlet after its feedback went out
+    retired: bool = False  # a later version has taken its place, or its bot has left the ladder
+
+    @property
+    def label(self) -> str:
+        """`ada@3`, which tells it from the other versions of its bot."""
+        return self.name if self.version is None else f"{self.name}@{self.version}"
 
 
 class Pairing(SQLModel, table=True):
@@ -53,6 +62,25 @@ class Pairing(SQLModel, table=True):
     swiss_round: int = Field(primary_key=True)
     tables: list[list[int]] = Field(sa_type=JSON)
     bye: int | None = None
+
+
+class Batch(SQLModel, table=True):
+    """Tables that were added to a division after its schedule was made."""
+
+    __table_args__ = (Index("unfinished_batch", "division_id", sqlite_where=text("finished = 0")),)
+
+    division_id: int = _owner("division.id", primary_key=True)
+    first_game: int = Field(primary_key=True)
+    games: int
+    swiss_round: int  # its deals are drawn as if it were that round
+    tables: list[list[int]] = Field(sa_type=JSON)
+    deals: int  # at each table
+    same_deals: bool = False  # as those of the division's other batches
+    finished: bool = False
+
+    @property
+    def ids(self) -> range:
+        return range(self.first_game, self.first_game + self.games)
 
 
 class Division(SQLModel, table=True):
@@ -71,8 +99,11 @@ class Division(SQLModel, table=True):
     job_bots: int
     tiled: bool = False  # whether its jobs are blocks of the field, and not runs of tables in order
     rules_version: int = 1
+    batch_count: int = 0
+    batch_games: int = 0
 
     pairings: list[Pairing] = _children("Pairing.swiss_round")
+    batches: list[Batch] = _children("Batch.first_game")
 
     @property
     def is_swiss(self) -> bool:
@@ -88,17 +119,61 @@ class Division(SQLModel, table=True):
 
     @property
     def games(self) -> int:
-        return self.rounds * self.tables * self.deals * self.players
+        return len(self.scheduled_ids) + self.batch_games
 
     @property
-    def game_ids(self) -> range:
-        return range(self.first_game, self.first_game + self.games)
+    def scheduled_ids(self) -> range:
+        """The games of its rounds, without those of its batches."""
+        return range(self.first_game, self.first_game + self.rounds * self.tables * self.deals * self.players)
 
-    def fixtures(self, seed: str, pairing: Pairing) -> Fixtures:
-        """The games of one of its rounds."""
-        first_game = self.first_game + (pairing.swiss_round - 1) * (self.games // self.rounds)
-        key = division_key(seed, self.game, self.players)
-        return Fixtures(key, pairing.swiss_round, pairing.tables, self.players, self.deals, first_game)
+    @property
+    def game_ids(self) -> "GameIds":
+        return GameIds(self)
+
+    def fixtures(self, seed: str, part: Pairing | Batch) -> Fixtures:
+        """The games of one of its rounds or batches."""
+        key, number, players = division_key(seed, self.game, self.players), part.swiss_round, self.players
+        if isinstance(part, Batch):
+            return Fixtures(key, number, part.tables, players, part.deals, part.first_game, part.same_deals)
+        first_game = self.first_game + (number - 1) * self.tables * self.deals * players
+        return Fixtures(key, number, part.tables, players, self.deals, first_game)
+
+    def runs(self, fixtures: Fixtures) -> Iterator[list[tuple[int, int]]]:
+        """Cut a round or a batch into runs of (table, deal). A job is one rotation of a run."""
+        return fixtures.runs(self.job_games, self.job_bots)
+
+
+@dataclass(frozen=True)
+class GameIds:
+    """The ids of a division's games: those of its rounds, and then those of each batch."""
+
+    division: Division
+
+    def ranges(self) -> list[range]:
+        """In rising order."""
+        return [self.division.scheduled_ids, *self._batches("ORDER BY first_game")]
+
+    @property
+    def stop(self) -> int:
+        """One past the last."""
+        return self.ranges()[-1].stop
+
+    def __contains__(self, id: int) -> bool:
+        if id in self.division.scheduled_ids:
+            return True
+        nearest = self._batches("AND first_game <= ? ORDER BY first_game DESC LIMIT 1", id)
+        return any(id in ids for ids in nearest)
+
+    def _batches(self, clause: str, *parameters: int) -> list[range]:
+        if not self.division.batch_count:
+            return []
+        session = object_session(self.division)
+        if session is None:
+            return [batch.ids for batch in self.division.batches]
+        # A ladder has too many batches to load them all as objects.
+        query = f"SELECT first_game, first_game + games FROM batch WHERE division_id = ? {clause}"
+        rows = session.connection().exec_driver_sql(query, (self.division.id, *parameters))
+        return [range(*row) for row in rows]
 
 
 class Tournament(SQLModel, table=True):
@@ -120,13 +195,22 @@ class Tournament(SQLModel, table=True):
     games_played: int = 0
     season: str | None = None
     feedback_at: datetime | None = None  # when its feedback first went out
+    settling: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))  # type: ignore[call-overload]
 
     entrants: list[Entrant] = _children("Entrant.number")
-    divisions: list[Division] = _children("Division.first_game")
+    divisions: list[Division] = _children("Division.id")
 
     @property
     def games(self) -> int:
         return sum(division.games for division in self.divisions)
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.format == "ladder"
+
+    def division_of(self, id: int) -> Division:
+        """The division that has a game of that id, which must be from 1 to `games`."""
+        return next(division for division in self.divisions if id in division.game_ids)
 
     @property
     def status(self) -> str:

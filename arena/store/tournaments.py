@@ -35,10 +35,14 @@ def find_tournament(database: Database, name: str | None) -> Tournament:
 
 
 def find_entrant(tournament: Tournament, name: str) -> Entrant:
-    for entrant in tournament.entrants:
-        if name_key(entrant.name) == name_key(name):
-            return entrant
-    raise UsageError(f"{tournament.name!r} has no bot called {name!r}. {suggest(name, tournament.names)}")
+    """`ada` is the current version, or the last to enter if none is. `ada@2` is that version."""
+    key = name_key(name)
+    found = [entrant for entrant in tournament.entrants if name_key(entrant.name) == key]
+    found = found or [entrant for entrant in tournament.entrants if name_key(entrant.label) == key]
+    if found:
+        return max(found, key=lambda entrant: (not entrant.retired, entrant.number))
+    known = dict.fromkeys(entrant.label if "@" in name else entrant.name for entrant in tournament.entrants)
+    raise UsageError(f"{tournament.name!r} has no bot called {name!r}. {suggest(name, list(known))}")
 
 
 def check_name_free(database: Database, name: str) -> None:
@@ -62,6 +66,11 @@ def add_tournament(database: Database, tournament: Tournament, sources: Iterable
         tournament.name = next(name for name in names if name not in taken)
     database.session.add(tournament)
     database.session.flush()
+    add_sources(database, sources)
+
+
+def add_sources(database: Database, sources: Iterable[Source]) -> None:
+    """Within a transaction."""
     database.sql.executemany(
         "INSERT OR IGNORE INTO source_file (sha256, path, content) VALUES (?, ?, ?)",
         ((source.sha256, path, data) for source in sources for path, data in source.files.items()),
@@ -73,7 +82,8 @@ def delete_tournament(database: Database, tournament: Tournament) -> None:
         database.sql.execute("DELETE FROM tournament WHERE id = ?", (tournament.id,))
         database.sql.execute(
             "DELETE FROM source_file WHERE sha256 NOT IN"
-            " (SELECT sha256 FROM entrant WHERE sha256 NOT NULL UNION SELECT stand_in FROM tournament)"
+            " (SELECT sha256 FROM entrant WHERE sha256 NOT NULL UNION SELECT stand_in FROM tournament"
+            " UNION SELECT sha256 FROM version)"
         )
     # Giving the space back would hold up any run that shares the file, so only try when alone with it.
     with suppress(sqlite3.OperationalError):

@@ -8,17 +8,19 @@ from operator import itemgetter
 
 from arena.engine.chance import derive
 from arena.engine.view import Options
-from arena.referee.job import Job, JobMaker, JobResult
+from arena.referee.job import Job, JobMaker
 from arena.referee.sitting import Bot
 from arena.roster.source import Source
 from arena.sandbox.limits import Limits
 from arena.schedule import swiss_round
 from arena.schedule.fixtures import division_key
 from arena.scoring import swiss_points
-from arena.store import games, tournaments
+from arena.store import games
+from arena.store.batches import unfinished_batches
 from arena.store.claim import claim
 from arena.store.database import Database
 from arena.store.tables import Division, Pairing, Tournament
+from arena.tournaments.batch import OpenBatch, store_result
 from arena.tournaments.observer import Observer
 from arena.workers.pool import Pool, Workers
 from arena.workers.runlog import RunLog, log_path, open_run_log
@@ -44,6 +46,7 @@ class Coordinator:
             with self._workers(size, sandbox, sources, log, cluster) as workers:
                 for number in range(1, max(division.rounds for division in tournament.divisions) + 1):
                     self._play_round(workers, number)
+                self._play_batches(workers)
             with database.transaction():
                 tournament.finished_at = datetime.now(UTC)
             log.logger.info("finished %r", tournament.name)
@@ -58,14 +61,10 @@ class Coordinator:
         return Cluster(cluster, sandbox, sources, log, self._observer.note)
 
     def _play_round(self, workers: Workers, number: int) -> None:
-        tournament, total = self._tournament, self._tournament.games
-
-        def tick(under_way: int) -> None:
-            self._observer.played(tournament.games_played + under_way, total)
-
-        for _, result in workers.run(self._jobs(number), tick):
-            self._save(result)
-        tick(0)
+        for _, result in workers.run(self._jobs(number), self._tick):
+            with self._database.transaction():
+                store_result(self._database, self._tournament, result)
+        self._tick(0)
 
     def _jobs(self, number: int) -> Iterator[Job]:
         """The jobs of that round that are not stored yet.
@@ -83,7 +82,7 @@ class Coordinator:
         tournament, before = self._tournament, 0
         fixtures = division.fixtures(tournament.seed, division.pairings[number - 1])
         maker = job_maker(tournament, division)
-        for run in fixtures.runs(division.job_games, division.job_bots):
+        for run in division.runs(fixtures):
             for rotation in range(division.players):
                 if not games.has_game(self._database, tournament, fixtures.id_of(*run[0], rotation)):
                     yield before / len(fixtures.ids), maker.job(fixtures, run, rotation)
@@ -91,7 +90,7 @@ class Coordinator:
 
     def _pair(self, division: Division, number: int) -> None:
         tournament, earlier = self._tournament, division.paired_rounds
-        outcomes = games.read_outcomes(self._database, tournament, division.game_ids)
+        outcomes = games.read_outcomes(self._database, tournament, division.scheduled_ids)
         points, buchholz = swiss_points(outcomes, division.bots, earlier)
         key = derive(division_key(tournament.seed, division.game, division.players), "pairing", number)
         paired = swiss_round(division.bots, division.players, points, buchholz, earlier, key)
@@ -99,18 +98,30 @@ class Coordinator:
             tables = [list(table) for table in paired.tables]
             division.pairings.append(Pairing(swiss_round=number, tables=tables, bye=paired.bye))
 
-    def _save(self, result: JobResult) -> None:
-        """All of a job or none of it, and never twice."""
+    def _play_batches(self, workers: Workers) -> None:
         database, tournament = self._database, self._tournament
-        first = result.records[0].fixture.id
-        with database.transaction():
-            if games.has_game(database, tournament, first):
-                return
-            games.add_games(database, tournament, result.records)
-            for bot, output in result.output.items():
-                tournaments.add_output(
-                    database, tournament.entrants[bot], first, bytes(output.kept), output.dropped
-                )
+        makers = {division.id: job_maker(tournament, division) for division in tournament.divisions}
+        open_batches: list[OpenBatch] = []
+
+        def jobs() -> Iterator[Job]:
+            for division, batch in unfinished_batches(database, tournament):
+                open_batches.append(opened := OpenBatch(database, tournament, division, batch))
+                yield from opened.jobs(makers[division.id])
+
+        def tick(under_way: int) -> None:
+            self._tick(under_way + sum(opened.games_held for opened in open_batches))
+
+        for _, result in workers.run(jobs(), tick):
+            opened = next(each for each in open_batches if result.records[0].fixture.id in each.batch.ids)
+            if whole := opened.take(result):
+                with database.transaction():
+                    opened.store(whole)
+                if opened.batch.finished:
+                    open_batches.remove(opened)
+        tick(0)
+
+    def _tick(self, under_way: int) -> None:
+        self._observer.played(self._tournament.games_played + under_way, self._tournament.games)
 
 
 def job_maker(tournament: Tournament, division: Division) -> JobMaker:
