@@ -195,7 +195,7 @@ class Tournament(SQLModel, table=True):
     games_played: int = 0
     season: str | None = None
     feedback_at: datetime | None = None  # when its feedback first went out
-    settling: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))  # type: ignore[call-overload]
+    settling: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))
 
     entrants: list[Entrant] = _children("Entrant.number")
     divisions: list[Division] = _children("Division.id")

@@ -6,6 +6,7 @@ from arena.referee.job import Job, JobMaker, JobResult
 from arena.store import games, tournaments
 from arena.store.database import Database
 from arena.store.tables import Batch, Division, Tournament
+from arena.store.words import add_words
 
 
 class OpenBatch:
@@ -59,5 +60,6 @@ def store_result(database: Database, tournament: Tournament, result: JobResult) 
     if games.has_game(database, tournament, first):
         return
     games.add_games(database, tournament, result.records)
+    add_words(database, tournament, result.words)
     for bot, output in result.output.items():
         tournaments.add_output(database, tournament.entrants[bot], first, bytes(output.kept), output.dropped)
