@@ -1,0 +1,1 @@
+"""`arena serve`: uploads, private pages and a live ladder."""

@@ -1,0 +1,54 @@
+"""The inside of a `Supervised` process: its work arrives on standard input, and its beats leave by output."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from typing import NoReturn
+
+from arena.errors import ArenaError
+from arena.server.log import log, logging_to_stderr
+
+_GRACE_SECONDS = 5
+
+
+def _stop_with_supervisor(orders: int) -> None:
+    while os.read(orders, 1):
+        pass
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE_SECONDS)
+    os._exit(1)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def main() -> None:
+    beats, orders, last_beat = os.dup(1), os.dup(0), 0.0
+    os.dup2(2, 1)
+
+    def beat() -> None:
+        nonlocal last_beat
+        if time.monotonic() - last_beat > 1:
+            last_beat = time.monotonic()
+            with suppress(OSError):
+                os.write(beats, b".")
+
+    with logging_to_stderr(), suppress(KeyboardInterrupt, EOFError):
+        signal.signal(signal.SIGTERM, _interrupt)
+        work = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=_stop_with_supervisor, args=(orders,), daemon=True).start()
+        try:
+            work(beat)
+        except (ArenaError, OSError) as error:
+            log.error("The %s stopped: %s", sys.argv[1], error)
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Keeping a background process running, and knowing whether it works."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from arena.server.log import log
+
+Beat = Callable[[], None]
+
+_SILENT_SECONDS = 60  # without a beat, before a process counts as unwell
+_STUCK_SECONDS = 900  # and before it is replaced
+_LONGEST_PAUSE = 10.0
+_STOP_SECONDS = 10
+
+
+class Supervised:
+    """Runs `work(beat)` in a new interpreter, again and again, until the `with` block ends.
+
+    `work` is pickled. It calls `beat` every few seconds while all is well, and is stopped by
+    KeyboardInterrupt. The process ends with ours, however ours ends.
+    """
+
+    def __init__(self, name: str, work: Callable[[Beat], None]) -> None:
+        self.name, self._work = name, pickle.dumps(work)
+        self._last_beat: float | None = None
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._keep_running, name=name, daemon=True)
+
+    @property
+    def is_well(self) -> bool:
+        last = self._last_beat
+        return last is not None and time.monotonic() - last < _SILENT_SECONDS
+
+    def __enter__(self) -> Self:
+        self._thread.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def _keep_running(self) -> None:
+        pause = 0.0
+        while not self._stopping.wait(pause):
+            started = time.monotonic()
+            try:
+                outcome = f"ended with status {self._run_once()}"
+            except OSError as error:
+                outcome = f"could not be started ({error.strerror})"
+            pause = 0.2 if time.monotonic() - started > 5 else min(_LONGEST_PAUSE, 2 * pause + 0.2)
+            if not self._stopping.is_set():
+                log.warning("The %s %s. Starting it again.", self.name, outcome)
+
+    def _run_once(self) -> int:
+        # -P keeps the working folder off the path. A session of its own leaves Ctrl-C to us.
+        command = [sys.executable, "-P", "-m", "arena.server.background", self.name]
+        pipes = subprocess.PIPE
+        with subprocess.Popen(command, 0, stdin=pipes, stdout=pipes, start_new_session=True) as process:
+            assert process.stdin and process.stdout
+            alive = threading.Event()
+            alive.set()
+            beats = os.dup(process.stdout.fileno())
+            threading.Thread(target=self._listen, args=(beats, alive), daemon=True).start()
+            try:
+                with suppress(OSError):
+                    process.stdin.write(self._work)
+                started = time.monotonic()
+                while process.poll() is None and not self._stopping.wait(0.05):
+                    if time.monotonic() - (self._last_beat or started) > _STUCK_SECONDS:
+                        break
+            finally:
+                alive.clear()
+                self._last_beat = None
+                process.stdin.close()  # which is its signal to stop
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_STOP_SECONDS)
+                process.kill()
+        return process.returncode
+
+    def _listen(self, beats: int, alive: threading.Event) -> None:
+        with open(beats, "rb", buffering=0) as pipe:
+            while pipe.read(4096) and alive.is_set():
+                self._last_beat = time.monotonic()

@@ -1,0 +1,113 @@
+"""Authors' links, and the browser sessions that they start. Only hashes of the tokens are stored."""
+
+import secrets
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+
+from sqlmodel import Field, SQLModel, UniqueConstraint, col, select
+
+from arena.store.database import Database
+
+SESSION_LIFE = timedelta(days=90)
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+_MOST_SESSIONS = 20  # for each author
+
+
+class Server(SQLModel, table=True):
+    """One row: where the server was last started, so that `invite` need not be told."""
+
+    url: str = Field(primary_key=True)
+
+
+class Link(SQLModel, table=True):
+    __table_args__ = (UniqueConstraint("token_hash"),)
+
+    author_id: int = Field(foreign_key="author.id", ondelete="CASCADE", primary_key=True)
+    token_hash: bytes
+
+
+class SessionRow(SQLModel, table=True):
+    """It belongs to a link, so replacing or revoking the link ends it."""
+
+    __tablename__ = "session"
+
+    token_hash: bytes = Field(primary_key=True)
+    author_id: int = Field(foreign_key="link.author_id", ondelete="CASCADE", index=True)
+    started_at: datetime
+
+
+def _new_token() -> str:
+    # Letters and digits alone, as chat programs cut a trailing - or _ from a link.
+    return secrets.token_hex(20)
+
+
+def _hash(token: str) -> bytes:
+    """A token has 160 random bits, so it needs neither salt nor a slow hash."""
+    return sha256(token.encode(errors="replace")).digest()
+
+
+def link_address(url: str, token: str) -> str:
+    return f"{url}/join/{token}"
+
+
+def remember_url(database: Database, url: str) -> None:
+    """Within a transaction."""
+    database.sql.execute("DELETE FROM server")
+    database.sql.execute("INSERT INTO server (url) VALUES (?)", (url,))
+
+
+def remembered_url(database: Database) -> str:
+    row = database.sql.execute("SELECT url FROM server").fetchone()
+    return str(row[0]) if row else DEFAULT_URL
+
+
+def has_link(database: Database, author_id: int) -> bool:
+    return bool(database.sql.execute("SELECT 1 FROM link WHERE author_id = ?", (author_id,)).fetchone())
+
+
+def replace_link(database: Database, author_id: int) -> str:
+    """Within a transaction. Returns the new token, which cannot be read again."""
+    revoke_link(database, author_id)
+    token = _new_token()
+    database.sql.execute("INSERT INTO link (author_id, token_hash) VALUES (?, ?)", (author_id, _hash(token)))
+    return token
+
+
+def revoke_link(database: Database, author_id: int) -> None:
+    """Within a transaction."""
+    database.sql.execute("DELETE FROM link WHERE author_id = ?", (author_id,))
+
+
+def link_holder(database: Database, token: str) -> int | None:
+    """The id of the author whose link this is."""
+    row = database.sql.execute("SELECT author_id FROM link WHERE token_hash = ?", (_hash(token),)).fetchone()
+    return row[0] if row else None
+
+
+def start_session(database: Database, author_id: int) -> str:
+    """Within a transaction. Returns its token. The author's oldest sessions make room."""
+    query = select(SessionRow).where(SessionRow.author_id == author_id)
+    for old in database.session.exec(
+        query.order_by(col(SessionRow.started_at).desc()).offset(_MOST_SESSIONS - 1)
+    ):
+        database.session.delete(old)
+    token = _new_token()
+    database.session.add(
+        SessionRow(token_hash=_hash(token), author_id=author_id, started_at=datetime.now(UTC))
+    )
+    return token
+
+
+def end_session(database: Database, token: str) -> None:
+    """Within a transaction."""
+    database.sql.execute("DELETE FROM session WHERE token_hash = ?", (_hash(token),))
+
+
+def session_holder(database: Database, token: str) -> int | None:
+    """The id of the author whose session this is, if it is still running."""
+    row = database.sql.execute(
+        "SELECT author_id FROM session WHERE token_hash = ? AND started_at > datetime('now', ?)",
+        (_hash(token), f"-{SESSION_LIFE.days} days"),
+    ).fetchone()
+    return row[0] if row else None
