@@ -65,7 +65,9 @@ class Client:
                     raise ArenaError(f"{error} {kept}") from None
         return upload
 
-    def _ask(self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None) -> Any:
+    def _ask(
+        self, path: str, body: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> dict[str, Any]:
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": "card-arena", **(headers or {})}
         try:
             request = Request(f"{self._base}/{path}", body, headers)
