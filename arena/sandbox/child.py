@@ -17,6 +17,7 @@ from arena.engine.registry import GAMES
 from arena.engine.state import as_integer
 from arena.engine.view import GameResult
 from arena.sandbox import wire
+from arena.sandbox.marks import Marker
 from arena.sandbox.mistakes import explain, illegal_move
 from arena.sandbox.module import BotModule, import_bot
 from arena.sandbox.seeding import Seeder
@@ -29,6 +30,7 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
     """Answer requests until the referee hangs up."""
     sys.dont_write_bytecode = True
     sys.argv = ["bot.py"]
+    marker = Marker()
     # Let every log record through, and leave `logging.basicConfig` free for the bot to call.
     logging.root.setLevel(logging.DEBUG)
     logging.lastResort = logging.StreamHandler()
@@ -59,11 +61,14 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
                 bot = import_bot(folder / "bot.py")
                 reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
             elif kind is wire.End:
+                marker.next_move()
                 reply = _game_over(bot, request, history)
             else:
                 if kind is wire.Begin:
                     seeder.seed(request.seed)
+                    marker.new_game(request.seed)
                     request, history = _decode(request.view), ()
+                marker.next_move()
                 history += request.history
                 force_setattr(request, "history", history)
                 legal = request.legal

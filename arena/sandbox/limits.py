@@ -10,12 +10,16 @@ MAX_OPEN_FILES = 128
 
 @dataclass(frozen=True)
 class Limits:
-    """Times are CPU seconds, and memory is megabytes."""
+    """Times are CPU seconds, and memory is megabytes. `preload` adds to the libraries that helpers import."""
 
     move_time: float = MOVE_TIME
     time_bank: float = TIME_BANK
     import_time: float = 20.0
     memory: int = 1024
+    preload: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "preload", tuple(self.preload))  # JSON gives a list
 
     @property
     def sleep_time(self) -> float:

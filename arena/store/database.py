@@ -91,10 +91,15 @@ def _opened(path: Path, create: bool) -> Iterator[Database]:
                 migrations.bring_up_to_date(database, create)
                 sql.execute("PRAGMA foreign_keys = ON")
                 yield database
-    except DBAPIError as error:
-        raise _explained(path, error.orig) from error
-    except sqlite3.Error as error:
-        raise _explained(path, error) from error
+    except Exception as error:
+        # Ctrl-C inside SQLAlchemy leaves it broken, and the errors of clearing up would hide the cause.
+        cause: BaseException | None = error
+        while cause := cause and cause.__context__:
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+        if isinstance(error, (DBAPIError, sqlite3.Error)):
+            raise _explained(path, error.orig if isinstance(error, DBAPIError) else error) from error
+        raise
 
 
 def _connect(path: Path, create: bool) -> sqlite3.Connection:

@@ -7,11 +7,10 @@ import atexit
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Self, TypeVar
+from typing import Any
 
 from arena.errors import ArenaError
 from arena.referee.sitting import WorkerContext
@@ -20,14 +19,11 @@ from arena.roster.source import Source
 from arena.sandbox.doctor import first_failure
 from arena.sandbox.launch import Launcher, one_core, open_launcher
 from arena.sandbox.watchdog import Watchdog
-from arena.workers.pool import MAX_ATTEMPTS, TICK_SECONDS, describe, gave_up, ignore
+from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, Workers, describe, ignore
 from arena.workers.runlog import RunLog
-
-R = TypeVar("R")
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 60
-_CACHED_BYTES = 1 << 30
 
 
 def require_dask() -> Any:
@@ -38,14 +34,7 @@ def require_dask() -> Any:
     return distributed
 
 
-@dataclass(frozen=True)
-class _Attempt:
-    task: Task[Any]
-    number: int
-    worker: str
-
-
-class Cluster:
+class Cluster(Workers):
     """Each task goes to one named worker, so that only those that have proved their sandbox get any."""
 
     def __init__(
@@ -56,14 +45,15 @@ class Cluster:
         log: RunLog,
         note: Callable[[str], None],
     ) -> None:
+        super().__init__(log)
         self._dask = require_dask()
         self._address, self._sandbox, self._sources = address, sandbox, sources
-        self._log, self._note = log.logger, note
+        self._note = note
         self._proofs: dict[str, Any] = {}  # futures, by worker
         self._threads: dict[str, int] = {}  # of the workers that have passed and are still there
         self._unfit: dict[str, str] = {}
-        self._running: dict[Any, _Attempt] = {}
-        self._looked = self._last_staffed = 0.0
+        self._running: dict[Any, tuple[Attempt, str]] = {}  # by future, each with its worker
+        self._looked, self._last_staffed = 0.0, time.monotonic()
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters, once
         # Made in two steps, as a client that failed to connect hangs the exit unless it is closed.
         self._client = self._dask.Client.__new__(self._dask.Client)
@@ -76,41 +66,34 @@ class Cluster:
                 raise ArenaError(f"Cannot reach a Dask scheduler at {address}: {why}.") from None
             on_failure.pop_all()
 
-    def run(
-        self, tasks: Iterable[Task[R]], tick: Callable[[int], None] = ignore
-    ) -> Iterator[tuple[Task[R], R]]:
-        fresh, again = iter(tasks), list[tuple[Task[R], int]]()
-        upcoming = next(fresh, None)
-        self._last_staffed = time.monotonic()
-        while upcoming or again or self._running:
-            self._look_at_workers()
-            while (upcoming or again) and (worker := self._least_busy()):
-                if again:
-                    self._submit(_Attempt(*again.pop(), worker))
-                elif upcoming:
-                    self._submit(_Attempt(upcoming, 1, worker))
-                    upcoming = next(fresh, None)
-            tick(0)
-            self._wait()
-            for future, attempt in list(self._running.items()):
-                if not future.done() and attempt.worker in self._threads:
-                    continue
-                del self._running[future]
-                kind, value = self._outcome(future)
-                if kind == "done":
-                    self._log.info("finished %s on %s", attempt.task, attempt.worker)
-                    yield attempt.task, value
-                elif kind == "lacks":
-                    self._submit(attempt, value)
-                else:
-                    self._log.warning("attempt %d at %s failed: %s", attempt.number, attempt.task, value)
-                    if attempt.number == MAX_ATTEMPTS:
-                        raise gave_up(attempt.task, value)
-                    again.append((attempt.task, attempt.number + 1))
+    @property
+    def slots(self) -> int:
+        return sum(self._threads.values())
 
-    def _submit(self, attempt: _Attempt, hashes: Iterable[str] = ()) -> None:
-        parcel = _Parcel(attempt.task, self._sandbox, {sha256: self._sources[sha256] for sha256 in hashes})
-        self._running[self._send(attempt.worker, _run, parcel)] = attempt
+    def _start_waiting(self) -> None:
+        while self._waiting and (worker := self._least_busy()):
+            self._start(self._waiting.popleft(), worker)
+
+    def _listen(self, timeout: float) -> None:
+        self._look_at_workers()
+        self._start_waiting()
+        self._wait(timeout)
+        for future, (attempt, worker) in list(self._running.items()):
+            if not future.done() and worker in self._threads:
+                continue
+            del self._running[future]
+            kind, value = self._outcome(future)
+            if kind == "done":
+                self._log.logger.info("finished %s on %s", attempt.task, worker)
+                self._finished.append((attempt.task, value))
+            elif kind == "lacks":
+                self._start(attempt, worker, value)
+            else:
+                self._failed(attempt, value)
+
+    def _start(self, attempt: Attempt, worker: str, hashes: Iterable[str] = ()) -> None:
+        files = {sha256: dict(self._sources[sha256].files) for sha256 in hashes}
+        self._running[self._send(worker, _run, _Parcel(attempt.task, self._sandbox, files))] = attempt, worker
 
     def _send(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
         try:
@@ -118,12 +101,12 @@ class Cluster:
         except Exception as error:
             raise self._lost(error) from None
 
-    def _wait(self) -> None:
+    def _wait(self, timeout: float) -> None:
         if not self._running:
-            time.sleep(TICK_SECONDS / 5)
+            time.sleep(min(timeout, TICK_SECONDS / 5) if self._waiting else timeout)
             return
         with suppress(Exception):  # a timeout, or a failure that `_outcome` will see
-            self._dask.wait(list(self._running), timeout=TICK_SECONDS, return_when="FIRST_COMPLETED")
+            self._dask.wait(list(self._running), timeout=timeout, return_when="FIRST_COMPLETED")
 
     def _outcome(self, future: Any) -> tuple[str, Any]:
         try:
@@ -143,9 +126,9 @@ class Cluster:
     def _least_busy(self) -> str | None:
         # One task more than it has threads, so that it never waits for the network.
         room = {worker: threads + 1 for worker, threads in self._threads.items()}
-        for attempt in self._running.values():
-            if attempt.worker in room:
-                room[attempt.worker] -= 1
+        for _, worker in self._running.values():
+            if worker in room:
+                room[worker] -= 1
         return max((worker for worker in room if room[worker] > 0), key=room.__getitem__, default=None)
 
     def _look_at_workers(self) -> None:
@@ -166,12 +149,12 @@ class Cluster:
             elif self._proofs[worker].done():
                 kind, problem = self._outcome(self._proofs.pop(worker))
                 if kind == "done":
-                    self._log.info("worker %s is fit for jobs", worker)
+                    self._log.logger.info("worker %s is fit for jobs", worker)
                     self._threads[worker] = present[worker]
                 else:
                     self._unfit[worker] = problem
                     self._note(f"The worker {worker} gets no jobs: {problem}.")
-        if self._threads:
+        if self._threads or not self.pending:
             self._last_staffed = now
         elif present and present.keys() <= self._unfit.keys():
             raise ArenaError(f"No worker at {self._address} is fit to run bots.")
@@ -181,10 +164,7 @@ class Cluster:
     def _lost(self, error: Exception) -> ArenaError:
         return ArenaError(f"Lost the Dask scheduler at {self._address} ({type(error).__name__}).")
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         with suppress(Exception):
             self._client.close(timeout=1)
 
@@ -195,11 +175,11 @@ class Cluster:
 class _Parcel:
     """A plain object, as Dask would take a dataclass or a dict apart in search of its own futures."""
 
-    def __init__(self, task: Task[Any], sandbox: bool, sources: dict[str, Source]) -> None:
-        self.task, self.sandbox, self.sources = task, sandbox, sources
+    def __init__(self, task: Task[Any], sandbox: bool, files: dict[str, dict[str, bytes]]) -> None:
+        self.task, self.sandbox, self.files = task, sandbox, files
 
 
-_known: dict[str, Source] = {}
+_known, _known_lock = SourceCache(), threading.Lock()
 _launchers: dict[tuple[int, bool], Launcher] = {}  # by thread
 
 
@@ -212,14 +192,9 @@ def _prove(release: str, sandbox: bool) -> tuple[str, str]:
 
 def _run(parcel: _Parcel) -> tuple[str, Any]:
     hashes = parcel.task.hashes
-    sources = {sha256: source for sha256 in hashes if (source := _known.get(sha256))} | parcel.sources
-    if parcel.sources:
-        if (
-            sum(len(data) for source in list(_known.values()) for data in source.files.values())
-            > _CACHED_BYTES
-        ):
-            _known.clear()
-        _known.update(sources)
+    with _known_lock:
+        sources = {sha256: source for sha256 in hashes if (source := _known.get(sha256))}
+        sources |= {sha256: _known.add(sha256, Source(files)) for sha256, files in parcel.files.items()}
     if lacking := [sha256 for sha256 in hashes if sha256 not in sources]:
         return "lacks", lacking
 

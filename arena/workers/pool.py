@@ -8,43 +8,25 @@ import signal
 import sys
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import Any, NoReturn, Protocol, Self, TypeVar
+from typing import Any, NoReturn
 
-from arena.errors import ArenaError
 from arena.referee.sitting import WorkerContext
-from arena.referee.task import Task
 from arena.roster.source import Source
 from arena.sandbox.launch import one_core, open_launcher
 from arena.sandbox.watchdog import Watchdog
+from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe
+from arena.workers.base import Workers as Workers
 from arena.workers.runlog import RunLog, start_method, worker_logger
 
-R = TypeVar("R")
-
-MAX_ATTEMPTS = 5
-TICK_SECONDS = 0.25
-
-
-def ignore(_: object) -> None:
-    pass
-
-
-class Workers(Protocol):
-    def run(
-        self, tasks: Iterable[Task[R]], tick: Callable[[int], None] = ignore
-    ) -> Iterator[tuple[Task[R], R]]:
-        """Yield each task with its result, in any order. `tick` hears how many games are part-way to one."""
-
-
-def gave_up(task: Task[Any], reason: str) -> ArenaError:
-    return ArenaError(
-        f"Gave up on {task} after {MAX_ATTEMPTS} attempts: {reason}. No bot was scored for this."
-    )
+# Windows can wait for some 60 pipes at once. More are looked at in turns.
+_MOST_AWAITED = 60 if sys.platform == "win32" else 1 << 16
+_TURN_SECONDS = 0.005
 
 
 @dataclass
@@ -52,89 +34,99 @@ class _Worker:
     process: BaseProcess
     pipe: Connection
     place: int
-    task: Any = None
-    attempt: int = 0
+    attempt: Attempt | None = None
+    sources: Mapping[str, Source] = field(default_factory=dict)  # held, so that their folders stay
+    core: int | None = None
     played: int = 0
 
 
-class Pool:
+class Pool(Workers):
+    """Up to `size` workers, started as they are needed.
+
+    `sources` may grow while it is open. It is asked for a hash when a task starts, and only in this process.
+    """
+
     def __init__(
         self, size: int, sandbox: bool, sources: Mapping[str, Source], log: RunLog | None = None
     ) -> None:
+        super().__init__(log or RunLog())
         self._size, self._sandbox, self._sources = size, sandbox, sources
-        self._log = log or RunLog()
+        self._cache = SourceCache()
         self._workers: list[_Worker] = []
 
-    def run(
-        self, tasks: Iterable[Task[R]], tick: Callable[[int], None] = ignore
-    ) -> Iterator[tuple[Task[R], R]]:
-        fresh = ((task, 1) for task in tasks)
-        waiting: deque[tuple[Task[R], int]] = deque()  # each with the number of its attempt
-        finished: deque[tuple[Task[R], bytes]] = deque()
-        while True:
-            # Workers get their next tasks before any time goes on results, or on making more tasks.
-            while waiting and sum(worker.task is not None for worker in self._workers) < self._size:
-                self._assign(*waiting.popleft())
-            while finished:
-                task, result = finished.popleft()
-                yield task, pickle.loads(result)
-            if len(waiting) < self._size and (upcoming := next(fresh, None)):
-                waiting.append(upcoming)
-                continue
-            busy = {worker.pipe: worker for worker in self._workers if worker.task is not None}
-            if not busy:
-                return
-            tick(sum(worker.played for worker in busy.values()))
-            ready = wait(list(busy), TICK_SECONDS)
-            for worker in [worker for pipe, worker in busy.items() if pipe in ready]:
-                try:
-                    kind, value = worker.pipe.recv()
-                except (EOFError, OSError):
-                    kind, value = "failed", "its worker died"
-                if kind == "played":
-                    worker.played = value
-                elif kind == "done":
-                    finished.append((worker.task, value))
-                    worker.task, worker.played = None, 0
-                else:
-                    self._log.logger.warning(
-                        "attempt %d at %s failed: %s", worker.attempt, worker.task, value
-                    )
-                    self._stop([worker])
-                    if worker.attempt == MAX_ATTEMPTS:
-                        raise gave_up(worker.task, value)
-                    waiting.appendleft((worker.task, worker.attempt + 1))
+    @property
+    def slots(self) -> int:
+        return self._size
 
-    def _assign(self, task: Task[Any], attempt: int) -> None:
-        worker = next((worker for worker in self._workers if worker.task is None), None) or self._start()
-        worker.task, worker.attempt = task, attempt
+    @property
+    def under_way(self) -> int:
+        return sum(worker.played for worker in self._workers)
+
+    def _start_waiting(self) -> None:
+        while self._waiting and sum(bool(worker.attempt) for worker in self._workers) < self._size:
+            self._assign(self._waiting.popleft())
+
+    def _listen(self, timeout: float) -> None:
+        busy = {worker.pipe: worker for worker in self._workers if worker.attempt}
+        results = []
+        for pipe in _readable(list(busy), timeout):
+            worker = busy[pipe]
+            attempt = worker.attempt
+            assert attempt
+            try:
+                kind, value = pipe.recv()
+            except (EOFError, OSError):
+                kind, value = "failed", "its worker died"
+            if kind == "played":
+                worker.played = value
+            elif kind == "done":
+                results.append((attempt.task, value))
+                worker.attempt, worker.sources, worker.played = None, {}, 0
+            else:
+                self._stop([worker])
+                self._failed(attempt, value)
+        self._start_waiting()  # before any time goes on the results
+        self._finished += [(task, pickle.loads(result)) for task, result in results]
+
+    def _assign(self, attempt: Attempt) -> None:
+        sources = {
+            sha256: self._cache.get(sha256) or self._cache.add(sha256, self._sources[sha256])
+            for sha256 in attempt.task.hashes
+        }
+        worker = next((worker for worker in self._workers if not worker.attempt), None) or self._start()
+        worker.core = self._core_for(worker)
+        worker.attempt, worker.sources = attempt, sources
         with suppress(OSError):  # if it has died, the next read will tell
-            worker.pipe.send(task)
+            worker.pipe.send((attempt.task, sources, worker.core))
 
     def _start(self) -> _Worker:
         context: Any = multiprocessing.get_context(start_method())
         place = min(set(range(self._size)) - {worker.place for worker in self._workers})
         ours, theirs = context.Pipe()
-        arguments = (theirs, self._sandbox, self._sources, self._log.channel, self._core(place))
+        arguments = (theirs, self._sandbox, self._log.channel)
         process = context.Process(target=_work, args=arguments, name=f"worker-{place + 1}", daemon=True)
-        process.start()
+        with self._log.paused():
+            process.start()
         theirs.close()
         self._workers.append(_Worker(process, ours, place))
         return self._workers[-1]
 
-    def _core(self, place: int) -> int | None:
-        """With cores to spare, the system knows best which are free."""
+    def _core_for(self, worker: _Worker) -> int | None:
+        """The least busy, and its last one if that is as good. With cores to spare, the system knows best."""
         cores = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
-        return cores[place % len(cores)] if 0 < len(cores) <= self._size else None
+        if not 0 < len(cores) <= self._size:
+            return None
+        load = Counter(other.core for other in self._workers if other.attempt)
+        return min(cores, key=lambda core: (load[core], core != worker.core))
 
     def _stop(self, workers: list[_Worker]) -> None:
         for worker in workers:
             self._workers.remove(worker)
-            if worker.task is None:
+            if worker.attempt:
+                worker.process.terminate()
+            else:
                 with suppress(OSError):
                     worker.pipe.send(None)
-            else:
-                worker.process.terminate()
         deadline = time.monotonic() + 0.8
         for worker in workers:
             worker.process.join(max(0, deadline - time.monotonic()))
@@ -143,16 +135,26 @@ class Pool:
             worker.process.close()
             worker.pipe.close()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._stop(list(self._workers))
+        self._cache = SourceCache()
 
 
-def _work(
-    pipe: Connection, sandbox: bool, sources: Mapping[str, Source], channel: Any, core: int | None
-) -> None:
+def _readable(pipes: list[Connection], timeout: float) -> list[Connection]:
+    """Those that have something to read, as soon as one has."""
+    if not pipes:
+        time.sleep(timeout)
+        return []
+    groups = [pipes[at : at + _MOST_AWAITED] for at in range(0, len(pipes), _MOST_AWAITED)]
+    deadline = time.monotonic() + timeout
+    while True:
+        each = timeout if len(groups) == 1 else min(timeout, _TURN_SECONDS)
+        ready = {pipe for group in groups for pipe in wait(group, each)}
+        if ready or time.monotonic() >= deadline:
+            return [pipe for pipe in pipes if pipe in ready]
+
+
+def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle
     signal.signal(signal.SIGTERM, _unwind)
     threading.Thread(target=_end_with_coordinator, daemon=True).start()
@@ -168,7 +170,8 @@ def _work(
             pipe.send(("played", games))
 
     with suppress(EOFError, ConnectionError), open_launcher(sandbox) as launcher:
-        while (task := pipe.recv()) is not None:
+        while order := pipe.recv():
+            task, sources, core = order
             log.info("starting %s", task)
             started = last_tick = time.monotonic()
             try:
@@ -180,12 +183,6 @@ def _work(
             else:
                 log.info("finished %s in %.2f s", task, time.monotonic() - started)
                 pipe.send(("done", pickle.dumps(result)))  # unpacked once we have our next task
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}{f' ({error.filename})' if error.filename else ''}"
-    return str(error).rstrip(".") if isinstance(error, ArenaError) else f"{type(error).__name__}: {error}"
 
 
 def _unwind(*_: object) -> NoReturn:
