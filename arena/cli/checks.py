@@ -1,21 +1,45 @@
 """A bot's check, for the terminal."""
 
 from textwrap import indent
+from typing import Any
 
-from arena.authoring.check import Report
+from arena.api.entries import CheckObserver
+from arena.cli import terminal
 from arena.cli.terminal import say
 
 
-def print_check(report: Report) -> None:
-    say(f"Checking {report.bot}")
-    for step in report.steps:
-        say(f"  {'FAIL' if step.status == 'fail' else step.status:<4}  {step.name}: {step.detail}")
-        if step.traceback:
-            say(indent(f"\n{step.traceback.rstrip()}", " " * 8))
-        if step.view:
-            say(indent(f"\nIt was given this view:\n{step.view!r}", " " * 8))
-        if step.output:
-            say(indent(f"\nIts last output:\n{step.output.rstrip()}", " " * 8))
-        if step.reproduce:
-            say(indent(f"\nTo reproduce it:\n  {step.reproduce}\n", " " * 8))
-    say(f"{report.bot} {'passed' if report.ok else 'failed'}.\n")
+class NotePrinter(CheckObserver):
+    """For commands whose standard output is JSON or a table."""
+
+    def note(self, text: str) -> None:
+        terminal.note(text)
+
+
+class CheckPrinter(NotePrinter):
+    """Prints each step as it ends."""
+
+    def checking(self, bot: str) -> None:
+        say(f"Checking {bot}")
+
+    def stepped(self, step: dict[str, Any]) -> None:
+        failed = step["status"] == "fail"
+        say(f"  {'FAIL' if failed else step['status']:<4}  {step['name']}: {step['detail']}")
+        if step.get("traceback"):
+            _say_under(f"\n{step['traceback'].rstrip()}")
+        if step.get("view_text"):
+            _say_under(f"\nIt was given this view:\n{step['view_text']}")
+        if output := step.get("output", "").rstrip():
+            _say_under(f"\nIts last output:\n{output}" if failed else output)
+        if step.get("reproduce"):
+            _say_under(f"\nTo reproduce it:\n  {step['reproduce']}\n")
+
+    def checked(self, report: dict[str, Any]) -> None:
+        say(f"{report['bot']} {'passed' if report['ok'] else 'failed'}.\n")
+
+
+def _say_under(text: str) -> None:
+    say(indent(text, " " * 8))
+
+
+def print_check(report: Any) -> None:
+    pass

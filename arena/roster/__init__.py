@@ -1,1 +1,1 @@
-"""Bots as people send them: files, folders and zips in, named sources out. Nothing here runs a bot."""
+"""Bots as people send them: files, folders and archives in, named sources out. Nothing here runs a bot."""

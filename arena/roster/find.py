@@ -2,66 +2,69 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from arena.errors import UsageError, suggest
-from arena.roster.house import HOUSE, house_entry, house_name
-from arena.roster.intake import Refused, name_of, read_bot
-from arena.roster.names import is_clutter, split_version
+from arena.roster import inbox
+from arena.roster.house import HOUSE, house_entry
+from arena.roster.inbox import BOTS_FOLDER as BOTS_FOLDER
+from arena.roster.inbox import Roster as Roster
+from arena.roster.inbox import bots_in as bots_in
+from arena.roster.intake import name_of, read_bot, suffix_of
 from arena.roster.names import name_key as name_key
-from arena.roster.source import MAIN, Entry
-
-BOTS_FOLDER = Path("bots")
+from arena.roster.names import split_version
+from arena.roster.source import Entry
 
 BotName = str | os.PathLike[str]
 Lookup = Callable[[str, int], Entry]  # from an author and a number to a stored version
 
 
-@dataclass
-class Roster:
-    entries: list[Entry] = field(default_factory=list)
-    refused: dict[str, str] = field(default_factory=dict)  # reasons by name, for bots found in a folder
-
-
-def bots_in(folder: Path) -> list[Path]:
-    def is_bot(path: Path) -> bool:
-        if path.is_dir():
-            return not (path / "pyvenv.cfg").exists() and any(path.rglob("*.[pP][yY]"))
-        return path.suffix.lower() in (".py", ".zip") and path.name != "__init__.py"
-
-    paths = folder.iterdir() if folder.is_dir() else ()
-    return sorted(path for path in paths if not is_clutter(path.name) and is_bot(path))
-
-
 def find_bots(bots: Iterable[BotName], lookup: Lookup | None = None) -> Roster:
-    """Every bot that the arguments name. With none: those in ./bots, or else the house bots."""
-    roster = Roster()
+    """Every bot that the arguments name. With none: those in ./bots, or else the house bots.
+
+    A bad bot that is named outright is an error. One in a folder is only left out, so that the rest can play.
+    """
+    entries: list[Entry] = []
+    refused: dict[Path, str] = {}
+    notes: list[str] = []
+    may_yield: set[Path] = set()
     for bot in list(bots) or ([BOTS_FOLDER] if bots_in(BOTS_FOLDER) else list(HOUSE)):
         found = locate(os.fspath(bot), lookup)
         if isinstance(found, Entry):
-            roster.entries.append(found)
-        elif _is_collection(found):
-            _add_collection(roster, found)
+            entries.append(found)
+        elif inbox.is_inbox(found):
+            if not bots_in(found):
+                raise UsageError(f"There are no bots in {found}.")
+            entered, left_out = inbox.read_entries(inbox.entries_in(found))
+            entries += entered
+            refused |= left_out
+            notes += inbox.inbox_notes(found, entered)
+            may_yield |= {entry.path for entry in entered if not entry.is_plain}
         else:
-            roster.entries.append(read_bot(found))
-    for entry in roster.entries:
-        check_not_reserved(entry)
-    return roster
+            entries.append(_read_named(found))
+            notes += inbox.one_bot_notes(entries[-1]) if found.is_dir() else []
+
+    firm = {name_key(entry.name): entry for entry in entries if entry.path not in may_yield}
+    for entry in entries:
+        if (
+            entry.path in may_yield
+            and (first := firm.setdefault(name_key(entry.name), entry)).path != entry.path
+        ):
+            refused[entry.path] = inbox.name_taken(first)
+    entries = [entry for entry in entries if entry.path not in refused]
+    distinct = inbox.tell_apart(entries)
+    notes += [
+        f"Entering {str(old.path)!a} as {new.name}, as its name could not be told from another, or from none."
+        for old, new in zip(entries, distinct, strict=True)
+        if old is not new
+    ]
+    return Roster(distinct, inbox.label_refused(refused, (entry.name for entry in distinct)), notes)
 
 
 def find_bot(bot: BotName, lookup: Lookup | None = None) -> Entry:
     """The one bot that an argument names."""
     found = locate(os.fspath(bot), lookup)
-    entry = found if isinstance(found, Entry) else read_bot(found)
-    check_not_reserved(entry)
-    return entry
-
-
-def check_not_reserved(entry: Entry) -> None:
-    key = name_key(entry.name)
-    if key in HOUSE and house_name(entry.source) != key:
-        raise UsageError(f"The name {entry.name!r} belongs to a house bot. Give {entry.path} another name.")
+    return found if isinstance(found, Entry) else _read_named(found)
 
 
 def check_distinct(entries: Iterable[Entry]) -> None:
@@ -78,37 +81,24 @@ def locate(bot: str, lookup: Lookup | None) -> Path | Entry:
     """The path that an argument means, or else the house bot or the stored version."""
     if not bot.strip():
         raise UsageError("A bot's name or path is empty.")
-    path = Path(bot).expanduser()
     if name_key(bot) in HOUSE:
         return house_entry(name_key(bot))
+    path = Path(os.path.expanduser(bot))  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
     if path.exists():
         return path
-    entered = {name_key(name_of(path)): path for path in bots_in(BOTS_FOLDER)}
-    if name_key(bot) in entered:
-        return entered[name_key(bot)]
+    if entered := inbox.entered_path(bot):
+        return entered
     if lookup and len(path.parts) == 1 and (version := split_version(bot)):
         return lookup(*version)
-    if path.suffix.lower() in (".py", ".zip") or len(path.parts) > 1:
+    if suffix_of(path.name) or len(path.parts) > 1:
         raise UsageError(f"There is no file or folder {bot}.")
-    known = dict.fromkeys([*entered, *HOUSE, *(path.name for path in Path().glob("*.py"))])
+    names = (name_key(name_of(path)) for path in bots_in(BOTS_FOLDER))
+    known = dict.fromkeys([*names, *HOUSE, *(path.name for path in Path().glob("*.py"))])
     raise UsageError(f"{bot!r} is not a file, a bot in ./bots or a house bot. {suggest(bot, known)}")
 
 
-def _is_collection(path: Path) -> bool:
-    if not path.is_dir():
-        return False
-    return path.resolve() == BOTS_FOLDER.resolve() or all(p.name.lower() != MAIN for p in path.iterdir())
-
-
-def _add_collection(roster: Roster, folder: Path) -> None:
-    paths = bots_in(folder)
-    if not paths:
-        raise UsageError(f"There are no bots in {folder}.")
-    for path in paths:
-        try:
-            if not Path(os.path.realpath(path)).is_relative_to(folder.resolve()):
-                raise Refused(path, "it is a link that leaves its folder")
-            roster.entries.append(read_bot(path))
-        except Refused as refusal:
-            # One bad entry must not keep everybody else from playing.
-            roster.refused[name_of(path).encode(errors="replace").decode()] = refusal.reason
+def _read_named(path: Path) -> Entry:
+    entry = read_bot(path)
+    if inbox.poses_as_house_bot(entry):
+        raise UsageError(f"The name {entry.name!r} belongs to a house bot. Give {entry.path} another name.")
+    return entry

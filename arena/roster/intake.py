@@ -1,25 +1,23 @@
-"""Reading one bot from a file, a folder or a zip, as people really send them."""
+"""Reading one bot from a file, a folder, an archive or bytes, as people really send them."""
 
-import codecs
+import io
 import os
-import posixpath
 import re
-import stat
-import unicodedata
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 from arena.errors import UsageError
+from arena.roster.layout import Layout, arrange
 from arena.roster.names import clean_name as clean_name
 from arena.roster.names import file_safe_name as file_safe_name
-from arena.roster.names import is_clutter
-from arena.roster.source import MAIN, Entry, Source, stays_inside
+from arena.roster.source import MAIN, Entry, Source
+from arena.roster.unpack import ARCHIVES, OTHER_ARCHIVES, Budget, read_archive, read_folder
+from arena.roster.unpack import MAX_FILES as MAX_FILES
+from arena.roster.unpack import MAX_MEGABYTES as MAX_MEGABYTES
 
-MAX_MEGABYTES = 50
-MAX_FILES = 1000
-_MAX_BYTES = MAX_MEGABYTES << 20
-_MAX_PATH_BYTES = 200
+SUFFIXES = (".py", ".wasm", *ARCHIVES, ".py.txt", ".ipynb")
+MAIN_NOTE = ".main"  # in a folder of ./bots: what the author called `bot.py`, which its pickles may name
 
 
 class Refused(UsageError):
@@ -30,150 +28,76 @@ class Refused(UsageError):
         self.reason = reason
 
 
+def suffix_of(filename: str) -> str:
+    """In lower case. It is empty unless the file is a form of bot, or some other archive."""
+    return next((suffix for suffix in (*SUFFIXES, *OTHER_ARCHIVES) if filename.lower().endswith(suffix)), "")
+
+
+def stem_of(filename: str) -> str:
+    suffix = suffix_of(filename)
+    return filename[: -len(suffix)] if suffix else filename.rpartition(".")[0]
+
+
 def name_of(path: Path) -> str:
     name = os.path.basename(os.path.abspath(path))  # noqa: PTH100, PTH119 - `resolve` would follow a link
-    return name if path.is_dir() else name.rpartition(".")[0]
+    return name if path.is_dir() else stem_of(name)
 
 
 def read_bot(path: Path, name: str | None = None) -> Entry:
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
+    return make_entry(name_of(path) if name is None else name, path, lambda: _read_path(path))
+
+
+def read_upload(filename: str, data: bytes, name: str | None = None) -> Entry:
+    """A bot from the bytes of a file, in any form. Only the last part of `filename` counts."""
+    filename = re.split(r"[/\\]", filename)[-1].strip()
+    name = stem_of(filename) if name is None else name
+    return make_entry(name, Path(filename), lambda: _read_file(io.BytesIO(data), filename))
+
+
+def make_entry(name: str, path: Path, read: Callable[[], Layout]) -> Entry:
+    """Any failure to read becomes a refusal of `path`."""
     try:
-        if path.is_dir():
-            files, main = _arrange(_read_folder(path))
-        elif path.is_file() and path.suffix.lower() == ".zip":
-            files, main = _arrange(_read_zip(path))
-        elif path.is_file() and path.suffix.lower() == ".py":
-            _Budget().spend(path.name, path.stat().st_size)
-            files, main = {MAIN: _as_utf8(path.read_bytes())}, path.name
-        else:
-            raise UsageError("a bot is a .py file, a folder or a .zip")
-        return Entry(clean_name(name_of(path) if name is None else name), Source(files), main, path)
+        files, main, is_plain = read()
+        return Entry(clean_name(name), Source(files), main, path, is_plain)
     except UsageError as error:
         raise Refused(path, str(error).rstrip(".")) from None
     except OSError as error:
-        raise Refused(path, f"{error.filename or 'it'} cannot be read ({error.strerror})") from None
+        what = Path(error.filename).name if error.filename else "it"
+        raise Refused(path, f"{what} cannot be read ({error.strerror})") from None
 
 
-class _Budget:
-    def __init__(self) -> None:
-        self._files = self._bytes = 0
-
-    def spend(self, path: str, size: int) -> None:
-        self._files += 1
-        self._bytes += size
-        if self._files > MAX_FILES:
-            raise UsageError(f"it holds more than {MAX_FILES:,} files and folders")
-        if self._bytes > _MAX_BYTES:
-            raise UsageError(f"{path!r} takes it past {MAX_MEGABYTES} MB, unpacked")
-        if re.search(r"[\ud800-\udfff]", path) or len(path.encode()) > _MAX_PATH_BYTES:
-            raise UsageError(f"the path {path[:60]!r} is broken text or over {_MAX_PATH_BYTES} bytes long")
+def _read_path(path: Path) -> Layout:
+    if path.is_dir():
+        layout = arrange(read_folder(path))
+        return layout._replace(main=_noted_main(path) or MAIN) if layout.main == MAIN else layout
+    if not path.is_file():
+        raise UsageError("it is neither a file nor a folder")
+    with path.open("rb") as file:
+        return _read_file(file, path.name)
 
 
-def _read_folder(root: Path) -> dict[str, bytes]:
-    budget, real_root = _Budget(), root.resolve()
-
-    def walk(folder: Path) -> Iterator[tuple[str, Path]]:
-        for path in sorted(path for path in folder.iterdir() if not is_clutter(path.name)):
-            inner = path.relative_to(root).as_posix()
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(real_root):
-                raise UsageError(f"the link {inner!r} leaves the bot's folder")
-            budget.spend(inner, path.stat().st_size if path.is_file() else 0)
-            if path.is_file():
-                yield inner, path
-            elif not path.is_dir():
-                raise UsageError(f"{inner!r} is neither a file nor a folder")
-            elif not (path / "pyvenv.cfg").exists():
-                yield from walk(path)
-
-    return {inner: path.read_bytes() for inner, path in list(walk(root))}
+def _read_file(file: IO[bytes], filename: str) -> Layout:
+    suffix = suffix_of(filename)
+    if suffix in OTHER_ARCHIVES:
+        raise UsageError(f"a {suffix} archive cannot be opened; send a .zip or a .tar.gz")
+    if not suffix:
+        raise UsageError(
+            f"a bot is a .py file, a folder or a .zip; or else {', '.join(SUFFIXES[1:2] + SUFFIXES[3:])}"
+        )
+    if suffix in ARCHIVES:
+        layout = arrange(read_archive(file, filename))
+        return layout._replace(is_plain=layout.is_plain and suffix == ".zip")
+    Budget().spend(filename, file.seek(0, os.SEEK_END))
+    file.seek(0)
+    layout = arrange({filename: file.read()})
+    return layout._replace(main=filename) if suffix == ".py" else layout
 
 
-def _read_zip(path: Path) -> dict[str, bytes]:
-    if path.stat().st_size > _MAX_BYTES + (1 << 20):
-        raise UsageError(f"it is larger than {MAX_MEGABYTES} MB")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = _members(archive)
-            # A member is never read past its stated size, so the sizes can be trusted.
-            return {inner: _read_member(archive, member) for inner, member in members.items()}
-    except UsageError:
-        raise
-    except Exception as error:  # each decompressor has errors of its own
-        raise UsageError(f"it is not a readable zip ({error})") from None
-
-
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    if member.flag_bits & 1:
-        raise UsageError("it is locked with a password")
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        # The other methods' readers inflate a whole block at once, whatever size it claims.
-        raise UsageError(f"{member.filename!r} uses an unusual compression method; make a plain zip")
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)
-
-
-def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
-    budget = _Budget()
-    members: dict[str, zipfile.ZipInfo] = {}
-    for member in archive.infolist():
-        raw = _member_name(member)
-        inner = "/".join(part for part in raw.split("/") if part not in ("", "."))
-        if raw.startswith("/") or (inner and not stays_inside(inner)):
-            raise UsageError(f"the path {raw!r} leaves the bot's folder")
-        if raw.endswith("/") or not inner or any(map(is_clutter, inner.split("/"))):
-            continue
-        if inner in members:
-            raise UsageError(f"it holds {inner!r} twice")
-        budget.spend(inner, member.file_size)
-        members[inner] = member
-
-    for inner, member in members.items():
-        if any(parent.as_posix() in members for parent in Path(inner).parents):
-            raise UsageError(f"{inner!r} lies inside a file")
-        if stat.S_ISLNK(member.external_attr >> 16):
-            target = _read_member(archive, member).decode(errors="replace")
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(inner), target))
-            if target not in members:
-                raise UsageError(f"the link {inner!r} leaves the bot's folder, or names no file in it")
-            budget.spend(inner, members[target].file_size)
-            members[inner] = members[target]
-    return members
-
-
-def _member_name(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not member.flag_bits & 0x800:
-        # macOS and Linux write UTF-8 without saying so.
-        raw = name.encode("cp437", errors="replace")
-        if raw.decode(errors="ignore").encode() == raw:
-            name = raw.decode()
-    return name.replace("\\", "/")
-
-
-def _arrange(found: dict[str, bytes]) -> tuple[dict[str, bytes], str]:
-    """Drop wrapping folders, and give the main module the name `bot.py`."""
-    files: dict[str, bytes] = {}
-    for path, data in found.items():
-        path = unicodedata.normalize("NFC", path)
-        is_module = path.lower().endswith(".py")
-        files[path[:-3] + ".py" if is_module else path] = _as_utf8(data) if is_module else data
-    while files and all("/" in path for path in files) and len({path.split("/")[0] for path in files}) == 1:
-        files = {path.partition("/")[2]: data for path, data in files.items()}
-
-    modules = [path for path in files if path.endswith(".py") and "/" not in path]
-    named = [MAIN] if MAIN in files else [path for path in modules if path.lower() == MAIN]
-    candidates = named or [path for path in modules if path != "__init__.py"] or modules
-    if not candidates:
-        raise UsageError(f"it holds no {MAIN}")
-    if len(candidates) > 1:
-        raise UsageError(f"it holds several modules ({', '.join(candidates[:5])}); call the main one {MAIN}")
-    files[MAIN] = files.pop(candidates[0])
-    return files, candidates[0]
-
-
-def _as_utf8(module: bytes) -> bytes:
-    """Python reads a UTF-8 BOM, CRLF and a coding line itself, but not Windows' UTF-16."""
-    if module.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return module.decode("utf-16", errors="replace").encode()
-    return module
+def _noted_main(folder: Path) -> str | None:
+    note = folder / MAIN_NOTE
+    if note.is_symlink() or not note.is_file() or note.stat().st_size > 400:
+        return None
+    main = note.read_bytes().decode(errors="replace").strip()
+    return main if main.isprintable() else None

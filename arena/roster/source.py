@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from arena.errors import UsageError
+from arena.roster.snapshot import on_disk_if_large
 
 MAIN = "bot.py"
 WASM_MAIN = "bot.wasm"
@@ -32,6 +33,7 @@ class Source:
         for path in self.files:
             if not stays_inside(path):
                 raise UsageError(f"the path {path!r} leaves the bot's folder")
+        object.__setattr__(self, "files", on_disk_if_large(self.files))
 
     @property
     def is_wasm(self) -> bool:
@@ -69,3 +71,4 @@ class Entry:
     source: Source
     main: str
     path: Path
+    is_plain: bool = True  # a .py file, or a folder or zip with its module at the top

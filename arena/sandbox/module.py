@@ -4,11 +4,11 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib.machinery import SourceFileLoader
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from arena.engine.registry import GAMES, find_game
 
@@ -24,13 +24,74 @@ class BotModule:
     games: tuple[str, ...]
 
 
-def import_bot(file: Path) -> BotModule:
-    """Run a bot's code in this process. A `bot.py` may import the modules beside it."""
-    if file.name == "bot.py":
-        sys.path.insert(0, str(file.parent))
-    spec = spec_from_file_location("bot", file, loader=SourceFileLoader("bot", str(file)))
+class _OldNames:
+    """Answers for the names that the main module had at home, where its pickles were made.
+
+    It is asked last, so a bot in a file called `json.py` does not hide the real `json`.
+    """
+
+    def __init__(self) -> None:
+        self._module = ModuleType("bot")
+        self._names: set[str] = set()
+
+    def lead_to(self, module: ModuleType, main: str) -> None:
+        for name in self._names:
+            if sys.modules.get(name) is self._module:
+                del sys.modules[name]
+        package, _, file = main.rpartition("/")
+        stem = file.partition(".")[0]
+        self._module = module
+        self._names = {stem, package, f"{package}.{stem}", f"{module.__name__}.{stem}"}
+        if self not in sys.meta_path:
+            sys.meta_path.append(self)
+        # `from .bot import x` in a helper must not run the file a second time.
+        if module.__name__ == "bot":
+            sys.modules["bot.bot"] = module
+        vars(sys.modules["__main__"]).setdefault("__getattr__", self._from_script)
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, cast(Any, self)) if name in self._names else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        pass
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = self._module
+
+    def _from_script(self, name: str) -> Any:
+        """A script's classes are pickled as `__main__`'s. That script is now the bot, or its helper."""
+        folders = tuple(getattr(self._module, "__path__", ()))
+        for module in () if name.startswith("__") else (self._module, *sys.modules.values()):
+            known = vars(module) if type(module) is ModuleType else {}
+            if name in known and (module is self._module or str(known.get("__file__")).startswith(folders)):
+                return known[name]
+        raise AttributeError(f"module '__main__' has no attribute {name!r}")
+
+
+_OLD_NAMES = _OldNames()
+
+
+def import_bot(file: Path, main: str = "bot.py") -> BotModule:
+    """Run a bot's code in this process. `main` is what its author calls the file.
+
+    A `bot.py` may import the modules beside it, by absolute or relative imports.
+    """
+    folders = [file.parent] if file.name == "bot.py" else []
+    sys.path[:0] = map(str, folders)
+    # As under `python bot.py`, a package beside the file is what `import bot` finds.
+    name = "__bot__" if folders and (file.parent / "bot" / "__init__.py").is_file() else "bot"
+    if folders and name == "bot" and (file.parent / "bot").is_dir():
+        folders.append(file.parent / "bot")
+    spec = spec_from_file_location(
+        name,
+        file,
+        loader=SourceFileLoader(name, str(file)),
+        submodule_search_locations=[str(folder) for folder in folders] or None,
+    )
     assert spec and spec.loader
-    module = sys.modules["bot"] = module_from_spec(spec)
+    sys.modules.pop("bot", None)
+    module = sys.modules[name] = module_from_spec(spec)
+    _OLD_NAMES.lead_to(module, main)
     spec.loader.exec_module(module)
 
     choose = getattr(module, "choose", None)

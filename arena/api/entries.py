@@ -1,0 +1,209 @@
+"""Checking bots, entering them, and reading their versions."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace as replaced
+from datetime import UTC
+from pathlib import Path
+from typing import Any
+
+from arena.authoring.check import Report, Step, check_entries, check_entry, save_failures
+from arena.authoring.submit import read_submission, submit
+from arena.errors import UsageError
+from arena.roster.find import BotName, find_bots
+from arena.store import versions
+from arena.store.database import DatabasePath, database_path, reading
+from arena.tournaments import declared
+from arena.tournaments.settings import Settings, read_settings
+from arena.tournaments.trials import require_sandbox
+
+FilePath = str | os.PathLike[str]
+
+
+class CheckObserver:
+    """Hears of checks as they go, and does nothing. The command line has one that prints."""
+
+    def note(self, text: str) -> None:
+        pass
+
+    def checking(self, bot: str) -> None:
+        pass
+
+    def stepped(self, step: dict[str, Any]) -> None:
+        pass
+
+    def checked(self, report: dict[str, Any]) -> None:
+        pass
+
+    def imported(self, done: int, total: int) -> None:
+        pass
+
+
+_QUIET = CheckObserver()
+
+
+def check_bots(
+    bots: BotName | Iterable[BotName],
+    *,
+    game: str | Iterable[str] | None = None,
+    save: FilePath | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    import_time: float | None = None,
+    memory: int | None = None,
+    db: DatabasePath = None,
+    sandbox: bool | None = None,
+    _observer: CheckObserver = _QUIET,
+) -> list[dict[str, Any]]:
+    """Try bots in the real sandbox, and return a `{"bot", "ok", "steps"}` for each.
+
+    A bot that fails raises nothing: its `ok` is false, and its last step says why. Weak play is no failure.
+
+    >>> check_bots("ada.py")[0]["ok"]
+    True
+
+    Args:
+        bots: Paths, folders of entries, names in ./bots, versions such as `ada@2`, or house bots.
+        game: Check only these card games. By default, all that a bot enters.
+        save: A file to export the failed games to, for `arena debug --from`.
+        move_time: CPU seconds for each move.
+        time_bank: Extra CPU seconds for each game.
+        import_time: Seconds to import a bot.
+        memory: Megabytes for each bot.
+        db: The database that holds the versions. It is opened only for a version.
+        sandbox: False runs the bots unprotected.
+
+    Raises:
+        UsageError: A bot that is named outright cannot be found or read, or a value is out of range.
+        ArenaError: This machine cannot sandbox bots.
+    """
+    settings, games = _settings(locals())
+    roster = find_bots([bots] if isinstance(bots, (str, os.PathLike)) else bots, versions.version_lookup(db))
+    for note in roster.notes:
+        _observer.note(note)
+    settings = replaced(settings, sandbox=require_sandbox(settings.sandbox, roster.entries, _observer.note))
+    reports = []
+
+    def tell(report: Report) -> None:
+        _observer.checking(report.bot)
+        for step in report.steps:
+            _observer.stepped(step.to_dict())
+        _observer.checked(report.to_dict())
+        reports.append(report)
+
+    if len(roster.entries) == 1:
+        (entry,) = roster.entries
+        _observer.checking(entry.name)
+        reports.append(check_entry(entry, settings, lambda step: _observer.stepped(step.to_dict()), games))
+        _observer.checked(reports[0].to_dict())
+    else:
+        for report in check_entries(roster.entries, settings, games):
+            tell(report)
+    for name, reason in roster.refused.items():
+        tell(Report(name, [Step("loads", "fail", reason)]))
+    if save:
+        save_failures(reports, Path(save))
+    return [report.to_dict() for report in reports]
+
+
+def submit_bot(
+    path: FilePath,
+    *,
+    name: str | None = None,
+    replace: bool = False,
+    to: str | None = None,
+    game: str | Iterable[str] | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    import_time: float | None = None,
+    memory: int | None = None,
+    db: DatabasePath = None,
+    sandbox: bool | None = None,
+    _observer: CheckObserver = _QUIET,
+) -> dict[str, Any]:
+    """Check a bot, record it as a version, and enter it in ./bots.
+
+    Return `{"author", "status", "version", "path", "report"}`. The status is `new`, `updated`, `unchanged`
+    or `failed`. A bot that fails its check raises nothing, and changes nothing.
+
+    >>> submit_bot("entry.zip", name="ada")["version"]
+    1
+
+    Args:
+        path: A bot's file, folder or archive. A version such as `ada@2` goes back to it, with no new check.
+        name: Enter it under this name. By default, the file's or folder's.
+        replace: Replace the bot of that name. The one replaced stays in the database as a version.
+        to: A personal link to a server, by default `$ARENA_LINK`. With one, the bot is uploaded instead,
+            and the result is that of `upload_bot`.
+        game: Check only these card games. By default, all that the bot enters.
+        move_time: CPU seconds for each move.
+        time_bank: Extra CPU seconds for each game.
+        import_time: Seconds to import the bot.
+        memory: Megabytes for the bot.
+        db: The database that keeps the versions, which is made if need be.
+        sandbox: False runs the bot unprotected.
+
+    Raises:
+        UsageError: The path is no bot, or the name cannot be used or is taken.
+        ArenaError: This machine cannot sandbox bots, or the database or server cannot be used.
+    """
+    settings, games = _settings(locals())
+
+    if to := to or os.environ.get("ARENA_LINK"):
+        from arena.api.hosting import upload_bot
+
+        if name is not None:
+            raise UsageError("On a server, your link decides your bot's name: leave out --name.")
+        return upload_bot(path, to=to, _on_step=_observer.stepped)
+
+    def on_step(step: Step) -> None:
+        _observer.stepped(step.to_dict())
+
+    entry, number = read_submission(Path(path), name, replace, database_path(db))
+    if number is None:
+        _observer.checking(entry.name)
+    result = submit(entry, number, replace, database_path(db), settings, games, _observer.note, on_step)
+    if result["report"]:
+        _observer.checked(result["report"])
+    return result
+
+
+def read_versions(bot: str | None = None, *, db: DatabasePath = None) -> list[dict[str, Any]]:
+    """Return every accepted version, by author and then oldest first.
+
+    Each is `{"author", "version", "current", "created_at", "late", "sha256", "size", "games"}`.
+
+    Args:
+        bot: Only this author's.
+        db: The database.
+
+    Raises:
+        UsageError: There is no such author.
+        ArenaError: There is no database.
+    """
+    with reading(db) as database:
+        if bot is None:
+            authors = versions.all_authors(database)
+        else:
+            authors = [versions.author_of(database, bot) or versions.require_author(database, bot)]
+        return [
+            {
+                "author": author.name,
+                "version": version.number,
+                "current": version.number == author.current,
+                "created_at": version.created_at.replace(tzinfo=UTC).isoformat(timespec="seconds"),
+                "late": version.late,
+                "sha256": version.sha256,
+                "size": version.size,
+                "games": version.games,
+            }
+            for author in authors
+            for version in versions.versions_of(database, author)
+        ]
+
+
+def _settings(arguments: dict[str, Any]) -> tuple[Settings, list[str] | None]:
+    """The settings, and the games that a check is limited to."""
+    given = declared.given((declared.GAME, *declared.LIMITS, declared.WORKERS, declared.SANDBOX), arguments)
+    settings = read_settings(**given, players="all")
+    return settings, [contest.game.name for contest in settings.contests] if "game" in given else None
