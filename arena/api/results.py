@@ -1,23 +1,194 @@
 """Reading results."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from arena.errors import UsageError
 from arena.reports.exports import export_games
+from arena.reports.gradebook import gradebook, gradebook_csv
+from arena.reports.logs import log_lines
+from arena.reports.season import Summary, add_up, find_season, season_csv
 from arena.reports.standings import load_standings
-from arena.store.database import DatabasePath, reading
-from arena.store.tournaments import find_tournament
+from arena.reports.verify import verify
+from arena.reports.writing import BOM, json_pieces, standings_csv, write_whole
+from arena.store.database import DatabasePath, database_path, reading
+from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
+
+FAULTS_SHOWN = 20
 
 
-def read_standings(name: str | None = None, *, db: DatabasePath = None) -> dict[str, Any]:
-    """The standings of a tournament, by default the latest, finished or not."""
+def read_standings(
+    name: str | None = None, *, db: DatabasePath = None, head_to_head: bool = True, lazy: bool = False
+) -> dict[str, Any]:
+    """Return a tournament's standings, finished or not, as `arena standings --json` prints them.
+
+    Args:
+        name: The tournament. By default, the latest.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+        head_to_head: False leaves out each division's table of all pairs, which is large in a large field.
+        lazy: Give each such table as an iterator, to be read once, and not as a list.
+
+    Raises:
+        ArenaError: There is no such database or tournament.
+    """
     with reading(db) as database:
-        return load_standings(database, find_tournament(database, name)).to_dict()
+        return load_standings(database, find_tournament(database, name)).to_dict(head_to_head, lazy)
+
+
+def read_season(season: str, *, best: int | None = None, db: DatabasePath = None) -> dict[str, Any]:
+    """Add up the overall points of a season's finished tournaments, as `arena standings --season` does.
+
+    Args:
+        season: The label that its tournaments were run with.
+        best: Count only each bot's best results, this many. By default, all.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: There is no such database or season, or `best` is not a whole number from 1.
+    """
+    if best is not None and not (type(best) is int and best > 0):
+        raise UsageError(f"best must be a whole number from 1, not {best!r}.")
+    with reading(db) as database:
+        label, tournaments = find_season(all_tournaments(database), season)
+        results = (load_standings(database, each).to_dict(head_to_head=False) for each in tournaments)
+        return add_up(label, [msgspec.convert(result, Summary) for result in results], best)
+
+
+def read_gradebook(name: str | None = None, *, db: DatabasePath = None) -> dict[str, Any]:
+    """Return one row for each bot and each author on the roster, as `arena standings --overall` does.
+
+    The rows hold real names and ids, so keep them private.
+
+    Args:
+        name: The tournament. By default, the latest.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: There is no such database or tournament.
+    """
+    with reading(db) as database:
+        return gradebook(database, load_standings(database, find_tournament(database, name)))
+
+
+def standings_text(
+    name: str | None = None,
+    *,
+    json: bool = False,
+    overall: bool = False,
+    season: str | None = None,
+    best: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    db: DatabasePath = None,
+) -> Iterator[str]:
+    """Return the CSV or JSON that `arena standings` prints, in pieces, or write it to a file.
+
+    Args:
+        name: The tournament. By default, the latest.
+        json: JSON, and not CSV. A name for `out` that ends in `.json` also asks for it.
+        overall: The gradebook, with one row a bot.
+        season: The table of this season, in place of a tournament's.
+        best: In a season, count only each bot's best results, this many.
+        out: Write this file at once, in a form that Excel opens rightly, and return no pieces.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: There is no such database, tournament or season, or `out` is the database or a workbook.
+        OSError: The file cannot be written. Any earlier one is left as it was.
+    """
+    check_subject(name, season, best)
+    path = None if out is None else _checked(Path(out).expanduser(), database_path(db))
+    json = json or (path is not None and path.suffix.lower() == ".json")
+    as_csv: Callable[[dict[str, Any]], str]
+    if season is not None:
+        result, as_csv = read_season(season, best=best, db=db), season_csv
+    elif overall:
+        result, as_csv = read_gradebook(name, db=db), gradebook_csv
+    else:
+        result, as_csv = read_standings(name, db=db, lazy=True), standings_csv
+    pieces = chain(json_pieces(result, indent=2), "\n") if json else iter([as_csv(result)])
+    if path:
+        write_whole(path, chain("" if json else BOM, pieces))
+    return pieces
+
+
+def check_subject(name: str | None, season: str | None, best: int | None) -> None:
+    if season is not None and name is not None:
+        raise UsageError("Name a tournament or a --season, and not both.")
+    if season is None and best is not None:
+        raise UsageError("--best counts a bot's best tournaments in a season, so it needs --season.")
+
+
+def _checked(out: Path, db: Path) -> Path:
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise UsageError(f"{out} would hold CSV, and not a workbook. Call it {out.with_suffix('.csv')}.")
+    if out.is_dir():
+        raise UsageError(f"{out} is a folder. Name a file, such as {out / 'standings.csv'}.")
+    if out.exists() and db.exists() and out.samefile(db):
+        raise UsageError(f"{out} is the database. Name another file.")
+    return out
 
 
 def read_games(
     name: str | None = None, *, id: int | None = None, bot: str | None = None, db: DatabasePath = None
 ) -> Iterator[dict[str, Any]]:
-    """A tournament's games in schedule order: all, or the one with that `id`, or those of one `bot`."""
+    """Yield a tournament's games in schedule order, as `arena export` prints them.
+
+    Args:
+        name: The tournament. By default, the latest.
+        id: Only the game with this id.
+        bot: Only this bot's games.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: There is no such database, tournament, game or bot. It is raised on the first step.
+    """
     with reading(db) as database:
         yield from export_games(database, find_tournament(database, name), id, bot)
+
+
+def read_logs(bot: str, name: str | None = None, *, all: bool = False, db: DatabasePath = None) -> str:
+    """Return a bot's faults and output in a tournament, as `arena logs` prints them.
+
+    The text is the bot's own, and may hold control characters.
+
+    Args:
+        bot: The bot's name.
+        name: The tournament. By default, the latest.
+        all: Every fault, and not only the first 20 and those with a new traceback.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: There is no such database, tournament or bot.
+    """
+    with reading(db) as database:
+        tournament = find_tournament(database, name)
+        entrant = find_entrant(tournament, bot)
+        return "\n".join(log_lines(database, tournament, entrant, None if all else FAULTS_SHOWN))
+
+
+def verify_tournament(name: str | None = None, *, db: DatabasePath = None) -> dict[str, Any]:
+    """Deal every stored game again from the seed, and re-play it through the rules.
+
+    Returns `tournament`, `games`, `ok`, and `problems`: a sentence for each mismatch.
+
+    Args:
+        name: The tournament. By default, the latest.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: There is no such database or tournament, or its card game is not installed.
+    """
+    with reading(db) as database:
+        tournament = find_tournament(database, name)
+        problems = list(verify(database, tournament))
+        return {
+            "tournament": tournament.name,
+            "games": tournament.games_played,
+            "ok": not problems,
+            "problems": problems,
+        }

@@ -1,43 +1,46 @@
 """Commands that look after stored tournaments."""
 
+from typing import Any
+
 import click
 
 from arena.cli import options
 
 
 @click.command("list")
+@options.as_json
 @options.db
-def list_tournaments(db: str | None) -> None:
+def list_tournaments(as_json: bool, db: str | None) -> None:
     """List the tournaments and their progress.
 
     \b
     Example:
       arena list
     """
-    from arena.cli import terminal
-    from arena.store.database import database_path, exists, reading
-    from arena.store.tournaments import all_tournaments
+    from datetime import datetime
 
-    rows = []
-    if db or exists(database_path()):
-        with reading(db) as database:
-            for each in all_tournaments(database):
-                marks = {"practice": each.practice, "private": each.private, "no sandbox": not each.sandbox}
-                rows.append(
-                    (
-                        *(
-                            each.name,
-                            f"{each.created_at.astimezone():%Y-%m-%d %H:%M}",
-                            each.format,
-                            each.status,
-                        ),
-                        str(sum(not entrant.excluded for entrant in each.entrants)),
-                        f"{each.games_played:,} of {each.games:,}",
-                        ", ".join(mark for mark, applies in marks.items() if applies),
-                    )
-                )
-    if rows:
-        terminal.print_table(("Name", "Started", "Format", "Status", ">Bots", ">Games", "Notes"), rows)
+    from arena.api import managing
+    from arena.cli import terminal
+
+    def cells(it: dict[str, Any]) -> tuple[str, ...]:
+        marks = {"practice": it["practice"], "private": it["private"], "no sandbox": not it["sandbox"]}
+        marks[f"season {it['season']}"] = it["season"]
+        return (
+            it["tournament"],
+            f"{datetime.fromisoformat(it['started']).astimezone():%Y-%m-%d %H:%M}",
+            it["format"],
+            it["status"],
+            str(it["bots"]),
+            f"{it['games_played']:,} of {it['games']:,}",
+            ", ".join(mark for mark, applies in marks.items() if applies),
+        )
+
+    tournaments = managing.list_tournaments(db=db)
+    if as_json:
+        terminal.print_json(tournaments)
+    elif tournaments:
+        headers = ("Name", "Started", "Format", "Status", ">Bots", ">Games", "Notes")
+        terminal.print_table(headers, map(cells, tournaments))
     else:
         terminal.note("There are no tournaments yet. `arena run` plays one.")
 
@@ -53,21 +56,41 @@ def delete(name: str, yes: bool, db: str | None) -> None:
     Example:
       arena delete spring --yes
     """
+    from arena.api.managing import delete_tournament
     from arena.cli import terminal
-    from arena.store.database import reading, writing
-    from arena.store.tournaments import delete_tournament, find_tournament
 
-    with reading(db) as database:
-        tournament = find_tournament(database, name)
-        question = f"Delete {tournament.name!r} and its {tournament.games_played:,} games?"
+    it = delete_tournament(name, dry_run=True, db=db)
     if not yes:
-        click.confirm(question, abort=True, err=True)
-    with writing(db) as database:
-        delete_tournament(database, find_tournament(database, name))
+        click.confirm(
+            f"Delete {it['tournament']!r} and its {it['games_played']:,} games?", abort=True, err=True
+        )
+    delete_tournament(name, db=db)
     terminal.note(f"Deleted {name}. `arena publish` brings the site up to date.")
 
 
-COMMANDS = (
-    list_tournaments,
-    delete,
-)
+@click.command()
+@click.argument("bot")
+@click.argument("name", required=False)
+@click.option("--season", metavar="NAME", help="From every tournament of this season so far.")
+@click.option("--reason", metavar="TEXT", help="Why. The site shows it.")
+@click.option("--undo", is_flag=True, help="Put the bot back.")
+@options.db
+def disqualify(bot: str, name: str | None, **flags: Any) -> None:
+    """Take a bot out of a tournament's standings, by default the latest's.
+
+    The others are rated again without it. Its games are kept, so this can be undone.
+
+    \b
+    Example:
+      arena disqualify ada spring --reason "It copies another entry."
+    """
+    from arena.api import managing
+    from arena.cli import terminal
+
+    done = managing.disqualify(bot, name, **flags)
+    change = "is disqualified from" if done["disqualified"] else "is back in"
+    where = ", ".join(done["tournaments"])
+    terminal.note(f"{done['bot']} {change} {where}. `arena publish` brings the site up to date.")
+
+
+COMMANDS = (list_tournaments, delete, disqualify)

@@ -1,37 +1,47 @@
-"""The command that writes the site."""
+"""The commands that write results for others to read."""
 
 from typing import Any
 
 import click
 
 from arena.cli import options
-from arena.cli.running import DEFAULT_SITE
+from arena.tournaments import declared
+
+_SETTINGS = (declared.SITE, *declared.SITE_CHOICES, declared.DB)
 
 
 @click.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@click.option("--site", default=DEFAULT_SITE, show_default=True, metavar="DIR", help="Where to write it.")
-@click.option("--replays", type=int, metavar="N", help="The most replays for a tournament.  [default: 400]")
-@click.option("--sources", is_flag=True, help="Show each bot's source.")
-@click.option("--logs", is_flag=True, help="Show each bot's output, and the texts of its faults.")
-@click.option("--title", metavar="TEXT", help="The site's name.  [default: Card Arena]")
-@click.option("--repository", metavar="URL", help="Where entrants open pull requests.")
-@options.db
-def publish(names: tuple[str, ...], site: str, db: str | None, **flags: Any) -> None:
-    """Write the site for those tournaments, or for all but the private.
+@options.configurable(*_SETTINGS)
+@click.option("--game", multiple=True, metavar="GAME_ID", help="Publish this game too, such as spring:17.")
+@click.option("--best", type=int, metavar="N", help="In seasons, count each bot's best N results; 0 for all.")
+@click.option("--all", is_flag=True, help="Bring back every withdrawn tournament.")
+@click.option("--private", multiple=True, metavar="NAME", help="Make this tournament private.")
+@click.option("--public", multiple=True, metavar="NAME", help="Make this tournament public, and show it.")
+@click.option("--sources", is_flag=True, help="Show each bot's source, this time.")
+@click.option("--logs", is_flag=True, help="Show each bot's output and the texts of its faults, this time.")
+def publish(**flags: Any) -> None:
+    """Write the site, as it was last left or with other choices.
+
+    It holds every tournament that is neither private nor withdrawn. Naming some withdraws the others. Every
+    choice is remembered for that folder, but for --sources, --logs and naming a private tournament.
 
     \b
     Example:
-      arena publish spring --site public
+      arena publish spring --site public --title "Club cup"
     """
-    from pathlib import Path
-
-    from arena import site as pages
+    from arena.api.publishing import publish_site
     from arena.cli import terminal
-    from arena.store.database import database_path
+    from arena.cli.config import chosen
 
-    chosen = pages.SiteOptions(**{name: value for name, value in flags.items() if value is not None})
-    terminal.note(f"Open {pages.publish(database_path(db), names, Path(site).expanduser(), options=chosen)}")
+    own = {
+        name: flags.pop(name)
+        for name in ("names", "game", "best", "all", "private", "public", "sources", "logs")
+    }
+    published = publish_site(**own, **chosen(_SETTINGS, flags, ignored=declared.RUN))
+    for note in published["notes"]:
+        terminal.note(note)
+    terminal.note(f"Open {published['page']}")
 
 
 COMMANDS = (publish,)

@@ -6,36 +6,51 @@ import click
 
 from arena.cli import options
 
-_FAULTS_SHOWN = 20
-
 
 @click.command()
 @click.argument("name", required=False)
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option(
+    "--overall", is_flag=True, help="A gradebook: one row a bot, with absent authors and private ids."
+)
+@click.option("--out", metavar="FILE", help="Write the CSV or JSON to this file, which Excel opens rightly.")
+@click.option("--season", metavar="NAME", help="Add up the tournaments of this season.")
+@click.option("--best", type=int, metavar="N", help="In a season, count only each bot's best N results.")
 @click.option("--head-to-head", is_flag=True, help="Also show each division's results pair by pair.")
 @options.db
-def standings(name: str | None, as_json: bool, as_csv: bool, head_to_head: bool, db: str | None) -> None:
-    """Print a tournament's standings, also during a run.
+def standings(
+    name: str | None, as_json: bool, as_csv: bool, head_to_head: bool, out: str | None, **choice: Any
+) -> None:
+    """Print a tournament's standings, also during a run, or a season's.
 
     \b
     Example:
-      arena standings spring --csv
+      arena standings spring --csv --overall --out grades.csv
     """
-    from arena.api.results import read_standings
-    from arena.cli import terminal
-    from arena.cli.tables import print_standings
-    from arena.reports.standings import to_csv
+    import sys
+
+    from arena.api import results
+    from arena.cli import tables, terminal
 
     if as_json and as_csv:
         raise click.UsageError("--json and --csv cannot go together.")
-    result = read_standings(name, db=db)
-    if as_json:
-        terminal.print_json(result)
-    elif as_csv:
-        click.echo(to_csv(result).encode(), nl=False)
+    db, season = choice["db"], choice["season"]
+    results.check_subject(name, season, choice["best"])
+    if as_json or as_csv or out is not None:
+        for piece in results.standings_text(name, json=as_json, out=out, **choice):
+            if as_json:
+                sys.stdout.write(piece)
+            else:
+                click.echo(piece.encode(), nl=False)
+        if out is not None:
+            terminal.note(f"Wrote {out}.")
+    elif season is not None:
+        tables.print_season(results.read_season(season, best=choice["best"], db=db))
+    elif choice["overall"]:
+        tables.print_gradebook(results.read_gradebook(name, db=db))
     else:
-        print_standings(result, head_to_head)
+        tables.print_standings(results.read_standings(name, db=db, lazy=True), head_to_head)
 
 
 @click.command()
@@ -69,28 +84,22 @@ def verify(name: str | None, db: str | None) -> None:
     Example:
       arena verify spring
     """
+    from arena.api.results import verify_tournament
     from arena.cli import terminal
-    from arena.reports import verify as verifier
-    from arena.store.database import reading
-    from arena.store.tournaments import find_tournament
 
-    with reading(db) as database:
-        tournament, problems = find_tournament(database, name), 0
-        for problem in verifier.verify(database, tournament):
-            terminal.say(problem)
-            problems += 1
-        if problems:
-            terminal.say(f"{tournament.name} does not verify: {problems:,} mismatch{'es' * (problems > 1)}.")
-            raise SystemExit(1)
-        terminal.say(
-            f"All {tournament.games_played:,} games of {tournament.name} follow the rules and the seed."
-        )
+    result = verify_tournament(name, db=db)
+    for problem in result["problems"]:
+        terminal.say(problem)
+    if count := len(result["problems"]):
+        terminal.say(f"{result['tournament']} does not verify: {count:,} mismatch{'es' * (count > 1)}.")
+        raise SystemExit(1)
+    terminal.say(f"All {result['games']:,} games of {result['tournament']} follow the rules and the seed.")
 
 
 @click.command()
 @click.argument("bot")
 @click.argument("name", required=False)
-@click.option("--all", "everything", is_flag=True, help=f"Show every fault, not the first {_FAULTS_SHOWN}.")
+@click.option("--all", "everything", is_flag=True, help="Show every fault, not the first 20.")
 @options.db
 def logs(bot: str, name: str | None, everything: bool, db: str | None) -> None:
     """Show a bot's output and faults.
@@ -99,16 +108,10 @@ def logs(bot: str, name: str | None, everything: bool, db: str | None) -> None:
     Example:
       arena logs ada spring
     """
+    from arena.api.results import read_logs
     from arena.cli import terminal
-    from arena.reports.logs import log_lines
-    from arena.store.database import reading
-    from arena.store.tournaments import find_entrant, find_tournament
 
-    with reading(db) as database:
-        tournament = find_tournament(database, name)
-        entrant = find_entrant(tournament, bot)
-        for line in log_lines(database, tournament, entrant, None if everything else _FAULTS_SHOWN):
-            terminal.say(line)
+    terminal.say(read_logs(bot, name, all=everything, db=db))
 
 
 COMMANDS = (standings, export, verify, logs)

@@ -1,11 +1,16 @@
 """Plans, standings and duels, for the terminal."""
 
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator
+from math import isnan, nan
 from typing import Any
+
+from rich.cells import cell_len, set_cell_size
 
 from arena.cli.terminal import note, print_table, say
 from arena.engine.registry import GAMES
-from arena.text import counted
+from arena.reports.places import CLOSE, close_above, headline, listed
+from arena.text import counted, escape_controls
 
 Result = dict[str, Any]
 
@@ -31,10 +36,11 @@ def print_plan(plan: Result, stderr: bool) -> None:
     (note if stderr else say)(f"{len(plan['bots'])} bots, {plan['games']:,} games: {cost}.")
 
 
-def _ranked(rows: list[Result]) -> Iterator[tuple[Result, str]]:
+def ranked(rows: list[Result]) -> Iterator[tuple[Result, str]]:
     """Each row with its rank, marked if it cannot be told from the row above."""
-    for above, row in zip([None, *rows], rows, strict=False):
-        yield row, f"{'≈ ' if above and above['bot'] in row['close_to'] else ''}{row['rank']}"
+    close = close_above((row["bot"], row["close_to"]) for row in rows)
+    for row in rows:
+        yield row, f"{f'{CLOSE} ' * (row['bot'] in close)}{row['rank'] or '-'}"
 
 
 def print_standings(standings: Result, head_to_head: bool = False) -> None:
@@ -46,7 +52,7 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
                 "" if row["rating"] is None else f"{row['low']:.0f} to {row['high']:.0f}",
                 *(f"{row['points']:.3f}", f"{row['games']:,}", f"{row['wins']:,.1f}", f"{row['faults']:,}"),
             )
-            for row, rank in _ranked(division["rows"])
+            for row, rank in ranked(division["rows"])
         ]
         headers = (">Rank", "Bot", ">Rating", ">95% interval", ">Points", ">Games", ">Wins", ">Faults")
         print_table(headers, rows, f"{_title(division)} ({division['design']})")
@@ -58,11 +64,32 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
         if overall:
             cells = [
                 (rank, row["bot"], f"{row['points']:.2f}", f"{row['low']:.2f} to {row['high']:.2f}")
-                for row, rank in _ranked(overall)
+                for row, rank in ranked(overall)
             ]
             print_table((">Rank", "Bot", ">Points", ">95% interval"), cells, title)
-    say("Overall points are the fraction of the field that a bot out-rates, averaged over the divisions.")
-    say("≈ marks a bot that cannot be told apart from the one above it.")
+    if standings["overall"] or by_game:
+        say("Overall points are the fraction of the field that a bot out-rates, averaged over the divisions.")
+        say(f"{CLOSE} marks a bot that cannot be told apart from the one above it.")
+    if any(division["design"] == "Swiss" for division in standings["divisions"]):
+        say("Ratings decide the ranks. Swiss points, like Buchholz scores, only pair the rounds.")
+    print_winners(standings)
+    print_footnotes(standings)
+
+
+def print_winners(standings: Result) -> None:
+    field = len({row["bot"] for division in standings["divisions"] for row in division["rows"]})
+    for winner in standings["winners"]:
+        title = winner["game"] and GAMES[winner["game"]].title
+        parts = headline(winner, title, standings["status"] == "finished", field)
+        say("".join(part if isinstance(part, str) else listed(part) for _, part in parts))
+
+
+def print_footnotes(standings: Result) -> None:
+    """Who is not ranked and why, who faulted, and how far the tournament has come."""
+    for bot in standings["outside"] if standings["winners"] else ():
+        say(f"Not in the overall table: {bot['bot']}, as {bot['reason']}.")
+    for bot in standings["disqualified"]:
+        say(f"Disqualified: {bot['bot']}{bot['reason'] and ': '}{bot['reason']}")
     for bot in standings["excluded"]:
         say(f"Left out: {bot['bot']}, as {bot['reason']}")
     if faulty := sorted({row["bot"] for d in standings["divisions"] for row in d["rows"] if row["faults"]}):
@@ -73,15 +100,69 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
 
 
 def _print_head_to_head(division: Result) -> None:
-    shares = {}
+    """A line at a time, as a large field has a million cells."""
+    index = {row["bot"]: number for number, row in enumerate(division["rows"])}
+    shares = [array("d", [nan]) * len(index) for _ in index]
     for pair in division["head_to_head"]:
-        shares[pair["bot"], pair["opponent"]] = f"{pair['share']:.2f}"
-        shares[pair["opponent"], pair["bot"]] = f"{1 - pair['share']:.2f}"
-    bots = [row["bot"] for row in division["rows"]]
-    rows = [
-        (f"{n}. {bot}", *(shares.get((bot, other), "") for other in bots)) for n, bot in enumerate(bots, 1)
-    ]
-    print_table(("Share against", *(f">{n}" for n in range(1, len(bots) + 1))), rows)
+        one, other = index[pair["bot"]], index[pair["opponent"]]
+        shares[one][other], shares[other][one] = pair["share"], 1 - pair["share"]
+    labels = [escape_controls(f"{number + 1}. {bot}") for bot, number in index.items()]
+    width = max(map(cell_len, ["Share against", *labels]))
+
+    def line(label: str, cells: Iterable[str]) -> None:
+        say(set_cell_size(label, width) + "".join(f"{cell:>7}" for cell in cells))
+
+    line("Share against", map(str, range(1, len(index) + 1)))
+    for label, row in zip(labels, shares, strict=True):
+        line(label, ("" if isnan(share) else f"{share:.2f}" for share in row))
+    say()
+
+
+def print_season(season: Result) -> None:
+    def cell(result: Result | None) -> str:
+        if result is None or result["status"] != "ranked":
+            return result["status"] if result else "-"
+        return f"{result['points']:.2f}" if result["counted"] else f"({result['points']:.2f})"
+
+    rows = []
+    for row in season["rows"]:
+        results = {result["tournament"]: result for result in row["results"]}
+        total = (f"{row['points']:.2f}", f"{row['low']:.2f} to {row['high']:.2f}")
+        rows.append(
+            (str(row["rank"]), row["bot"], *total, *(cell(results.get(t)) for t in season["tournaments"]))
+        )
+    headers = (">Rank", "Bot", ">Points", ">Range", *(f">{name}" for name in season["tournaments"]))
+    print_table(headers, rows, f"Season {season['season']}")
+    best = (
+        f" Only its best {season['best']:,} count, and the others are in brackets." if season["best"] else ""
+    )
+    say(f"Each tournament gives a bot its overall points there, and none if it was absent.{best}")
+    say(
+        "The range adds up the ends of its 95% intervals: where two overlap, luck may have decided the order."
+    )
+    if season["disqualified"]:
+        say(f"Disqualified: {', '.join(season['disqualified'])}.")
+    if season["unfinished"]:
+        say(f"Not counted until finished: {', '.join(season['unfinished'])}.")
+
+
+def print_gradebook(book: Result) -> None:
+    def cells(row: Result) -> list[str]:
+        points = "" if row["points"] is None else f"{row['points']:.3f}"
+        marks = [mark.replace("_", " ") for mark in ("late", "after_feedback") if row[mark]]
+        notes = "; ".join(filter(None, [*marks, row["reason"]]))
+        return [
+            str(row["rank"] or "-"),
+            row["bot"],
+            row["name"] or "",
+            row["id"] or "",
+            points,
+            row["status"],
+            notes,
+        ]
+
+    headers = (">Rank", "Bot", "Name", "Id", ">Points", "Status", "Notes")
+    print_table(headers, map(cells, book["rows"]), f"{book['tournament']} ({book['status']})")
 
 
 def print_duel(duel: Result) -> None:

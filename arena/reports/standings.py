@@ -1,53 +1,84 @@
-"""A tournament's standings, and their JSON and CSV forms."""
+"""A tournament's standings, and their JSON form."""
 
-import csv
-import io
-import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from arena.scoring import DivisionScore, OverallTable, overall, score_division
+from arena.engine.registry import GAMES
+from arena.reports.places import first_place, listed
+from arena.reports.scores import Divisions, Scores, disqualified, overall_tables, without_disqualified
+from arena.reports.writing import _cell
+from arena.schedule import Round
+from arena.scoring import DivisionScore, OverallTable, Row, score_division
+from arena.scoring.ranks import shared_ranks
 from arena.store.database import Database
 from arena.store.games import read_outcomes
 from arena.store.tables import Division, Tournament
 
-_CSV_COLUMNS = "tournament,game,players,rank,bot,points,rating,low,high,games,wins,faults,status"
+_as_text = _cell
+
+# By format. Round robin and Swiss are scored here.
+_SCORERS: Mapping[str, Callable[[Database, Tournament], Scores]] = {}
 
 
-@dataclass(frozen=True)
 class Standings:
-    tournament: Tournament
-    divisions: list[tuple[Division, DivisionScore]]
-    overall: list[OverallTable]
+    """A tournament's scores, without the ranks that no game has earned yet."""
 
-    def to_dict(self) -> dict[str, Any]:
-        tournament, names = self.tournament, self.tournament.names
+    def __init__(self, tournament: Tournament, scores: Scores) -> None:
+        self.tournament, self.divisions = tournament, scores.divisions
+        self.names = scores.names or tournament.names
+        self.more, self.more_by_row, self.detail = scores.more, scores.more_by_row, scores.detail
+        self.overall, self.by_game = self._earned(scores.overall), self._earned(scores.by_game)
 
-        def overall_rows(table: OverallTable) -> list[dict[str, Any]]:
-            return [
-                {"rank": row.rank, "bot": names[row.bot]}
-                | {
-                    "points": _rounded(row.points, 4),
-                    "low": _rounded(row.low, 4),
-                    "high": _rounded(row.high, 4),
-                }
-                | {"close_to": [names[bot] for bot in row.close_to]}
-                for row in table.rows
-            ]
+    @cached_property
+    def bots(self) -> list[int]:
+        """Every bot that has a division: in the overall order, and then the others."""
+        tables: list[OverallTable | DivisionScore] = [*self.overall, *(score for _, score in self.divisions)]
+        return list(dict.fromkeys(row.bot for table in tables for row in table.rows))
 
-        def division_rows(score: DivisionScore) -> list[dict[str, Any]]:
-            return [
-                {"rank": row.rank, "bot": names[row.bot], "points": _rounded(row.points, 6)}
-                | {
-                    "rating": _rounded(row.rating, 1),
-                    "low": _rounded(row.low, 1),
-                    "high": _rounded(row.high, 1),
-                }
-                | {"games": row.games, "wins": _rounded(row.wins, 4), "faults": row.faults}
-                | {"benched": row.benched, "buchholz": _rounded(row.buchholz, 6)}
-                | {"close_to": [names[bot] for bot in row.close_to]}
-                for row in score.rows
-            ]
+    @cached_property
+    def outside(self) -> dict[int, str]:
+        """Why each bot that has a division is in no overall table."""
+        inside = {row.bot for table in self.overall for row in table.rows}
+        entered: dict[int, dict[str, None]] = {bot: {} for bot in sorted(self.bots) if bot not in inside}
+        played = set()
+        for division, score in self.divisions:
+            for row in score.rows:
+                entered.get(row.bot, {})[GAMES[division.game].title] = None
+                played |= {row.bot} if row.games else set()
+        games = len({division.game for division, _ in self.divisions})
+
+        def reason(bot: int) -> str:
+            if len(entered[bot]) < games:
+                return f"it plays only {listed(list(entered[bot]))}"
+            return "no other bot is ranked with it" if bot in played else "it has yet to play"
+
+        return {bot: reason(bot) for bot in entered if not self.tournament.entrants[bot].reference}
+
+    @cached_property
+    def disqualified(self) -> dict[str, str]:
+        """The reasons, by name."""
+        return {
+            self.names[e.number]: e.disqualified
+            for e in self.tournament.entrants
+            if e.disqualified is not None
+        }
+
+    @cached_property
+    def winners(self) -> list[dict[str, Any]]:
+        """Of each overall table, and of each card game."""
+        return [
+            first_place(table.game, self._overall_rows(table)) for table in (*self.overall, *self.by_game)
+        ]
+
+    def to_dict(self, head_to_head: bool = True, lazy: bool = False) -> dict[str, Any]:
+        """With `lazy`, each division's `head_to_head` is an iterator, which makes pairs on demand."""
+        tournament, names, ranked = self.tournament, self.names, set(self.bots)
+
+        def pairs(score: DivisionScore) -> dict[str, Any]:
+            rows = _head_to_head(score, names)
+            return {"head_to_head": rows if lazy else list(rows)} if head_to_head else {}
 
         return {
             "tournament": tournament.name,
@@ -57,66 +88,125 @@ class Standings:
             "games": tournament.games,
             "games_played": tournament.games_played,
             "bots": [
-                {"bot": entrant.name, "sha256": entrant.sha256, "games": list(entrant.games)}
-                for entrant in tournament.entrants
-                if not entrant.excluded
+                {"bot": names[e.number], "sha256": e.sha256, "games": list(e.games)}
+                for e in tournament.entrants
+                if not e.excluded and e.disqualified is None
             ],
-            "excluded": [{"bot": e.name, "reason": e.excluded} for e in tournament.entrants if e.excluded],
-            "overall": [row for table in self.overall if table.game is None for row in overall_rows(table)],
-            "overall_by_game": {table.game: overall_rows(table) for table in self.overall if table.game},
+            "excluded": [
+                {"bot": names[e.number], "reason": e.excluded}
+                for e in tournament.entrants
+                if e.excluded and e.disqualified is None and e.number not in ranked
+            ],
+            "overall": [row for t in self.overall if t.game is None for row in self._overall_rows(t)],
+            "overall_by_game": {
+                table.game: self._overall_rows(table) for table in self.overall if table.game
+            },
             "divisions": [
                 {"game": division.game, "players": division.players, "design": division.design}
-                | {"rows": division_rows(score)}
-                | {"head_to_head": _head_to_head(score, names)}
+                | {"rows": [self._division_row(division, row) for row in score.rows]}
+                | pairs(score)
                 for division, score in self.divisions
             ],
+            "format": tournament.format,
+            "season": tournament.season,
+            "winners": self.winners,
+            "outside": [{"bot": names[bot], "reason": reason} for bot, reason in self.outside.items()],
+            "disqualified": [{"bot": bot, "reason": reason} for bot, reason in self.disqualified.items()],
+            **self.more,
         }
 
+    def _overall_rows(self, table: OverallTable) -> list[dict[str, Any]]:
+        return [
+            {
+                "rank": row.rank,
+                "bot": self.names[row.bot],
+                "points": _rounded(row.points, 4),
+                "low": _rounded(row.low, 4),
+                "high": _rounded(row.high, 4),
+                "close_to": [self.names[bot] for bot in row.close_to],
+                **self.more_by_row.get((None, row.bot), {}),
+            }
+            for row in table.rows
+        ]
 
-def to_csv(standings: dict[str, Any]) -> str:
-    """One line for each bot in each division."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, _CSV_COLUMNS.split(","), extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    for division in standings["divisions"]:
-        for row in division["rows"]:
-            line = {**standings, **division, **row}
-            writer.writerow(line | {key: _as_text(line[key]) for key in ("tournament", "bot")})
-    return text.getvalue()
+    def _division_row(self, division: Division, row: Row) -> dict[str, Any]:
+        return {
+            "rank": row.rank if has_rank(row) else None,
+            "bot": self.names[row.bot],
+            "points": _rounded(row.points, 6),
+            "rating": _rounded(row.rating, 1),
+            "low": _rounded(row.low, 1),
+            "high": _rounded(row.high, 1),
+            "games": row.games,
+            "wins": _rounded(row.wins, 4),
+            "faults": row.faults,
+            "benched": row.benched,
+            "buchholz": _rounded(row.buchholz, 6),
+            "close_to": [self.names[bot] for bot in row.close_to],
+            **self.more_by_row.get((division.id, row.bot), {}),
+        }
+
+    def _earned(self, tables: list[OverallTable]) -> list[OverallTable]:
+        """The tables without the bots that have yet to play in them."""
+        earned = []
+        for table in tables:
+            scores = [score for division, score in self.divisions if table.game in (None, division.game)]
+            rows = [row for score in scores for row in score.rows]
+            if any(row.games for row in rows):
+                earned.append(_only(table, {row.bot for row in rows if has_rank(row)}))
+        return earned
+
+
+def has_rank(row: Row) -> bool:
+    """A bot that has yet to play is neither ahead of another nor level with it."""
+    return row.rating is not None or row.benched
 
 
 def load_standings(database: Database, tournament: Tournament) -> Standings:
-    divisions = []
+    return Standings(tournament, _SCORERS.get(tournament.format, _score)(database, tournament))
+
+
+def _score(database: Database, tournament: Tournament) -> Scores:
+    out = disqualified(tournament)
+    divisions: Divisions = []
     for division in tournament.divisions:
+        rounds = (
+            [Round(each.tables, None if each.bye in out else each.bye) for each in division.paired_rounds]
+            if division.is_swiss
+            else None
+        )
         score = score_division(
-            read_outcomes(database, tournament, division.game_ids),
-            division.bots,
+            without_disqualified(read_outcomes(database, tournament, division.game_ids), tournament),
+            [bot for bot in division.bots if bot not in out],
             benched=[entrant.number for entrant in tournament.entrants if division.game in entrant.benched],
-            rounds=division.paired_rounds if division.is_swiss else None,
+            rounds=rounds,
         )
         divisions.append((division, score))
-    return Standings(
-        tournament, divisions, overall([(division.game, score) for division, score in divisions])
+    return Scores(divisions, *overall_tables(divisions))
+
+
+def _only(table: OverallTable, bots: set[int]) -> OverallTable:
+    rows = [row for row in table.rows if row.bot in bots]
+    if len(rows) == len(table.rows):
+        return table
+    ranks = shared_ranks({row.bot: -row.rank for row in rows})
+    kept = (
+        replace(row, rank=ranks[row.bot], close_to=tuple(b for b in row.close_to if b in bots))
+        for row in rows
     )
+    return OverallTable(table.game, tuple(kept))
 
 
-def _head_to_head(score: DivisionScore, names: list[str]) -> list[dict[str, Any]]:
-    return [
-        {
-            "bot": names[bot],
-            "opponent": names[other],
-            "games": meeting.games,
-            "share": round(meeting.share, 4),
-        }
-        for (bot, other), meeting in score.head_to_head.items()
-        if bot < other
-    ]
+def _head_to_head(score: DivisionScore, names: list[str]) -> Iterator[dict[str, Any]]:
+    for (bot, other), meeting in score.head_to_head.items():
+        if bot < other:
+            yield {
+                "bot": names[bot],
+                "opponent": names[other],
+                "games": meeting.games,
+                "share": round(meeting.share, 4),
+            }
 
 
 def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a name as a formula, even one that splits cells at semicolons."""
-    return re.sub(r"(^|;)(?=[\s\"]*[-+=@\uff0b\uff0d\uff1d\uff20])", r"\1'", cell)

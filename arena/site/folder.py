@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, KeysView
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -23,6 +23,7 @@ class Manifest(msgspec.Struct):
 
     files: dict[str, str]  # hashes, by path
     stamps: dict[str, str]  # by folder: a hash of all that its files were made from
+    shows: list[str] = []  # "sources" and "logs", if it does
 
 
 def check_folder(site: Path, db: Path) -> None:
@@ -56,19 +57,37 @@ class Draft:
         self._folder, self._site = folder, site
         self._old, self._new = _read_manifest(site), Manifest({}, {})
 
-    def write(self, path: str, content: str | bytes) -> None:
-        data = content.encode() if isinstance(content, str) else content
-        self._place(path).write_bytes(data)
-        self._new.files[path] = sha256(data).hexdigest()
+    @property
+    def earlier(self) -> Manifest:
+        return self._old
+
+    @property
+    def files(self) -> KeysView[str]:
+        return self._new.files.keys()
+
+    def shows(self, extras: list[str]) -> None:
+        self._new.shows = extras
+
+    def write(self, path: str, content: str | bytes | Iterable[str]) -> None:
+        digest = sha256()
+        with self._place(path).open("wb") as file:
+            for piece in [content] if isinstance(content, (str, bytes)) else content:
+                data = piece.encode() if isinstance(piece, str) else piece
+                file.write(data)
+                digest.update(data)
+        self._new.files[path] = digest.hexdigest()
 
     def read(self, path: str) -> bytes:
         return (self._folder / path).read_bytes()
 
     def reuse(self, folder: str, stamp: str) -> bool:
-        """Record a folder's stamp. If it is the stamp of last time, carry over its files, if intact."""
+        """Record a folder's stamp. If it is the stamp of last time, carry over its files, if intact.
+
+        An empty stamp is for a folder that must be written each time.
+        """
         self._new.stamps[folder] = stamp
         files = {path: digest for path, digest in self._old.files.items() if path.startswith(f"{folder}/")}
-        if self._old.stamps.get(folder) != stamp or not all(map(self._is_intact, files)):
+        if not stamp or self._old.stamps.get(folder) != stamp or not all(map(self._is_intact, files)):
             return False
         for path in files:
             swap.link_or_copy(self._site / path, self._place(path))
@@ -117,7 +136,7 @@ class Draft:
 
 @contextmanager
 def drafting(site: Path) -> Iterator[Draft]:
-    """Hold the site against other publishers. The draft replaces it only if the block succeeds."""
+    """Hold the site against other publishers. Nothing changes until the draft is installed."""
     site = site.resolve()
     site.parent.mkdir(parents=True, exist_ok=True)
     with swap.locked(site):
@@ -126,9 +145,7 @@ def drafting(site: Path) -> Iterator[Draft]:
         shutil.rmtree(folder, ignore_errors=True)  # of a publisher that was killed
         folder.mkdir()
         try:
-            draft = Draft(folder, site)
-            yield draft
-            draft.install()
+            yield Draft(folder, site)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
+from arena.roster.names import name_key
 from arena.store.tables import Division
 
 ASSETS = "assets"
@@ -33,11 +34,24 @@ def _slug(name: str) -> str:
     return f"{words or 'x'}--{sha256(name.encode(errors='replace')).hexdigest()[:8]}"
 
 
+def season_page(label: str) -> str:
+    """No tournament's folder has a dot in its name, so the two cannot clash."""
+    return f"season-{_slug(name_key(label))}.html"
+
+
+def bot_page(name: str) -> str:
+    return f"bots/{_slug(name)}.html"
+
+
 class Paths:
     """The files of one tournament, from its folder."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._bots = slugs(names)
+    def __init__(self, names: Mapping[int, str]) -> None:
+        """`names` are those of the bots that have a page, by roster number."""
+        self._bots = dict(zip(names, slugs(names.values()), strict=True))
+
+    def has_bot(self, number: int) -> bool:
+        return number in self._bots
 
     def bot(self, number: int) -> str:
         return f"bots/{self._bots[number]}.html"

@@ -1,81 +1,235 @@
 """Writing the whole site."""
 
 import json
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from arena.errors import ArenaError
+import msgspec
+
+from arena.errors import ArenaError, UsageError
+from arena.reports.exports import export_game
+from arena.reports.places import listed
+from arena.reports.season import Summary
 from arena.resources import resource
+from arena.site.across import Listed, shared_files
 from arena.site.folder import Draft, check_folder, drafting
-from arena.site.options import SiteOptions
-from arena.site.paths import ASSETS, slugs
-from arena.site.render import render
-from arena.site.rules import read_rules
-from arena.site.tournament import tournament_files
-from arena.site.verdict import verdicts
-from arena.store.database import Database, reading
+from arena.site.memory import apply_choices, shown_tournaments, site_options
+from arena.site.options import SiteChoices, SiteOptions
+from arena.site.paths import slugs
+from arena.site.privacy import private_words
+from arena.site.tournament import shows_games, tournament_files
+from arena.store.database import Database, reading, writing
 from arena.store.games import count_games
+from arena.store.sites import deal_is_whole, read_site, save_site
 from arena.store.tables import Tournament
 from arena.store.tournaments import all_tournaments, find_tournament
+from arena.text import counted
 
-_DEFAULTS = SiteOptions()
+_AS_REMEMBERED = SiteChoices()
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `arena publish` takes beyond the names and the `SiteChoices`."""
+
+    everything: bool = False  # bring back all that were withdrawn
+    private: Sequence[str] = ()  # tournaments to make so
+    public: Sequence[str] = ()
+    games: Sequence[tuple[str | None, int]] = ()  # each a tournament's name, and an id
+    sources: bool = False
+    logs: bool = False
+
+
+_NOTHING_MORE = Request()
+
+
+@dataclass(frozen=True)
+class Published:
+    page: Path  # to open
+    tournaments: list[str]
+    removed: list[str]  # tournaments that the site held until now
+    withdrawn: list[str]
+    notes: list[str]  # for the organiser: what was removed, and what is kept off
 
 
 def publish(
-    db: Path, names: Sequence[str], site: Path, *, front: str | None = None, options: SiteOptions = _DEFAULTS
-) -> Path:
-    """Write the site for those tournaments, or for all but the private.
+    db: Path,
+    names: Sequence[str],
+    site: Path,
+    *,
+    front: str | None = None,
+    choices: SiteChoices = _AS_REMEMBERED,
+    request: Request = _NOTHING_MORE,
+) -> Published:
+    """Write the site as it was left, but for the choices given. Naming tournaments withdraws the others.
 
-    Returns the page to open: that of the tournament called `front`, or else the index.
+    `front` is the tournament that has just been played: its page is the one to open.
     """
     check_folder(site, db)
     with reading(db) as database:
-        _choose(database, names)  # so that a wrong name or database changes nothing on disk
+        _Edition(database, site, names, choices, request, front)  # so that a mistake changes nothing on disk
     try:
         # Read only once the site is ours, so that the last to publish has the latest results.
-        with drafting(site) as draft, reading(db) as database:
-            folders = _write(draft, database, _choose(database, names), options)
+        with drafting(site) as draft:
+            with reading(db) as database:
+                edition = _Edition(database, site, names, choices, request, front)
+                published = edition.write(draft)
+            draft.install()
+            edition.remember(db)
     except OSError as error:
         cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
         raise ArenaError(f"The site {site} could not be written, and is as it was. {cause}.") from error
-    return site / folders.get(front or "", "") / "index.html"
+    return published
 
 
-def _choose(database: Database, names: Sequence[str]) -> list[Tournament]:
-    named = {find_tournament(database, name).id for name in names}
-    return [each for each in all_tournaments(database) if (each.id in named if named else not each.private)]
+def mirror(db: Path, site: Path, folder: Path, *, leave_out: int | None = None) -> Published:
+    """Write into a server's own `folder` what `site` would hold, but for the tournament with that id.
+
+    Nothing is remembered, and the database is only read.
+    """
+    with drafting(folder) as draft, reading(db) as database:
+        edition = _Edition(database, site, (), _AS_REMEMBERED, _NOTHING_MORE, None)
+        edition.host(leave_out)
+        published = edition.write(draft)
+        draft.install()
+    return published
 
 
-def _write(
-    draft: Draft, database: Database, tournaments: list[Tournament], options: SiteOptions
-) -> dict[str, str]:
-    """Returns each tournament's folder, by name."""
-    names = [tournament.name for tournament in tournaments]
-    folders = dict(zip(names, slugs(names), strict=True))
-    listed = []
-    for tournament in reversed(tournaments):
-        folder = folders[tournament.name]
-        if not (tournament.finished_at and draft.reuse(folder, _stamp(database, tournament, options))):
-            for path, content in tournament_files(database, tournament, options):
+class _Edition:
+    """What the site is about to hold."""
+
+    def __init__(
+        self,
+        database: Database,
+        site: Path,
+        names: Sequence[str],
+        choices: SiteChoices,
+        request: Request,
+        front: str | None,
+    ) -> None:
+        self._database, self._site, self._front = database, site, front
+        self._notes: list[str] = []
+        self._memory = memory = read_site(database, site)
+        self._before = memory.contents()
+        self._all = all_tournaments(database)
+
+        named, private, public = (self._ids(each) for each in (names, request.private, request.public))
+        if both := (named | public) & (private | (self._ids(choices.withdraw) if names else set())):
+            name = next(each.name for each in self._all if each.id in both)
+            raise UsageError(f"{name!r} cannot be both shown and kept off the site.")
+        self._privacy = dict.fromkeys(private, True) | dict.fromkeys(public, False)
+        for tournament in self._all:
+            tournament.private = self._privacy.get(tournament.id, tournament.private)  # saved by `remember`
+            if tournament.id in named | public or request.everything:
+                memory.listing(tournament).withdrawn = False
+            elif named and not tournament.private:
+                memory.listing(tournament).withdrawn = True
+        apply_choices(database, memory, choices, self._notes.append if front else None)
+        self._options = site_options(memory, sources=request.sources, logs=request.logs)
+        self._shown = shown_tournaments(database, memory, named)
+        for game in request.games:
+            self._name_game(*game)
+
+    def _ids(self, names: Sequence[str]) -> set[int]:
+        return {find_tournament(self._database, name).id for name in names}
+
+    def _name_game(self, name: str | None, id: int) -> None:
+        tournament = (
+            self._shown[-1] if name is None and self._shown else find_tournament(self._database, name)
+        )
+        game = f"Game {id} of {tournament.name!r} cannot be published"
+        if tournament.id not in [each.id for each in self._shown]:
+            raise UsageError(f"{game}: the tournament is private or withdrawn.")
+        if not shows_games(tournament):
+            raise UsageError(f"{game}: a gauntlet's deals stay secret, for late entries.")
+        export_game(self._database, tournament, id)  # which explains an id that is not there
+        if not deal_is_whole(self._database, tournament, id):
+            raise UsageError(f"{game} until its deal has been played from every seat.")
+        listing = self._memory.listing(tournament)
+        listing.named = sorted({*listing.named, id})
+
+    def host(self, leave_out: int | None) -> None:
+        self._options = replace(self._options, hosted=True)
+        self._shown = [each for each in self._shown if each.id != leave_out]
+
+    def write(self, draft: Draft) -> Published:
+        names = [tournament.name for tournament in self._shown]
+        folders = dict(zip(names, slugs(names), strict=True))
+        entries = [self._write_tournament(draft, each, folders[each.name]) for each in self._shown]
+        for path, content in shared_files(entries, self._options, draft):
+            draft.write(path, content)
+        for tournament in self._all:
+            if tournament.name not in folders or tournament.private:  # so that nothing carries over
+                listing = self._memory.listing(tournament)
+                listing.replays, listing.named = [], []
+
+        known = {slugs([each.name])[0]: each.name for each in self._all}
+        removed = [
+            known.get(folder, folder) for folder in draft.earlier.stamps if folder not in folders.values()
+        ]
+        withdrawn = [e.name for e in self._all if self._memory.listing(e).withdrawn and not e.private]
+        draft.shows([what for what in ("sources", "logs") if getattr(self._options, what)])
+        self._notes += self._changes(draft, removed, withdrawn)
+        page = self._site / folders.get(self._front or "", "") / "index.html"
+        return Published(page, names, removed, withdrawn, self._notes)
+
+    def _write_tournament(self, draft: Draft, tournament: Tournament, folder: str) -> Listed:
+        listing = self._memory.listing(tournament)
+        earlier = {*listing.replays, *_replays(draft.earlier.files, folder)}
+        made_from = stamp(self._database, tournament, self._options, listing.named)
+        if not draft.reuse(folder, made_from if tournament.finished_at else ""):
+            for path, content in tournament_files(
+                self._database, tournament, self._options, earlier, listing.named
+            ):
                 draft.write(f"{folder}/{path}", content)
-        listed.append((tournament, folder, verdicts(json.loads(draft.read(f"{folder}/standings.json")))))
+        listing.replays = sorted(_replays(draft.files, folder))
+        if gone := earlier.difference(listing.replays):
+            self._notes.append(
+                f"Removed {counted(len(gone), 'replay')} of {tournament.name}, to keep within the cap."
+            )
+        return Listed(
+            tournament, folder, msgspec.json.decode(draft.read(f"{folder}/standings.json"), type=Summary)
+        )
 
-    latest = tournaments[-1] if tournaments else None
-    draft.write("index.html", render("index.html", root="", options=options, listed=listed))
-    draft.write("rules.html", render("rules.html", root="", options=options, rules=read_rules()))
-    draft.write("enter.html", render("enter.html", root="", options=options, latest=latest))
-    for asset in sorted(resource(f"templates/site/{ASSETS}").glob("[!.]*")):
-        draft.write(f"{ASSETS}/{asset.name}", asset.read_bytes())
-    return folders
+    def _changes(self, draft: Draft, removed: list[str], withdrawn: list[str]) -> Iterator[str]:
+        if removed:
+            yield f"Removed from the site: {listed(removed, 20)}."
+        for what in draft.earlier.shows:
+            if not getattr(self._options, what):
+                yield f"Removed the bots' {what} from the site: only `arena publish --{what}` shows them."
+        if withdrawn:
+            yield f"Withdrawn: {listed(withdrawn)}. `arena publish --all` brings back what is withdrawn."
+
+    def remember(self, db: Path) -> None:
+        if self._memory.contents() == self._before and not self._privacy:
+            return
+        try:
+            with writing(db) as database, database.transaction():
+                save_site(database, self._memory)
+                for tournament in all_tournaments(database):
+                    tournament.private = self._privacy.get(tournament.id, tournament.private)
+        except ArenaError as error:
+            if self._privacy:
+                raise ArenaError(
+                    f"The site is written, but what is private has not changed: {error}"
+                ) from None
+            self._notes.append(f"The site is written, but its choices will not be remembered: {error}")
 
 
-def _stamp(database: Database, tournament: Tournament, options: SiteOptions) -> str:
-    """A finished tournament's games never change, so its pages depend on this alone."""
+def _replays(paths: Iterable[str], folder: str) -> set[int]:
+    pattern = re.compile(rf"{re.escape(folder)}/games/(\d{{1,18}})\.html")
+    return {int(match[1]) for path in paths if (match := pattern.fullmatch(path))}
+
+
+def stamp(database: Database, tournament: Tournament, options: SiteOptions, named: Sequence[int] = ()) -> str:
+    """A hash of all that a tournament's pages are made from. Its stored games never change."""
     rows = [row.model_dump(mode="json") for row in (tournament, *tournament.entrants, *tournament.divisions)]
-    made_from = [_program_hash(), repr(options), count_games(database, tournament), rows]
-    return sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()
+    made_from = [_program_hash(), repr(options), count_games(database, tournament), rows, named]
+    return sha256(json.dumps([*made_from, private_words(database)], sort_keys=True).encode()).hexdigest()
 
 
 @cache

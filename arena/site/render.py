@@ -7,20 +7,26 @@ from markupsafe import Markup
 
 from arena.engine.registry import GAMES
 from arena.games.pili.missions import MISSIONS
+from arena.reports.places import headline, listed
+from arena.reports.standings import has_rank
 from arena.resources import resource
 from arena.site import formats
 from arena.site.games.pili import bid_accuracy
+from arena.site.paths import bot_page
 from arena.text import counted, escape_controls
 
 
-def render(template: str, **context: object) -> str:
-    return _environment().get_template(template).render(context)
+def render(template: str | list[str], **context: object) -> str:
+    """Of several templates, the first that exists."""
+    return (
+        _environment().select_template([template] if isinstance(template, str) else template).render(context)
+    )
 
 
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(resource("templates/site")),
+        loader=FileSystemLoader([resource("templates/site"), resource("templates")]),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_shown,
@@ -29,13 +35,18 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(GAMES=GAMES, MISSIONS=MISSIONS, Axis=formats.Axis)
+    environment.globals.update(
+        GAMES=GAMES, MISSIONS=MISSIONS, Axis=formats.Axis, headline=headline, has_rank=has_rank
+    )
     environment.filters.update(
         bid_accuracy=bid_accuracy,
+        bot_page=bot_page,
         counted=counted,
+        game_title=lambda name: GAMES[name].title,
         cpu=formats.cpu,
         day=formats.day,
         heat=formats.heat,
+        in_words=listed,
         look_up=lambda key, table: table[key],
         number=formats.number,
         ordinal=formats.ordinal,

@@ -1,31 +1,52 @@
 """Which games get a replay. The tournament's page explains this order to its readers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from math import ceil
 
 from arena.reports.standings import Standings
 from arena.site.survey import Appearance, Profile
+from arena.store.tables import Tournament
+
+NOTABLE_REPLAYS = 400  # the cap, unless the organiser sets one
 
 
-def choose_replays(standings: Standings, profiles: Sequence[Profile], most: int) -> list[Appearance]:
+def notable_games(standings: Standings, profiles: Sequence[Profile]) -> list[int]:
     """Each division's leader's best game; then the bots take turns, from the top of the standings."""
-    leaders = (profiles[score.rows[0].bot].forms[division.id].best for division, score in standings.divisions)
-    wishes = [_wishes(bot, profiles[bot], standings) for bot in ranked_bots(standings)]
-    chosen: dict[int, Appearance] = {}
-    for appearance in filter(None, chain(leaders, *zip_longest(*wishes))):
-        chosen.setdefault(appearance.id, appearance)
-    return sorted(islice(chosen.values(), most), key=lambda appearance: appearance.id)
+    ranks = {d.id: {row.bot: row.rank for row in score.rows} for d, score in standings.divisions}
+    leaders = (profiles[s.rows[0].bot].forms[d.id].best for d, s in standings.divisions if s.rows)
+    wishes = [
+        _wishes(profiles[bot], {id: of[bot] for id, of in ranks.items() if bot in of})
+        for bot in standings.bots
+    ]
+    return list(dict.fromkeys(each.id for each in filter(None, chain(leaders, *zip_longest(*wishes)))))
 
 
-def ranked_bots(standings: Standings) -> list[int]:
-    """Every bot that has a division: in the overall order, and then those that play one card game."""
-    overall = [row.bot for table in standings.overall for row in table.rows]
-    return list(dict.fromkeys(overall + [row.bot for _, score in standings.divisions for row in score.rows]))
+def choose_replays(
+    tournament: Tournament,
+    notable: Sequence[int],
+    public: Collection[int],
+    earlier: Collection[int],
+    cap: int | None,
+) -> list[int]:
+    """Out of the `public` games. Those published `earlier` stay while the cap allows, as links lead to them.
+
+    A cap that the organiser set is filled up with other games.
+    """
+    others = [] if cap is None else sorted(public, key=lambda id: id * 2654435761 % 2**32)  # evenly spread
+    cap = NOTABLE_REPLAYS if cap is None else cap
+    kept = {id for id in earlier if id in public}
+    if tournament.is_ladder:  # it never ends, so its oldest replays must give way
+        first = notable[: cap // 2]
+    else:
+        first = [id for id in notable if id in kept]
+        if not tournament.finished_at:  # leave room for the games to come
+            cap = max(min(len(kept), cap), ceil(cap * tournament.games_played / max(tournament.games, 1)))
+    return list(islice(dict.fromkeys(chain(first, sorted(kept, reverse=True), notable, others)), cap))
 
 
-def _wishes(bot: int, profile: Profile, standings: Standings) -> Iterator[Appearance]:
-    """The games that its author would most like to see, in order."""
-    ranks = {division.id: row.rank for division, s in standings.divisions for row in s.rows if row.bot == bot}
+def _wishes(profile: Profile, ranks: dict[int, int]) -> Iterator[Appearance]:
+    """The games that its author would most like to see, in order. `ranks` are the bot's, by division."""
     forms = [profile.forms[division] for division in sorted(ranks, key=ranks.__getitem__)]
     bests, worsts = [form.best for form in forms], [form.worst for form in reversed(forms)]
     faults = filter(None, chain(*zip_longest(*profile.faulted.values())))  # one of each kind first

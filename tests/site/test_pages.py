@@ -33,7 +33,8 @@ def test_no_link_is_broken_and_no_page_is_an_orphan(site):
             if link.fragment and target.parent.name != "games":
                 assert link.fragment in [attrs.get("id") for _, attrs in pages[target].tags], (path, link)
             reached |= {target} - {path}
-    assert reached == {path for path in site.rglob("[!.]*") if path.is_file()}
+    latest = set(site.glob("latest/**/*"))  # an address to hand out, which no page needs
+    assert reached - latest == {path for path in site.rglob("[!.]*") if path.is_file()} - latest
 
 
 def test_the_index_lists_winners_and_dates_newest_first(site, season):

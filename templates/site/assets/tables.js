@@ -1,4 +1,4 @@
-// Sorting, and finding a bot. The tables are complete without this script.
+// Sorting, finding a bot, and explaining marks. The tables are complete without this script.
 "use strict";
 
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
@@ -27,24 +27,64 @@ function sortBy(header, rows) {
   table.tBodies[0].append(...[...rows].sort(compare));
 }
 
-for (const header of document.querySelectorAll("th[data-sort]")) {
-  const rows = [...header.closest("table").tBodies[0].rows]; // ties keep the page's own order
-  const button = document.createElement("button");
-  button.append(...header.childNodes);
-  button.addEventListener("click", () => sortBy(header, rows));
-  header.append(button);
+function setUpSorting() {
+  for (const header of document.querySelectorAll("th[data-sort]:not(:has(button))")) {
+    const rows = [...header.closest("table").tBodies[0].rows]; // ties keep the page's own order
+    const button = document.createElement("button");
+    button.append(...header.childNodes);
+    button.addEventListener("click", () => sortBy(header, rows));
+    header.append(button);
+  }
 }
 
-const finder = document.querySelector(".finder");
-if (finder) {
+function setUpFinder() {
+  const box = document.querySelector(".finding[hidden]");
+  if (!box) return;
+  const [finder, status] = box.children;
   const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
-  finder.hidden = false;
+  box.hidden = false;
   finder.addEventListener("input", () => {
     const wanted = plain(finder.value);
-    const matches = (link) => plain(link.textContent).includes(wanted);
-    for (const item of document.querySelectorAll("tbody tr, .swiss-tables li")) {
-      const bots = [...item.querySelectorAll("a[href^='bots/']")];
-      item.hidden = bots.length > 0 && !bots.some(matches);
+    const found = new Set();
+    for (const item of document.querySelectorAll("tbody tr, .swiss-tables li, .pairs > div")) {
+      const names = [...item.querySelectorAll("[data-bot], a[href^='bots/']")].map((bot) => bot.textContent);
+      const matches = names.filter((name) => plain(name).includes(wanted));
+      item.hidden = names.length > 0 && matches.length === 0;
+      for (const name of matches) found.add(name);
     }
+    const count = found.size === 1 ? "1 bot matches" : `${found.size} bots match`;
+    status.textContent = wanted ? `${found.size ? count : "No bot matches"} “${finder.value.trim()}”.` : "";
   });
 }
+
+// A phone has no hover, so a tap or a key shows what a mark means.
+const told = document.createElement("p");
+told.className = "told";
+told.setAttribute("role", "status");
+document.querySelector("footer").append(told);
+
+function setUpMarks() {
+  for (const mark of document.querySelectorAll(":not(button) > abbr:is(.close, .tells)")) {
+    const button = document.createElement("button");
+    button.className = "reveal";
+    button.setAttribute("aria-label", `${mark.textContent}: ${mark.title}`);
+    mark.replaceWith(button);
+    button.append(mark);
+  }
+}
+
+document.addEventListener("click", (event) => {
+  told.textContent = event.target.closest("button.reveal")?.firstChild.title ?? "";
+});
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") told.textContent = "";
+});
+
+function setUp() {
+  setUpSorting();
+  setUpFinder();
+  setUpMarks();
+}
+
+setUp();
+document.addEventListener("refreshed", setUp); // a live page has replaced its content

@@ -1,0 +1,81 @@
+"""Writing the site."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from arena.errors import UsageError
+from arena.site import SiteChoices, publish
+from arena.site.publishing import Request
+from arena.store.database import DatabasePath, database_path
+from arena.tournaments.declared import DEFAULT_SITE
+
+Names = str | Iterable[str]
+
+
+def publish_site(
+    names: Names = (),
+    *,
+    site: str | os.PathLike[str] = DEFAULT_SITE,
+    title: str | None = None,
+    repository: str | None = None,
+    replays: int | None = None,
+    best: int | None = None,
+    game: int | str | Iterable[int | str] = (),
+    withdraw: Names = (),
+    all: bool = False,
+    private: Names = (),
+    public: Names = (),
+    sources: bool = False,
+    logs: bool = False,
+    db: DatabasePath = None,
+) -> dict[str, Any]:
+    """Write the static site, all or nothing. Whatever is not given stays as it was left for that folder.
+
+    Returns the `page` to open, the `tournaments` on the site, those just `removed`, those `withdrawn`, and
+    `notes` that say so in words.
+
+    Args:
+        names: The tournaments to show; the others are withdrawn. A private one is shown only this time.
+        site: The folder: a new or empty one, or one that holds a site.
+        title: The site's name.
+        repository: Where entrants open pull requests. Empty for nowhere.
+        replays: How many games of each tournament get a replay. Until it is set, the notable ones, up to 400.
+        best: In a season's table, count each bot's best results, this many. 0 for all.
+        game: Games to publish beyond the cap, such as `"spring:17"`, or `17` in the newest tournament shown.
+        withdraw: Tournaments to keep off this site.
+        all: Bring back every tournament that was withdrawn.
+        private: Tournaments to make private, which keeps them off every site and the server.
+        public: Tournaments to make public, and to bring back.
+        sources: Show each bot's source, only this time.
+        logs: Show each bot's output and the texts of its faults, only this time.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: A name or a choice is wrong, or the folder cannot be written. The site is as it was.
+    """
+    names = _list(names)
+    if names and all:
+        raise UsageError("Name the tournaments to show, or give --all, and not both.")
+    games = [_game_id(text) for text in ([game] if isinstance(game, (int, str)) else game)]
+    published = publish(
+        database_path(db),
+        names,
+        Path(site).expanduser(),
+        choices=SiteChoices(title, repository, replays, _list(withdraw), best),
+        request=Request(all, _list(private), _list(public), games, sources, logs),
+    )
+    return asdict(published) | {"page": str(published.page)}
+
+
+def _list(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _game_id(game: int | str) -> tuple[str | None, int]:
+    name, _, number = str(game).rpartition(":")
+    if not (number.strip().isdecimal() and len(number) < 19):
+        raise UsageError(f"A game to publish must look like 17 or spring:17, not {game!r}.")
+    return name or None, int(number)
