@@ -1,68 +1,52 @@
 """`arena play`: a person's seat at the table."""
 
 import sys
+from collections.abc import Callable
 
 import click
 
 from arena.cli.terminal import say
-from arena.engine.state import State
+from arena.engine.game import Game
+from arena.engine.rulebook import rules_of
+from arena.engine.state import State, View
 from arena.errors import ArenaError
-from arena.games.narration import card_name, card_names, narrate
-from arena.games.pili.view import JOKER, PiliView
-from arena.games.steal import StealView
 from arena.text import escape_controls
 
-_ALSO_TYPED = {
-    StealView.game: {
-        "1": 1,
-        "t": 10,
-        "11": 11,
-        "12": 12,
-        "13": 13,
-        "ace": 1,
-        "jack": 11,
-        "queen": 12,
-        "king": 13,
-    },
-    PiliView.game: {"j": JOKER, "56": JOKER},
-}
+_HELP = """\
+Type one of the choices in brackets, and press Enter. Or type:
+  table   to see the table and your hand again
+  hint    for the move that the stand-in would make
+  rules   for the rules of the game
+  quit    to leave"""
 
 
 class Person:
-    """A `Player` who is shown the view, and types the move."""
+    """A `Player` who is shown the view, and types the move. `hint` is a `choose` function."""
 
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
-        self._seat = self._told = 0
+    def __init__(self, game: Game, names: list[str], hint: Callable[[View], int]) -> None:
+        self._game, self._presenter, self._names, self._hint = game, game.presenter, names, hint
+        self._told = 0
 
     def begin(self, seat: int, seed: int) -> None:
-        self._seat = seat
+        self._seat, self._narrator = seat, self._presenter.narrator(self._names, seat)
+        say(f"You are {self._names[seat]}, in seat {seat}. Type help for help.\n")
 
     def choose(self, state: State) -> tuple[int, int]:
         self._tell_news(state)
         view = state.view(self._seat)
-        say()
-        if isinstance(view, StealView):
-            self._show_steal(view)
-        elif isinstance(view, PiliView):
-            self._show_pili(view)
-        hidden = view.hand_sizes[view.seat] - len(view.hand)
-        say(f"  Your hand: {' '.join([card_names(view.game, view.hand), *'?' * hidden]).strip() or 'empty'}")
-
-        is_card = view.phase in ("play", "pass")
-        labels = {move: card_name(view.game, move) if is_card else str(move) for move in view.legal}
-        answers = {label.lower(): move for move, label in labels.items()}
-        if is_card:
-            answers |= {text: move for text, move in _ALSO_TYPED[view.game].items() if move in labels}
-        elif view.phase == "name":
-            answers |= {self._names[move].lower(): move for move in view.legal}
-            labels = {move: f"{move} for {self._names[move]}" for move in view.legal}
-        choices = "0 to 56" if view.phase == "joker" else ", ".join(labels.values())
-        question = {"joker": "Value your Joker", "name": "Name a player"}.get(view.phase, view.phase.title())
-        if isinstance(view, PiliView) and view.pass_to is not None:
-            question = f"Pass to {self._names[view.pass_to]}"
+        self._show(view)
+        question, choices, answers = self._presenter.prompt(view, self._names)
         while (answer := _ask(f"{question} ({choices})")) not in answers:
-            say(f"That is not one of the choices: {choices}. To leave, type quit.")
+            if answer in ("help", "h", "?"):
+                say(_HELP)
+            elif answer == "table":
+                self._show(view)
+            elif answer == "hint":
+                say(f"The stand-in would choose {self._presenter.move_name(view.phase, self._hint(view))}.")
+            elif answer == "rules":
+                say(rules_of(self._game))
+            else:
+                say(f"That is not one of the choices: {choices}. For help, type help. To leave, type quit.")
         return answers[answer], 0
 
     def finish(self, state: State, places: tuple[int, ...], faulted: tuple[int, ...]) -> None:
@@ -70,34 +54,18 @@ class Person:
         say()
 
     def _tell_news(self, state: State) -> None:
-        history = state.view(self._seat).history
+        history = state.events[self._seat]
         for event in history[self._told :]:
-            if event.kind != "see":
-                say(narrate(state.game, event, self._names))
+            if words := self._narrator.tell(event):
+                say(words)
         self._told = len(history)
 
-    def _show_steal(self, view: StealView) -> None:
-        say(f"  Open piles: {card_names(view.game, view.centre) or 'none'}. Stock: {view.stock} cards.")
-        for name, top, pile in zip(self._names, view.tops, view.piles, strict=True):
-            say(
-                f"  {name}: "
-                + ("no pile" if top is None else f"{pile} cards, {card_name(view.game, top)} on top")
-            )
-
-    def _show_pili(self, view: PiliView) -> None:
-        mission = f"Mission: {view.mission.text}" if view.mission else "No Mission."
-        say(f"  {mission} Tricks: {view.tricks}. The game ends at {view.limit} Pilis.")
-        for seat, name in enumerate(self._names):
-            bid = "no bid yet" if view.bids[seat] is None else f"bid {view.bids[seat]}, won {view.won[seat]}"
-            hand = view.visible_hands[seat]
-            holds = f", holds {card_names(view.game, hand)}" if hand else ""
-            say(f"  {name}: {bid}, Pilis {view.pilis[seat] + view.pending_pilis[seat]}{holds}")
-        if plays := [play for play in view.trick if play.value is not None]:
-            shown = (
-                f"{'Joker as ' * (play.card == JOKER)}{play.value} ({self._names[play.seat]})"
-                for play in plays
-            )
-            say(f"  On the table: {', '.join(shown)}")
+    def _show(self, view: View) -> None:
+        say()
+        for line in self._presenter.describe_table(view, self._names):
+            say(f"  {line}")
+        hidden = "?" * (view.hand_sizes[view.seat] - len(view.hand))
+        say(f"  Your hand: {' '.join([*map(self._presenter.card_name, view.hand), *hidden]) or 'empty'}")
 
 
 def _ask(question: str) -> str:

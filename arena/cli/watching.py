@@ -48,7 +48,7 @@ def play(game: str, players: int | None, against: tuple[str, ...], seat: int, **
     if players is None:
         players = len(against) + 1 if against else 4
     settings = read_settings(game=game, players=players, **flags)
-    names, record = play_at_table(settings, against or ("counter",), seat, Person, terminal.note)
+    names, record = play_at_table(settings, against, seat, Person, terminal.note)
     for fault in record.faults:
         terminal.say(f"{names[fault.seat]} faulted ({fault.kind}): {fault.message}")
     print_result(names, list(record.scores), list(record.places))

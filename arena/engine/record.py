@@ -1,16 +1,17 @@
 """A played game: its compact form, its export, and playing it again."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from hashlib import blake2b
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from arena.engine.chance import seat_seed
-from arena.engine.registry import find_game
-from arena.engine.state import Game, State, as_seat
-from arena.engine.view import View
+from arena.engine.game import Game
+from arena.engine.registry import find_game, require_rules
+from arena.engine.state import State, View, as_integer, as_seat
 from arena.errors import ArenaError
 
 MAX_OUTPUT_BYTES = 64 * 1024  # kept for each bot in a tournament
@@ -68,7 +69,7 @@ def export(
     options: Mapping[str, Any],
     names: Sequence[str],
 ) -> dict[str, Any]:
-    at, size = record.fixture, game.shuffle_size(len(record.fixture.seats))
+    at = record.fixture
     return {
         "tournament": tournament,
         "id": at.id,
@@ -80,10 +81,7 @@ def export(
         "deal": at.deal,
         "seats": [None if bot is None else names[bot] for bot in at.seats],
         "seeds": [seat_seed(key, seat) for seat in range(len(at.seats))],
-        "shuffles": [
-            game.export_shuffle(record.shuffles[start : start + size])
-            for start in range(0, len(record.shuffles), size)
-        ],
+        "shuffles": list(map(game.export_shuffle, game.split_shuffles(record.shuffles, len(at.seats)))),
         "moves": [{"seat": s, "phase": p, "move": m, "cpu_us": us} for s, p, m, us in record.moves],
         "faults": [{"seat": f.seat, "at": f.at, "kind": f.kind, "message": f.message} for f in record.faults],
         "scores": list(record.scores),
@@ -104,23 +102,32 @@ def _reading() -> Iterator[None]:
         raise BadRecord(str(error)) from None
 
 
+def follow(state: State, moves: Iterable[Sequence[Any]]) -> Iterator[State]:
+    """Make a whole game's moves, yielding `state` before each and after the last.
+
+    A move starts with its seat, phase and number. Raises BadRecord unless they are just those of the rules.
+    """
+    for at, (seat, phase, move, *_) in enumerate(moves):
+        if seat != state.seat or phase != state.phase or as_integer(move) not in state.legal:
+            raise BadRecord(f"move {at} breaks the rules")
+        yield state
+        state.advance(int(move))
+    if not state.over:
+        raise BadRecord("its moves stop before the end")
+    yield state
+
+
 def replay(record: Exported) -> Iterator[State]:
     """Yield one state, changing in place: before each move of an exported game, and after the last."""
     with _reading():
         game, players = find_game(record["game"]), len(record["seats"])
-        if record["rules_version"] > game.rules_version:
+        if record["rules_version"] > game.rules_version and game.built_in:
             raise BadRecord(f"its rules are version {record['rules_version']}: upgrade card-arena")
+        require_rules(game.name, record["rules_version"])
         game.check_players(players)
         shuffles = [game.import_shuffle(shuffle) for shuffle in record["shuffles"]]
         state = game.start(players, game.read_options(record["options"]), shuffles.__getitem__)
-        for at, move in enumerate(record["moves"]):
-            if (move["seat"], move["phase"]) != (state.seat, state.phase) or move["move"] not in state.legal:
-                raise BadRecord(f"move {at} breaks the rules")
-            yield state
-            state.apply(move["move"])
-        if not state.over:
-            raise BadRecord("its moves stop before the end")
-        yield state
+        yield from follow(state, map(itemgetter("seat", "phase", "move"), record["moves"]))
 
 
 def views(record: Exported, seat: int) -> Iterator[View]:

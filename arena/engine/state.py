@@ -1,18 +1,48 @@
-"""What every game provides: a `State` to play on, and a `Game` that describes it."""
+"""A game in progress: the whole `State`, and one seat's `View` of it. Each can make the other."""
 
 from __future__ import annotations
 
 import operator
+import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
+from types import MemberDescriptorType
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
-from arena.engine.view import MOVE_TIME, TIME_BANK, Event, Options, View
-from arena.errors import UsageError, suggest
+from arena.engine.values import MOVE_TIME, TIME_BANK, Event, Options, Value
+from arena.errors import ArenaError, UsageError
+
+if TYPE_CHECKING:
+    from arena.engine.game import Game as Game
 
 # All the chance in one game: gives the shuffle of that number, packed as it is stored.
 Deal = Callable[[int], bytes]
+
+_RENAMED = {"_hands": "held", "_events": "events", "_shuffles": "shuffles"}  # in states pickled by 1.0
+
+
+class _NumPyGenerator(Protocol):
+    def bytes(self, length: int, /) -> bytes: ...
+
+
+Generator = random.Random | _NumPyGenerator
+
+
+class WrongType(UsageError, TypeError, AttributeError):
+    """An argument of the wrong type. It is also each error that Python itself would raise for one."""
+
+
+class _NoSamples(ArenaError, NotImplementedError):
+    pass
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Game":  # which has moved to arena.engine.game
+        raise AttributeError(name)
+    from arena.engine.game import Game
+
+    return Game
 
 
 def as_integer(value: Any) -> int | None:
@@ -28,7 +58,7 @@ def as_integer(value: Any) -> int | None:
 def as_seat(value: Any, players: int) -> int:
     seat = as_integer(value)
     if seat is None or not 0 <= seat < players:
-        raise ValueError(f"there is no seat {value!r} among {players} players")
+        raise UsageError(f"there is no seat {value!r} among {players} players")
     return seat
 
 
@@ -36,6 +66,75 @@ def competition_ranks(keys: Sequence[Any]) -> tuple[int, ...]:
     """Places such as 1, 1, 3, where the lowest key is best."""
     order = sorted(keys)
     return tuple([order.index(key) + 1 for key in keys])
+
+
+def sample_key(rng: Generator | None) -> bytes:
+    """All the chance of one sample."""
+    # The global generator is the default because the referee seeds it for every game.
+    source: Any = rng or random
+    draw = getattr(source, "randbytes", None) or getattr(source, "bytes", None)
+    if not callable(draw):
+        raise WrongType(f"rng must be a random.Random or a NumPy generator, not {rng!r}.")
+    key: bytes = draw(32)
+    return key
+
+
+class View(Value, frozen=True, eq=False, tag=True):
+    """All that one seat may know at one moment."""
+
+    game: ClassVar[str]
+
+    players: int
+    seat: int
+    round: int
+    phase: str
+    legal: tuple[int, ...]
+    hand: tuple[int, ...]
+    hand_sizes: tuple[int, ...]
+    history: tuple[Event, ...]
+    move_time: float
+    bank_left: float
+
+    @property
+    def options(self) -> Options:
+        return Options()
+
+    @property
+    def time_left(self) -> float:
+        """The most CPU seconds that this move may take."""
+        return self.move_time + self.bank_left
+
+    def sample(self, rng: Generator | None = None) -> State:
+        """A random state that agrees with this view.
+
+        `rng` is a `random.Random` or a NumPy generator, and by default the `random` module. Raises
+        ArenaError if it is anything else, or if the game's package does not provide samples.
+        """
+        raise _NoSamples(f"The game {self.game} does not provide view.sample().")
+
+    def _names(self) -> tuple[str, ...]:
+        # A field stored as `_name` is read through the property `name`.
+        names = ("game", "options", *(name.lstrip("_") for name in self.__struct_fields__), "time_left")
+        return tuple(name for name in names if hasattr(self, name))
+
+    def _knowledge(self) -> tuple[object, ...]:
+        clocks = ("move_time", "bank_left")
+        return tuple(getattr(self, name) for name in self.__struct_fields__ if name not in clocks)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._knowledge() == other._knowledge()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._knowledge())
+
+    def __repr__(self) -> str:
+        shown = {name: repr(getattr(self, name)) for name in self._names()}
+        shown["history"] = f"<{len(self.history)} events>"
+        fields = "".join(f"    {name}={text},\n" for name, text in shown.items())
+        return f"{type(self).__name__}(\n{fields})"
 
 
 class Past(dict[int, tuple[Event, ...]]):
@@ -52,25 +151,23 @@ class Past(dict[int, tuple[Event, ...]]):
 class State(ABC):
     """A whole game, hidden cards included.
 
-    Members with an underscore serve the rest of this package, and may change.
+    Bots use `apply`, `view` and `copy`. The referee uses `advance`, `build_view`, `events`, `shuffles` and
+    `places_with_faults`. A game's rules implement `advance` and `scores`, and keep `seat`, `round`, `phase`,
+    `legal` and `held` up to date.
     """
 
-    # Each game lists its own too: `copy` goes by them.
-    __slots__ = (
-        "_hands",
-        "_past",
-        "events",
-        "legal",
-        "over",
-        "phase",
-        "players",
-        "round",
-        "seat",
-        "shuffles",
-    )
+    __slots__ = ("_past", "events", "held", "legal", "over", "phase", "players", "round", "seat", "shuffles")
 
+    view_type: ClassVar[type[View]]
+    lowest_wins: ClassVar[bool] = False
     game: ClassVar[str]
-    _lowest_wins: ClassVar[bool]
+    _slots: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls) -> None:
+        if hasattr(cls, "view_type"):
+            cls.game = cls.view_type.game
+        members = (item for base in cls.__mro__ for item in vars(base).items())
+        cls._slots = tuple(name for name, member in members if isinstance(member, MemberDescriptorType))
 
     def __init__(self, players: int) -> None:
         self.players = players
@@ -79,7 +176,7 @@ class State(ABC):
         self.phase = "play"
         self.legal: tuple[int, ...] = ()
         self.over = False
-        self._hands: list[list[int]] = []
+        self.held: list[list[int]] = [[] for _ in range(players)]
         self.events: list[list[Event]] = [[] for _ in range(players)]
         self._past: Past | None = None
         self.shuffles = b""
@@ -87,7 +184,7 @@ class State(ABC):
     @property
     def hands(self) -> tuple[tuple[int, ...], ...]:
         """Every hand, ascending, by seat."""
-        return tuple(map(tuple, self._hands))
+        return tuple([tuple(sorted(hand)) for hand in self.held])
 
     @property
     @abstractmethod
@@ -99,15 +196,18 @@ class State(ABC):
         return self.places_with_faults(()) if self.over else None
 
     def apply(self, move: int) -> None:
-        """Make a move for the seat on turn. An illegal one raises ValueError and changes nothing."""
+        """Make a move for the seat on turn.
+
+        An illegal one changes nothing, and raises an ArenaError that is also a ValueError.
+        """
         if type(move) is int and move in self.legal:
             self.advance(move)
         elif as_integer(move) in self.legal:
             self.advance(operator.index(move))
         elif self.over:
-            raise ValueError(f"{move!r} is not a legal move: the game is over")
+            raise UsageError(f"{move!r} is not a legal move: the game is over")
         else:
-            raise ValueError(f"{move!r} is not a legal move in phase {self.phase!r}; legal: {self.legal}")
+            raise UsageError(f"{move!r} is not a legal move in phase {self.phase!r}; legal: {self.legal}")
 
     def view(self, seat: int) -> View:
         """What `seat` knows now. Off turn, `legal` is empty."""
@@ -121,14 +221,31 @@ class State(ABC):
     def copy(self) -> Self:
         """An independent state with the same shuffles to come."""
         twin = object.__new__(type(self))
-        for name in State.__slots__ + self.__slots__:
+        twin.events, twin._past = list(map(list, self.events)), self._past
+        memo: dict[int, Any] = {id(self): twin, id(self.events): twin.events, id(self._past): self._past}
+        for name in (*self._slots, *getattr(self, "__dict__", ())):
+            if hasattr(self, name):
+                setattr(twin, name, deepcopy(getattr(self, name), memo))
+        return twin
+
+    def _shallow_copy(self) -> Self:
+        """A quicker `copy`, for a state whose own attributes are all slots: constants, or lists of them."""
+        twin = object.__new__(type(self))
+        for name in self._slots:
             value = getattr(self, name)
             setattr(twin, name, value[:] if type(value) is list else value)
-        twin._hands = list(map(list, self._hands))
+        twin.held = list(map(list, self.held))
         twin.events = list(map(list, self.events))
         return twin
 
-    __copy__ = copy
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __setstate__(self, pickled: Any) -> None:
+        for attributes in pickled if isinstance(pickled, tuple) else [pickled]:
+            renamed = {} if hasattr(self, "__dict__") else _RENAMED
+            for name, value in (attributes or {}).items():
+                setattr(self, renamed.get(name, name), value)
 
     def __repr__(self) -> str:
         turn = "over" if self.over else f"seat {self.seat} to {self.phase}"
@@ -138,72 +255,37 @@ class State(ABC):
     def advance(self, move: int) -> None:
         """Make a move, unchecked."""
 
-    @abstractmethod
     def build_view(self, seat: int, history: Any, move_time: float, bank_left: float) -> View:
         """`history` is passed in, so that the referee can send a bot its new events alone."""
+        fields = {
+            "players": self.players,
+            "seat": seat,
+            "round": self.round,
+            "phase": self.phase,
+            "legal": tuple(self.legal) if seat == self.seat else (),
+            "hand": tuple(sorted(self.held[seat])),
+            "hand_sizes": tuple(map(len, self.held)),
+            "history": history,
+            "move_time": move_time,
+            "bank_left": bank_left,
+        }
+        return self.view_type(**fields | self.view_fields(seat))
+
+    def view_fields(self, seat: int) -> dict[str, Any]:
+        """The fields that this game's view adds, as `seat` sees them. They may also replace common ones."""
+        return {}
 
     def places_with_faults(self, faulted: Collection[int]) -> tuple[int, ...]:
         """Places by score, with the faulted seats level behind the rest."""
-        sign = 1 if self._lowest_wins else -1
+        sign = 1 if self.lowest_wins else -1
         last = float("inf")
         return competition_ranks([last if s in faulted else sign * n for s, n in enumerate(self.scores)])
 
-    def _announce(self, event: Event) -> None:
+    def announce(self, event: Event) -> None:
+        """Add an event to every seat's history. For one seat's alone, append it to `events[seat]`."""
         for events in self.events:
             events.append(event)
 
-    def _finish(self) -> None:
+    def finish(self) -> None:
+        """End the game."""
         self.over, self.phase, self.legal = True, "over", ()
-
-
-@dataclass(frozen=True)
-class Option:
-    default: int | str
-    allowed: range | tuple[str, ...]
-
-    def read(self, name: str, value: object) -> int | str:
-        text = str(value).strip().lower()
-        for allowed in self.allowed:
-            if str(allowed) == text:
-                return allowed
-        if isinstance(self.allowed, range):
-            wanted = f"a whole number from {self.allowed[0]} to {self.allowed[-1]}"
-        else:
-            wanted = "one of " + ", ".join(self.allowed)
-        raise UsageError(f"The option {name} must be {wanted}, not {value!r}.")
-
-
-@dataclass(frozen=True)
-class Game:
-    """A card game, as the rest of the program sees it."""
-
-    name: str
-    title: str
-    rules_version: int
-    players: range
-    options: Mapping[str, Option]
-    view_type: type[View]
-    deal: Callable[[bytes, int, Options], Deal]
-    start: Callable[[int, Options, Deal], State]
-    shuffle_size: Callable[[int], int]  # bytes, for that many players
-    export_shuffle: Callable[[bytes], dict[str, Any]]
-    import_shuffle: Callable[[Mapping[str, Any]], bytes]
-
-    def check_players(self, players: int) -> None:
-        if as_integer(players) not in self.players:
-            raise UsageError(
-                f"{self.title} is for {self.players[0]} to {self.players[-1]} players, not {players!r}."
-            )
-
-    def read_options(self, given: Mapping[str, object]) -> Options:
-        """The full options, from those that a user gave."""
-        for name in given:
-            if name not in self.options:
-                hint = suggest(name, self.options) if self.options else "It takes none."
-                raise UsageError(f"{self.title} has no option {name!r}. {hint}")
-        return Options(
-            {
-                name: option.read(name, given.get(name, option.default))
-                for name, option in self.options.items()
-            }
-        )

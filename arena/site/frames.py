@@ -1,94 +1,81 @@
 """A game as the frames of a replay. The rules play it here, so that the viewer need not know them."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from typing import Any
 
-import msgspec
-from markupsafe import Markup
 from msgspec.structs import replace
 
+from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot
 from arena.engine.record import Exported, seat_names
-from arena.engine.view import Event, See
-from arena.games.narration import narrate, story
-from arena.site.drawing import Card, Notice, Position, Seat
+from arena.engine.registry import find_game
+from arena.engine.story import Telling, story, verdict
 from arena.site.formats import ordinal
-from arena.site.games import PRESENTERS
 from arena.text import escape_controls
+
+_BACK = Card("", 0)
 
 
 @dataclass(frozen=True)
 class Frame:
-    link: str  # `round=2`, `move=17` or `end`. Moves count from 0, as in `arena replay`.
+    """`links` and `words` are by viewer. A viewer who cannot know of the frame has None for words."""
+
+    links: Sequence[str]  # `round=2`, `move=17` or `end`. Moves count from 0, as in `arena replay`.
     position: Position
     mover: int | None
-    words: Sequence[str]  # as told with all hands shown, and then as each seat saw it
+    words: Sequence[str | None]
+    at: int | None = None  # an index into the moves
 
 
-def frames_of(record: Exported) -> list[Frame]:
-    """One frame for each deal, one for each move, and one for the result."""
-    frames = list(_frames(record))
-    return [*frames, _result(record, frames[-1].position)]
+def frames_of(record: Exported, only_seat: int | None = None) -> list[Frame]:
+    """One frame for each deal, one for each move, and one for the result.
 
-
-def to_json(record: Exported, frames: Sequence[Frame]) -> Markup:
-    """Safe inside a script element. Little changes between frames, so each part is stored once."""
-    parts: dict[Hashable, int] = {}
-
-    def index(part: Hashable) -> int:
-        return parts.setdefault(part, len(parts))
-
-    packed = [
-        (
-            *(frame.link, frame.mover, index(frame.position.notice), index(frame.position.centre)),
-            *([*map(index, frame.position.seats)], [*map(index, frame.words)]),
-        )
+    The viewers are one who sees all hands, and then each seat. With `only_seat` there is that one alone,
+    and the frames hold nothing that it did not see.
+    """
+    viewers = [None, *range(len(record["seats"]))] if only_seat is None else [only_seat]
+    frames = list(_frames(record, viewers))
+    frames.append(_result(record, frames[-1].position, len(viewers)))
+    if only_seat is None:
+        return frames
+    return [
+        Frame(frame.links, _as_seen(frame.position, only_seat), frame.mover, frame.words, frame.at)
         for frame in frames
+        if frame.words[0] is not None
     ]
-    text = msgspec.json.encode({"names": _names(record), "parts": list(parts), "frames": packed}).decode()
-    return Markup(text.replace("<", r"\u003c"))
 
 
-def _frames(record: Exported) -> Iterator[Frame]:
-    names, painter = _names(record), PRESENTERS[record["game"]].painter(record)
-    stories = [story(record, seat) for seat in (None, *range(len(names)))]
-    faults = {fault["at"]: fault for fault in record["faults"]}
+def to_json(record: Exported, frames: object) -> Any:
+    from importlib import import_module
+
+    return import_module("arena.site.viewer").Replay(record)
+
+
+def _frames(record: Exported, viewers: Sequence[int | None]) -> Iterator[Frame]:
+    painter, names = find_game(record["game"]).presenter.painter(record), seat_names(record["seats"])
     faulted: set[int] = set()
-
-    @cache  # most seats witness the same events
-    def tell(events: tuple[Event, ...]) -> str:
-        return " ".join(narrate(record["game"], event, names) for event in events if type(event) is not See)
-
-    round = -1
-    for at, tellings in enumerate(zip(*stories, strict=True), -1):  # the first comes before any move
-        state = tellings[0][0]
-        is_new_deal = state.round > round
-        if at >= 0:
-            mover, preface = record["moves"][at]["seat"], ""
-            if at in faults:
-                faulted.add(mover)
-                preface = f"{names[mover]} faults ({faults[at]['kind']}), and the referee now moves for it. "
-            news = [_in_round(events, round) for _, events in tellings]
-            position = painter.draw_round_end(news[0]) if is_new_deal else painter.draw(state, news[0])
-            words = [preface + (tell(events) or f"{names[mover]} makes a hidden choice.") for events in news]
-            yield Frame(f"move={at}", _with_faults(position, faulted), mover, words)
-        if is_new_deal:
-            round = state.round
-            news = [_in_round(events, round) for _, events in tellings]
-            position = painter.draw(state, news[0])
-            words = [tell(events) or f"Round {round + 1} is dealt." for events in news]
-            yield Frame(f"round={round + 1}", _with_faults(position, faulted), None, words)
+    for at, state, events, ends_round, tellings in story(record, viewers, hands=False):
+        position = painter.draw_round_end(state, events) if ends_round else painter.draw(state, events)
+        if at is None:
+            mover, links = None, [f"round={state.round + 1}"] * len(viewers)
+        else:
+            mover = record["moves"][at]["seat"]
+            links = [f"move={telling.number if telling else at}" for telling in tellings]
+            faulted |= {fault["seat"] for fault in record["faults"] if fault["at"] == at}
+        words = [_words(telling, names) if telling else None for telling in tellings]
+        yield Frame(links, _with_faults(position, faulted), mover, words, at)
 
 
-def _names(record: Exported) -> list[str]:
-    return [escape_controls(name) for name in seat_names(record["seats"])]
-
-
-def _in_round(events: Sequence[Event], round: int) -> tuple[Event, ...]:
-    return tuple([event for event in events if event.round == round])
+def _words(telling: Telling, names: Sequence[str]) -> str:
+    words = " ".join(telling.lines)
+    if fault := telling.fault:
+        words = f"{names[fault['seat']]} faults ({fault['kind']}), and the referee now moves for it. {words}"
+    return escape_controls(words)
 
 
 def _with_faults(position: Position, faulted: set[int]) -> Position:
+    if not faulted:
+        return position
     seats = (
         replace(seat, tags=(*seat.tags, "faulted")) if number in faulted else seat
         for number, seat in enumerate(position.seats)
@@ -96,14 +83,31 @@ def _with_faults(position: Position, faulted: set[int]) -> Position:
     return replace(position, seats=tuple(seats))
 
 
-def _result(record: Exported, last: Position) -> Frame:
-    label, names = PRESENTERS[record["game"]].score_label, _names(record)
-    winners = [name for name, place in zip(names, record["places"], strict=True) if place == 1]
-    words = f"{winners[0]} wins." if len(winners) == 1 else f"{' and '.join(winners)} share the win."
+def _result(record: Exported, last: Position, viewers: int) -> Frame:
+    label, words = find_game(record["game"]).presenter.score_label, escape_controls(verdict(record))
     seats = tuple(
         Seat((Card(ordinal(place), style=f"award place-{place}"),), seat.front, ((label, str(score)),))
         for seat, score, place in zip(last.seats, record["scores"], record["places"], strict=True)
     )
     position = Position(Notice("Game over", words), (), seats)
     faulted = {fault["seat"] for fault in record["faults"]}
-    return Frame("end", _with_faults(position, faulted), None, [f"Game over. {words}"] * (len(names) + 1))
+    return Frame(["end"] * viewers, _with_faults(position, faulted), None, [f"Game over. {words}"] * viewers)
+
+
+def _as_seen(position: Position, viewer: int) -> Position:
+    def shown(card: Card) -> Card:
+        return replace(card, seen=EVERYONE) if card.seen >> viewer & 1 else _BACK
+
+    def spots(spots: Sequence[Spot]) -> tuple[Spot, ...]:
+        return tuple(replace(spot, card=shown(spot.card)) for spot in spots)
+
+    # Hidden cards go last, as their places in a sorted hand would hint at their values.
+    seats = (
+        replace(
+            seat,
+            hand=tuple(sorted(map(shown, seat.hand), key=lambda card: card is _BACK)),
+            front=spots(seat.front),
+        )
+        for seat in position.seats
+    )
+    return Position(position.notice, spots(position.centre), tuple(seats))

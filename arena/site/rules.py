@@ -1,4 +1,4 @@
-"""The rules page, which is docs/rules.md: the rules are written once."""
+"""The rules page, made of docs/rules.md and each game's own page: the rules are written once."""
 
 import re
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from arena.engine.registry import GAMES
+from arena.engine.rulebook import rules_of
 from arena.resources import resource
 
 
@@ -18,7 +20,9 @@ class Rules:
 
 
 def read_rules() -> Rules:
-    return from_markdown(resource("docs/rules.md").read_text(encoding="utf-8"))
+    """The rules of every installed game, after those that they share."""
+    pages = [re.sub(r"^(#+ )", r"#\1", rules_of(game), flags=re.MULTILINE) for game in GAMES.values()]
+    return from_markdown("\n".join([resource("docs/rules.md").read_text(encoding="utf-8"), *pages]))
 
 
 def from_markdown(text: str) -> Rules:
@@ -31,6 +35,8 @@ def from_markdown(text: str) -> Rules:
         if token.type == "heading_open":
             heading = "".join(child.content for child in following.children or ())
             anchor = re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")  # as GitHub makes them
+            while any(anchor == taken for _, taken, _ in contents):
+                anchor += "-1"
             token.attrSet("id", anchor)
             contents.append((token.tag, anchor, heading))
         elif token.children:

@@ -8,10 +8,10 @@ from itertools import groupby
 from math import ceil
 from typing import Any, NamedTuple
 
-from arena.engine.record import BadRecord, Fault, GameRecord
-from arena.engine.registry import GAMES
-from arena.engine.view import Options
-from arena.site.games import PRESENTERS
+from arena.engine.presenter import Presenter
+from arena.engine.record import BadRecord, Fault, GameRecord, follow
+from arena.engine.registry import GAMES, has_rules
+from arena.engine.values import Options
 from arena.store.database import Database
 from arena.store.games import read_records
 from arena.store.tables import Division, Tournament
@@ -30,6 +30,11 @@ class Appearance(NamedTuple):
     score: int
     merit: tuple[int, int]  # better places first, and then the lead over the best of the other seats
     fault: Fault | None = None
+
+    @property
+    def score_unit(self) -> str:
+        game = GAMES.get(self.division.game)
+        return (game.presenter if game else Presenter).score_unit
 
 
 @dataclass
@@ -71,11 +76,12 @@ def survey(database: Database, tournament: Tournament) -> list[Profile]:
     """By roster number."""
     profiles, step = [Profile() for _ in tournament.entrants], sampling_step(tournament)
     for division in tournament.divisions:
+        can_replay = has_rules(division.game, division.rules_version)
         for number, deal in enumerate(_whole_deals(database, tournament, division)):
             for record in deal:
                 with naming_damage(tournament, record.fixture.id):
-                    _add_outings(profiles, division, record)
-                    if number % step == 0:
+                    _add_appearances(profiles, division, record)
+                    if can_replay and number % step == 0:
                         _add_figures(profiles, division, record)
     return profiles
 
@@ -100,9 +106,11 @@ def _whole_deals(
             yield deal
 
 
-def _add_outings(profiles: list[Profile], division: Division, record: GameRecord) -> None:
+def _add_appearances(profiles: list[Profile], division: Division, record: GameRecord) -> None:
     faults = {fault.seat: fault for fault in record.faults}
-    merits = [-score for score in record.scores] if PRESENTERS[division.game].lowest_wins else record.scores
+    game = GAMES.get(division.game)
+    sign = 0 if game is None else -1 if game.lowest_wins else 1  # without its rules, only places compare
+    merits = [sign * score for score in record.scores]
     *_, second, first = sorted(merits)
     id, key = record.fixture.id, division.id
     for seat, (bot, times) in enumerate(zip(record.fixture.seats, _own_times(record), strict=True)):
@@ -131,13 +139,9 @@ def _own_times(record: GameRecord) -> list[list[int]]:
 
 def _add_figures(profiles: list[Profile], division: Division, record: GameRecord) -> None:
     game = GAMES[division.game]
-    size = game.shuffle_size(division.players)
-    shuffles = [record.shuffles[start : start + size] for start in range(0, len(record.shuffles), size)]
-    state = game.start(division.players, Options(division.options), shuffles.__getitem__)
-    for _, _, move, _ in record.moves:
-        state.apply(move)
-    if not state.over:
-        raise ValueError("its moves stop before the end")
+    shuffles = game.split_shuffles(record.shuffles, division.players)
+    start = game.start(division.players, Options(division.options), shuffles.__getitem__)
+    *_, state = follow(start, record.moves)
 
     faulted = {fault.seat for fault in record.faults}
     figures: list[Counter[Any]] = []
@@ -147,4 +151,4 @@ def _add_figures(profiles: list[Profile], division: Division, record: GameRecord
         else:
             figures.append(profiles[bot].figures[game.name])
             profiles[bot].counted_games[game.name] += 1
-    PRESENTERS[game.name].count_figures(state.view(0).history, figures)  # any seat sees all that is counted
+    game.presenter.count_figures(state.events[0], figures)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from arena import play_game
-from arena.games.narration import narrate, story
+from arena.engine.story import story
 from tests.games.positions import PILI, STEAL
 from tests.games.referee import check_export
 
@@ -27,8 +27,8 @@ def golden_game(game):
 
 
 def playthrough(game):
-    record = golden_game(game)
-    lines = [narrate(game, event, NAMES) for _, events in story(record) for event in events]
+    record = golden_game(game) | {"seats": NAMES}
+    lines = [line for step in story(record, [None]) for line in step.tellings[0].lines]
     return "\n".join([*lines, f"Scores: {record['scores']}. Places: {record['places']}.", ""])
 
 

@@ -60,7 +60,7 @@ def random_results(players, games):
     for seed in range(games):
         state = new_game(STEAL, players, seed)
         while not state.over:
-            state.apply(rng.choice(state._hands[state.seat]))
+            state.apply(rng.choice(state.held[state.seat]))
         places = state.places
         for seat, place in enumerate(places):
             wins[seat] += (place == 1) / places.count(1)

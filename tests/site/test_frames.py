@@ -7,8 +7,8 @@ import pytest
 
 from arena.engine.record import replay
 from arena.engine.registry import GAMES
+from arena.games.pili.events import JOKER
 from arena.games.pili.missions import MISSIONS
-from arena.games.pili.view import JOKER
 from arena.site.frames import frames_of
 
 RANKS = ["A", *map(str, range(2, 11)), "J", "Q", "K"]
@@ -41,7 +41,7 @@ def played(name, players, shuffles, seed):
 def positions(record):
     """Each state of the game, with the last frame before the next move."""
     *frames, _ = frames_of(record)
-    assert [f.link for f in frames if f.mover is not None] == [
+    assert [f.links[0] for f in frames if f.mover is not None] == [
         f"move={n}" for n in range(len(record["moves"]))
     ]
     before_moves = [frame for frame, after in pairwise(frames) if after.mover is not None]
@@ -103,7 +103,7 @@ def test_a_seat_is_told_only_what_it_saw():
     record = played("pili-pili", 3, lambda rng: {"mission": 17, "cards": list(range(1, 57))}, 0)
     first_play = frames_of(record)[4]
     words = f"bot0 plays {record['moves'][3]['move']}."
-    assert list(first_play.words) == [words, words, *["bot0 makes a hidden choice."] * 2]
+    assert list(first_play.words) == [words, words, *["bot0 plays a card face down."] * 2]
 
 
 def test_a_rounds_last_move_shows_its_trick_and_its_score():
@@ -116,4 +116,4 @@ def test_a_rounds_last_move_shows_its_trick_and_its_score():
     ]
     for seat, bid, won in zip(scored.position.seats, bids, (0, 1), strict=True):
         assert seat.counts == (("Bid", str(bid)), ("Won", str(won)), ("Pilis", str(abs(bid - won))))
-    assert (dealt.link, dealt.position.centre) == ("round=2", ())
+    assert (dealt.links[0], dealt.position.centre) == ("round=2", ())

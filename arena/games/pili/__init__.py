@@ -1,21 +1,108 @@
 """Pili Pili, for 2 to 8 players."""
 
-from arena.engine.state import Game, Option
-from arena.games.pili.deal import SHUFFLE_SIZE, PiliDeal, export_shuffle, import_shuffle
-from arena.games.pili.missions import DECKS
-from arena.games.pili.rules import PiliState
-from arena.games.pili.view import PiliView
+from __future__ import annotations
 
-GAME = Game(
-    name=PiliView.game,
-    title="Pili Pili",
-    rules_version=1,
-    players=range(2, 9),
-    options={"missions": Option("all", tuple(DECKS)), "limit": Option(7, range(1, 51))},
-    view_type=PiliView,
-    deal=lambda key, players, options: PiliDeal(key, options["missions"]),
-    start=PiliState,
-    shuffle_size=lambda players: SHUFFLE_SIZE,
-    export_shuffle=export_shuffle,
-    import_shuffle=import_shuffle,
-)
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from arena.engine.chance import derive
+from arena.engine.game import Game, Option, Tour
+from arena.engine.state import Deal
+from arena.engine.values import Options
+from arena.errors import UsageError
+from arena.games.pili.deal import CARDS, PiliDeal
+from arena.games.pili.events import JOKER
+from arena.games.pili.missions import DECKS, MISSIONS, NO_MISSION, mission_deck
+from arena.games.pili.rules import PiliState, PiliView
+
+if TYPE_CHECKING:
+    from arena.engine.presenter import Presenter
+
+_SHED_LIMIT = 10
+
+
+class _Missions(Option):
+    """One of the whole decks, or a list of effects and cards."""
+
+    def read(self, name: str, value: object) -> str:
+        parts = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+        choices = re.findall(r"[^\s,]+", " ".join(map(str, parts)).lower().replace("_", "-"))
+        missions = ",".join(dict.fromkeys(choices))
+        mission_deck(missions)
+        return missions
+
+
+class PiliPili(Game):
+    title = "Pili Pili"
+    players = range(2, 9)
+    state_type = PiliState
+    options: ClassVar = {"missions": _Missions("all", tuple(DECKS)), "limit": Option(7, range(1, 51))}
+    rounds_stand_alone = True
+    built_in = True
+
+    @cached_property
+    def presenter(self) -> Presenter:
+        from arena.games.pili.presenter import PiliPresenter
+
+        return PiliPresenter()
+
+    def deck(self, players: int) -> bytes:
+        return CARDS
+
+    def start(self, players: int, options: Options, deal: Deal) -> PiliState:
+        return PiliState(players, options, deal)
+
+    def topic(self, view: PiliView) -> str:
+        return view.mission.effect if view.mission else "none"
+
+    def tour(self, key: bytes) -> Tour:
+        done = f"all {len(MISSIONS)} Missions, with bids, plays, Jokers, passes and names"
+        return Tour("meets every Mission and phase", done, _mission_tour(key), {"limit": 1})
+
+    def deal(self, key: bytes, players: int, options: Options) -> Deal:
+        return PiliDeal(key, options["missions"])
+
+    def shuffle_size(self, players: int) -> int:
+        return 1 + len(CARDS)
+
+    def export_shuffle(self, shuffle: bytes) -> dict[str, Any]:
+        return {"mission": shuffle[0] or None, "cards": list(shuffle[1:])}
+
+    def import_shuffle(self, shuffle: Mapping[str, Any]) -> bytes:
+        mission = shuffle["mission"] or 0
+        if mission not in range(len(MISSIONS) + 1) or sorted(shuffle["cards"]) != list(CARDS):
+            raise ValueError("a shuffle is not a Mission and a full deck")
+        return bytes([mission, *shuffle["cards"]])
+
+    def read_options(self, given: Mapping[str, object]) -> Options:
+        options = super().read_options(given)
+        if options["limit"] > _SHED_LIMIT:
+            effects = [MISSIONS.get(card, NO_MISSION).effect for card in mission_deck(options["missions"])]
+            if 4 * effects.count("shed") > len(effects):
+                raise UsageError(
+                    f"With shed on over a quarter of the Missions, limit can be {_SHED_LIMIT} at most:"
+                    " good players give Pilis back as fast as they take them, and the game might never end."
+                )
+        return options
+
+
+@cache
+def _mission_tour(key: bytes) -> list[tuple[int, int, bytes]]:
+    """A deal that opens with each Mission. Under the odd-numbered ones the seat is dealt the Joker."""
+    tour: dict[int, tuple[int, int, bytes]] = {}
+    for attempt in count():
+        deal = derive(key, "tour", attempt)
+        players = 2 + attempt % 5
+        number, *cards = PiliDeal(deal, "all")(0)
+        seat = cards.index(JOKER) // MISSIONS[number].cards if number % 2 else attempt // 5 % players
+        if seat < players:
+            tour.setdefault(number, (players, seat, deal))
+        if len(tour) == len(MISSIONS):
+            break
+    return [tour[number] for number in MISSIONS]
+
+
+GAME = PiliPili()

@@ -1,14 +1,12 @@
 """The chance in Pili Pili. A round's shuffle packs as its Mission number (0 for none), then the 56 cards."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from arena.engine.chance import shuffled
-from arena.games.pili.missions import DECKS
-from arena.games.pili.view import JOKER
+from arena.games.pili.events import JOKER
+from arena.games.pili.missions import mission_deck
 
 CARDS = bytes(range(1, JOKER + 1))
-SHUFFLE_SIZE = 1 + len(CARDS)
 
 
 class PiliDeal:
@@ -16,7 +14,7 @@ class PiliDeal:
 
     def __init__(self, key: bytes, missions: str, drawn: Sequence[int] = ()) -> None:
         self._key = key
-        self._deck = bytes(DECKS[missions])
+        self._deck = mission_deck(missions)
         self._missions = list(drawn)
         self._shuffles: dict[int, bytes] = {}  # kept, as every copy of a state asks for the same ones
 
@@ -33,14 +31,3 @@ class PiliDeal:
             left = self._deck.translate(None, gone)
             self._missions += shuffled(left, b"%b/missions/%d" % (self._key, lap))
         return self._missions[round]
-
-
-def export_shuffle(shuffle: bytes) -> dict[str, Any]:
-    return {"mission": shuffle[0] or None, "cards": list(shuffle[1:])}
-
-
-def import_shuffle(shuffle: Mapping[str, Any]) -> bytes:
-    mission = shuffle["mission"] or 0
-    if mission not in range(41) or sorted(shuffle["cards"]) != list(CARDS):
-        raise ValueError("a shuffle is not a Mission and a full deck")
-    return bytes([mission, *shuffle["cards"]])

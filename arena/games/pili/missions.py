@@ -1,10 +1,21 @@
 """The 40 Mission cards."""
 
-from arena.engine.view import Value
+import re
+from functools import lru_cache
+from typing import Literal, cast
+
+from arena.engine.values import Value
+from arena.errors import UsageError, suggest
+
+Effect = Literal[
+    "pass-left", "pass-right", "hand-left", "hand-right", "no-zero", "no-one", "forehead",
+    "extra-card", "open-hands", "simultaneous", "shed", "blind-bid", "inverted", "glance",
+    "blind-play", "first-last", "no-repeat", "high-low", "hot-cards", "swap", "tether",
+]  # fmt: skip
 
 _FIRST_EXPERT = 23
 
-_WORDS = {
+_WORDS: dict[Effect, str] = {
     "pass-left": "After the bids, everyone passes {count} to the left.",
     "pass-right": "After the bids, everyone passes {count} to the right.",
     "hand-left": "After the bids, every hand moves one seat to the left.",
@@ -33,7 +44,7 @@ class Mission(Value, frozen=True):
     """A Mission card. `cards` is the hand size that it deals."""
 
     number: int
-    effect: str
+    effect: Effect
     cards: int
     count: int
     numbers: tuple[int, ...]
@@ -46,7 +57,7 @@ class Mission(Value, frozen=True):
         return _WORDS[self.effect].format(count=count, numbers=", ".join(map(str, self.numbers)))
 
 
-def _mission(number: int, effect: str, cards: int, count: int = 0, numbers: range = range(0)) -> Mission:
+def _mission(number: int, effect: Effect, cards: int, count: int = 0, numbers: range = range(0)) -> Mission:
     return Mission(number, effect, cards, count, tuple(numbers), number >= _FIRST_EXPERT)
 
 
@@ -97,7 +108,29 @@ MISSIONS = {
 }
 
 # The rules treat a round without a Mission as this card. Bots see None.
-NO_MISSION = _mission(0, "", 5)
+NO_MISSION = _mission(0, cast(Effect, ""), 5)
 
-# The Mission numbers in play, for each value of the `missions` option.
+# The Mission numbers in play, for the whole decks that the `missions` option can name.
 DECKS = {"all": range(1, 41), "standard": range(1, _FIRST_EXPERT), "none": range(1)}
+
+
+@lru_cache(maxsize=256)
+def mission_deck(missions: str) -> bytes:
+    """The Mission numbers in play, ascending, for a value of the `missions` option."""
+    if missions in DECKS:
+        return bytes(DECKS[missions])
+    return bytes(sorted({number for choice in missions.split(",") for number in _chosen(choice)}))
+
+
+def _chosen(choice: str) -> list[int]:
+    """The cards that an effect, a number or a range of numbers stands for."""
+    if choice in _WORDS:
+        return [mission.number for mission in MISSIONS.values() if mission.effect == choice]
+    span = re.fullmatch(r"([0-9]{1,2})(?:-([0-9]{1,2}))?", choice)
+    if span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(MISSIONS):
+        return list(range(int(span[1]), int(span[2] or span[1]) + 1))
+    is_word = choice[:1].isalpha() and choice not in DECKS
+    raise UsageError(
+        f"The option missions must be one of {', '.join(DECKS)}, or a list of effects and of cards from 1 to"
+        f" {len(MISSIONS)}, not {choice!r}." + (f" {suggest(choice, [*DECKS, *_WORDS])}" if is_word else "")
+    )

@@ -1,13 +1,19 @@
-"""The rules of Pili Pili, with the effects of its Missions."""
+"""The rules of Pili Pili, with the effects of its Missions, and what a seat sees of them."""
+
+from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from arena.engine.state import Deal, State
-from arena.engine.view import Event, Options, See
-from arena.games.pili.missions import MISSIONS, NO_MISSION
-from arena.games.pili.view import JOKER, Bid, Joker, Name, Pass, PiliView, Play, Played, Round, Score, Trick
+from arena.engine.state import Deal, Generator, Past, State, View, sample_key
+from arena.engine.values import Event, Options, See
+from arena.games.pili.deal import PiliDeal
+from arena.games.pili.events import JOKER, Bid, Joker, Name, Pass, Play, Played, Round, Score, Trick
+from arena.games.pili.missions import MISSIONS, NO_MISSION, Mission
+from arena.games.pili.sample import guess_round, recall, with_shuffle
+
+Phase = Literal["bid", "play", "joker", "pass", "name", "over"]
 
 _JOKER_VALUES = tuple(range(JOKER + 1))
 # What a card adds to the trick, by seat and card. Made once, as playouts spend most of their time on plays.
@@ -19,6 +25,41 @@ _BANNED_BID = {"no-zero": 0, "no-one": 1}
 _PASS_STEP = {"pass-left": 1, "pass-right": -1, "hand-left": 1, "hand-right": -1}
 
 
+class PiliView(View, frozen=True):
+    """One seat's view of Pili Pili. Cards are 1 to 55, and `JOKER`."""
+
+    game = "pili-pili"
+
+    phase: Phase
+    history: tuple[See | Round | Bid | Pass | Name | Played | Joker | Trick | Score, ...]
+    _missions: str
+    _mission: int
+    dealer: int
+    leader: int
+    limit: int
+    tricks: int
+    bids: tuple[int | None, ...]
+    won: tuple[int, ...]
+    pilis: tuple[int, ...]
+    pending_pilis: tuple[int, ...]
+    trick: tuple[Play, ...]
+    visible_hands: tuple[tuple[int, ...] | None, ...]
+    pass_to: int | None
+    passing: tuple[int, ...]
+    named: tuple[int | None, ...]
+
+    @property
+    def options(self) -> Options:
+        return Options(missions=self._missions, limit=self.limit)
+
+    @property
+    def mission(self) -> Mission | None:
+        return MISSIONS.get(self._mission)
+
+    def sample(self, rng: Generator | None = None) -> PiliState:
+        return PiliState._sampled(self, sample_key(rng))
+
+
 class PiliState(State):
     """A whole game of Pili Pili. `bids`, `won` and `trick` are as in a view, but hide nothing."""
 
@@ -27,8 +68,9 @@ class PiliState(State):
         "_named", "_partner", "_passing", "_pending", "_pilis", "_tricks", "_undealt", "_won", "trick",
     )  # fmt: skip
 
-    game = PiliView.game
-    _lowest_wins = True
+    view_type = PiliView
+    lowest_wins = True
+    phase: Phase
 
     def __init__(
         self, players: int, options: Options, deal: Deal, round: int = 0, pilis: Sequence[int] = ()
@@ -53,6 +95,13 @@ class PiliState(State):
     def scores(self) -> tuple[int, ...]:
         return self._pilis
 
+    if TYPE_CHECKING:
+
+        def view(self, seat: int) -> PiliView: ...
+
+    def copy(self) -> Self:
+        return self._shallow_copy()
+
     def advance(self, move: int) -> None:
         phase = self.phase
         if phase == "play":
@@ -76,7 +125,7 @@ class PiliState(State):
         end = 1 + players * size
         self._dealt = [shuffle[start : start + size] for start in range(1, end, size)]
         self._undealt = shuffle[end:]
-        self._hands = list(map(sorted, self._dealt))
+        self.held = list(map(sorted, self._dealt))
         self._tricks = size + (self._effect == "extra-card")
         self._dealer = self._leader = self.round % players
         self._bids: list[int | None] = [None] * players
@@ -87,9 +136,9 @@ class PiliState(State):
         self._partner = 0  # of the leader, in a swap
         self.trick: tuple[Play, ...] = ()
 
-        self._announce(Round(self.round, None, MISSIONS.get(shuffle[0]), self._dealer))
+        self.announce(Round(self.round, None, MISSIONS.get(shuffle[0]), self._dealer))
         seen = _SEEN_WHILE_BIDDING.get(self._effect)
-        for seat, hand in enumerate(self._hands):
+        for seat, hand in enumerate(self.held):
             if seen is None:
                 self.events[seat].append(See(self.round, seat, tuple(hand)))
             elif seen:
@@ -102,7 +151,7 @@ class PiliState(State):
         self.events[seat].append(See(self.round, seat, tuple(sorted(cards))))
 
     def _open_hands(self) -> None:
-        for seat, hand in enumerate(self._hands):
+        for seat, hand in enumerate(self.held):
             self._tell_others(seat, See(self.round, seat, tuple(hand)))
 
     def _tell_others(self, seat: int, event: Event) -> None:
@@ -119,7 +168,7 @@ class PiliState(State):
 
     def _bid(self, bid: int) -> None:
         self._bids[self.seat] = bid
-        self._announce(Bid(self.round, self.seat, bid))
+        self.announce(Bid(self.round, self.seat, bid))
         left = (self.seat + 1) % self.players
         if left == self._dealer:
             self._after_bids()
@@ -132,14 +181,14 @@ class PiliState(State):
             for seat, cards in enumerate(self._dealt):
                 self._show(seat, cards[_SEEN_WHILE_BIDDING[effect] :])
         elif effect == "extra-card":
-            for seat, hand in enumerate(self._hands):
+            for seat, hand in enumerate(self.held):
                 hand[:] = sorted([*hand, self._undealt[seat]])
                 self._show(seat, self._undealt[seat : seat + 1])
         elif effect == "open-hands":
             self._open_hands()
         elif effect in ("hand-left", "hand-right"):
-            self._passing = [tuple(hand) for hand in self._hands]
-            self._hands = [[] for _ in self._hands]
+            self._passing = [tuple(hand) for hand in self.held]
+            self.held = [[] for _ in self.held]
             self._deliver()
 
         if effect in ("pass-left", "pass-right"):
@@ -156,7 +205,7 @@ class PiliState(State):
         self.legal = tuple([other for other in range(self.players) if other != seat])
 
     def _name(self, other: int) -> None:
-        self._announce(Name(self.round, self.seat, other))
+        self.announce(Name(self.round, self.seat, other))
         if self._effect == "swap":
             self._partner = other
             self._ask_pass(self.seat)
@@ -174,11 +223,11 @@ class PiliState(State):
         return (giver + _PASS_STEP[self._effect]) % self.players
 
     def _ask_pass(self, seat: int) -> None:
-        self.seat, self.phase, self.legal = seat, "pass", tuple(self._hands[seat])
+        self.seat, self.phase, self.legal = seat, "pass", tuple(self.held[seat])
 
     def _pass(self, card: int) -> None:
         seat = self.seat
-        self._hands[seat].remove(card)
+        self.held[seat].remove(card)
         self._passing[seat] = tuple(sorted((*self._passing[seat], card)))
         following = self._receiver(seat) if self._effect == "swap" else (seat + 1) % self.players
         if len(self._passing[seat]) < self._mission.count:
@@ -194,7 +243,7 @@ class PiliState(State):
             giver = (self._leader + step) % self.players
             if cards := self._passing[giver]:
                 to = self._receiver(giver)
-                self._hands[to] = sorted([*self._hands[to], *cards])
+                self.held[to] = sorted([*self.held[to], *cards])
                 seen, unseen = Pass(self.round, giver, to, cards), Pass(self.round, giver, to, None)
                 for seat, events in enumerate(self.events):
                     events.append(seen if seat in (giver, to) else unseen)
@@ -203,7 +252,7 @@ class PiliState(State):
     # Tricks and scoring
 
     def _ask_play(self, seat: int) -> None:
-        hand, effect = self._hands[seat], self._effect
+        hand, effect = self.held[seat], self._effect
         self.seat, self.phase = seat, "play"
         if effect == "blind-play":
             self.legal = (self._dealt[seat][-len(hand)],)
@@ -215,7 +264,7 @@ class PiliState(State):
 
     def _play(self, card: int) -> None:
         seat = self.seat
-        self._hands[seat].remove(card)
+        self.held[seat].remove(card)
         event = Played(self.round, seat, card)
         for events in (self.events[seat],) if self._effect == "simultaneous" else self.events:
             events.append(event)
@@ -248,9 +297,9 @@ class PiliState(State):
         winner = _winner(plays, -1 if effect == "inverted" else 1)
         self._won[winner] += 1
         self.trick, self._leader = (), winner
-        self._announce(Trick(self.round, winner, plays))
+        self.announce(Trick(self.round, winner, plays))
 
-        is_last = not self._hands[winner]
+        is_last = not self.held[winner]
         if effect == "first-last":
             self._pending[winner] += is_last or sum(self._won) == 1
         elif effect == "hot-cards":
@@ -272,9 +321,9 @@ class PiliState(State):
             elif self._effect == "shed" and bids[seat] == won[seat]:
                 pilis[seat] = max(0, pilis[seat] - won[seat])
         self._pilis, self._pending = tuple(pilis), [0] * self.players
-        self._announce(Score(self.round, None, self._pilis))
+        self.announce(Score(self.round, None, self._pilis))
         if max(pilis) >= self._limit:
-            self._finish()
+            self.finish()
         else:
             self.round += 1
             self._start_round()
@@ -283,12 +332,12 @@ class PiliState(State):
 
     def build_view(self, seat: int, history: Any, move_time: float, bank_left: float) -> PiliView:
         effect, phase, trick = self._effect, self.phase, self.trick
-        hand, sizes = tuple(self._hands[seat]), tuple(map(len, self._hands))
+        hand, sizes = tuple(self.held[seat]), tuple(map(len, self.held))
         visible: tuple[tuple[int, ...] | None, ...] = (None,) * self.players
         if phase == "bid" and effect in _SEEN_WHILE_BIDDING:
             hand = tuple(sorted(self._dealt[seat][: _SEEN_WHILE_BIDDING[effect]]))
         if effect == "forehead" or (effect == "open-hands" and phase != "bid"):
-            visible = tuple([None if s == seat else tuple(cards) for s, cards in enumerate(self._hands)])
+            visible = tuple([None if s == seat else tuple(cards) for s, cards in enumerate(self.held)])
         elif effect == "simultaneous":
             trick = tuple([play for play in trick if play.seat == seat])
             if phase == "joker" and seat != self.seat:
@@ -321,6 +370,23 @@ class PiliState(State):
             self._passing[seat],
             tuple(self._named),
         )
+
+    @classmethod
+    def _sampled(cls, view: PiliView, key: bytes) -> PiliState:
+        """Invent a round that this seat could have witnessed, and play it again."""
+        rounds = [(at, event) for at, event in enumerate(view.history) if type(event) is Round]
+        earlier, events = view.history[: rounds[-1][0]], view.history[rounds[-1][0] :]
+        shuffle, moves = guess_round(view, view.mission or NO_MISSION, view.tricks, view.passing, events, key)
+
+        drawn = [(event.mission or NO_MISSION).number for _, event in rounds]
+        deal = partial(with_shuffle, PiliDeal(key, view._missions, drawn), view.round, shuffle)
+        pilis = earlier[-1].pilis if earlier and isinstance(earlier[-1], Score) else ()
+        state = cls(view.players, view.options, deal, view.round, pilis)
+        state._past = Past(partial(recall, view.seat, earlier))
+        while own := moves[state.seat]:
+            move = own.pop(0)
+            state.advance(shuffle[1 + ~move] if move < 0 else move)
+        return state
 
 
 @cache

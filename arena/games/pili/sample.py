@@ -1,4 +1,4 @@
-"""`PiliView.sample`: invent a round that this seat could have witnessed, and play it again.
+"""The hidden part of `PiliView.sample`: a round that the seat could have witnessed.
 
 The round's history is followed with *slots*, positions in the shuffle, in place of cards. A slot gets
 its card when the seat sees it, and the slots still blank at the end get the unseen cards at random.
@@ -6,49 +6,37 @@ That keeps a known card in its place however it was passed on.
 """
 
 from collections.abc import Sequence
-from functools import partial
-from itertools import count
 
 from arena.engine.chance import shuffled
-from arena.engine.state import Deal, Past
-from arena.engine.view import Event, See
-from arena.games.pili.deal import CARDS, PiliDeal
-from arena.games.pili.missions import NO_MISSION
-from arena.games.pili.rules import PiliState
-from arena.games.pili.view import JOKER, Bid, Joker, Name, Pass, PiliView, Played, Round, Score
+from arena.engine.state import Deal, View
+from arena.engine.values import Event, See
+from arena.games.pili.deal import CARDS
+from arena.games.pili.events import JOKER, Bid, Joker, Name, Pass, Played
+from arena.games.pili.missions import Mission
 
 
 class _Contradiction(Exception):
     """A guess at an unseen swap disagrees with what was seen later."""
 
 
-def sample(view: PiliView, key: bytes) -> PiliState:
-    rounds = [(at, event) for at, event in enumerate(view.history) if type(event) is Round]
-    earlier, events = view.history[: rounds[-1][0]], view.history[rounds[-1][0] :]
-    for attempt in count():
+def guess_round(
+    view: View, mission: Mission, tricks: int, passing: Sequence[int], events: Sequence[Event], key: bytes
+) -> tuple[bytes, list[list[int]]]:
+    """A packed shuffle, and each seat's moves so far, where `~slot` means the card in that slot."""
+    attempt = 0
+    while True:
         try:
-            guess = _Guess(view, events, b"%b/%d" % (key, attempt))
-            break
+            guess = _Guess(view, mission, tricks, passing, events, b"%b/%d" % (key, attempt))
+            return bytes([mission.number]) + guess.cards, guess.moves
         except _Contradiction:
-            continue
-
-    drawn = [(event.mission or NO_MISSION).number for _, event in rounds]
-    shuffle = bytes([guess.mission.number]) + guess.cards
-    deal = partial(_with_shuffle, PiliDeal(key, view._missions, drawn), view.round, shuffle)
-    pilis = earlier[-1].pilis if earlier and isinstance(earlier[-1], Score) else ()
-    state = PiliState(view.players, view.options, deal, view.round, pilis)
-    state._past = Past(partial(_recall, view.seat, earlier))
-    while moves := guess.moves[state.seat]:
-        move = moves.pop(0)
-        state.advance(shuffle[1 + ~move] if move < 0 else move)
-    return state
+            attempt += 1
 
 
-def _with_shuffle(deal: Deal, fixed_round: int, shuffle: bytes, round: int) -> bytes:
+def with_shuffle(deal: Deal, fixed_round: int, shuffle: bytes, round: int) -> bytes:
     return shuffle if round == fixed_round else deal(round)
 
 
-def _recall(viewer: int, earlier: tuple[Event, ...], seat: int) -> tuple[Event, ...]:
+def recall(viewer: int, earlier: tuple[Event, ...], seat: int) -> tuple[Event, ...]:
     """The earlier rounds: whole for the viewer, and only what was public for the others."""
     if seat == viewer:
         return earlier
@@ -62,10 +50,16 @@ def _recall(viewer: int, earlier: tuple[Event, ...], seat: int) -> tuple[Event, 
 
 
 class _Guess:
-    """One round's shuffle (`cards`) and each seat's `moves`, where `~slot` means the card in that slot."""
-
-    def __init__(self, view: PiliView, events: Sequence[Event], key: bytes) -> None:
-        self.mission = view.mission or NO_MISSION
+    def __init__(
+        self,
+        view: View,
+        mission: Mission,
+        tricks: int,
+        passing: Sequence[int],
+        events: Sequence[Event],
+        key: bytes,
+    ) -> None:
+        self.mission = mission
         self.cards = bytearray(len(CARDS))
         self.moves: list[list[int]] = [[] for _ in range(view.players)]
         self._view, self._key = view, key
@@ -79,10 +73,10 @@ class _Guess:
         if self.mission.effect == "blind-play":
             self._order_own_hand()
         # The order of the cards that this round never deals does not matter.
-        used = self.cards[: view.players * view.tricks]
+        used = self.cards[: view.players * tricks]
         unseen = shuffled(CARDS.translate(None, self.cards), key, last=used.count(0))
         self.cards = bytearray([card or unseen.pop() for card in used] + unseen)
-        self._add_moves_under_way()
+        self._add_moves_under_way(passing)
 
     def _follow(self, events: Sequence[Event]) -> None:
         arriving: list[tuple[int, list[int]]] = []
@@ -142,12 +136,12 @@ class _Guess:
         rest = shuffled([card for card in view.hand if card not in known], self._key + b"/own")
         self.cards[view.seat * size : (view.seat + 1) * size] = known + rest
 
-    def _add_moves_under_way(self) -> None:
+    def _add_moves_under_way(self, passing: Sequence[int]) -> None:
         """Cards that have left a hand, but are in no event yet: a pass, or a hidden trick."""
         view = self._view
         for seat, size in enumerate(view.hand_sizes):
             if seat == view.seat:
-                self.moves[seat] += view.passing
+                self.moves[seat] += passing
             elif gone := len(self._hands[seat]) - size:
                 for slot in self._any(seat, gone):
                     self.moves[seat].append(~slot)

@@ -1,20 +1,24 @@
 // The replay viewer. It knows no rules: arena/site/frames.py computes the frames, in the shapes of
-// arena/site/drawing.py.
+// arena/engine/drawing.py.
 "use strict";
 
 const $ = (id) => document.getElementById(id);
-const { names, parts, frames: packed } = JSON.parse($("frames").textContent);
-const steps = packed.map(([link, mover, notice, centre, seats, words]) => ({
-  link,
+const { names, onlySeat, opening, style, notes, parts, frames: packed } = JSON.parse($("frames").textContent);
+// `links` and `words` are by viewer: all hands and then each seat, or `onlySeat` alone.
+const frames = packed.map(([links, mover, notice, centre, seats, words], index) => ({
+  index,
+  links: typeof links === "string" ? words.map(() => links) : links,
   mover,
   notice: parts[notice],
   centre: parts[centre],
-  seats: seats.map((index) => parts[index]),
-  words: words.map((index) => parts[index]),
+  seats: seats.map((part) => parts[part]),
+  words: words.map((part) => parts[part]),
+  note: notes[index],
 }));
 
-let at = 0; // the step on show
 let sight = null; // the seat whose view it is, or null for all hands
+let steps = frames; // those that this view knows of
+let at = 0; // the step on show
 let timer = null;
 let addressTimer = null;
 
@@ -76,6 +80,7 @@ function layTable() {
   const bottom = Math.floor((names.length - 2 * sides) / 2);
   const edges = { bottom, left: sides, top: names.length - 2 * sides - bottom, right: sides };
   $("felt").classList.toggle("crowded", names.length > 8);
+  $("felt").classList.toggle("full", names.length > 4);
   return Object.entries(edges).flatMap(([edge, count]) => {
     const boxes = Array.from({ length: count }, () => element("div", "seat"));
     $("felt").append(element("div", `edge ${edge}`, ...boxes));
@@ -84,46 +89,96 @@ function layTable() {
 }
 
 const seatBoxes = layTable();
-const moveLines = [...$("moves").children];
-const wordsOf = (step) => step.words[sight === null ? 0 : sight + 1];
-const hashOf = (step) => `#${step.link}${sight === null ? "" : `&seat=${sight}`}`;
+const speaker = frames.find((frame) => frame.note && frame.mover !== null)?.mover;
+const firstDebugSeat = Number($("debug-seat").textContent);
+const viewer = () => (sight === null || onlySeat !== null ? 0 : sight + 1);
+const linkOf = (step) => step.links[viewer()];
+const withSeat = (link) => `#${link}${sight === null ? "" : `&seat=${sight}`}`;
+const noteOf = (step) => (sight === null || sight === (step.mover ?? speaker ?? sight) ? step.note : undefined);
 
-function show(index) {
-  moveLines[at].removeAttribute("aria-current");
-  at = Math.max(0, Math.min(steps.length - 1, index));
-  const step = steps[at];
+// The step that shows a frame. One that this view cannot know of is part of the next.
+const stepOf = (frame) => steps.findIndex((step) => step.index >= frame.index);
+
+function drawMiddle(step) {
   [$("notice").firstChild.textContent, $("notice").lastChild.textContent] = step.notice;
   $("centre").replaceChildren(...step.centre.map(drawSpot));
-  seatBoxes.forEach((box, seat) => drawSeat(box, seat, step.seats[seat], seat === step.mover));
-  $("words").textContent = wordsOf(step);
+}
 
-  const label = step.link[0].toUpperCase() + step.link.slice(1).replace("=", " ");
+// The table keeps the height of its fullest step, so that the buttons under it stay put.
+function fixHeight() {
+  const shapes = new Map(steps.map((step) => [`${step.notice[1]} ${step.centre.length}`, step]));
+  $("middle").style.minHeight = "";
+  const heights = [...shapes.values()].map((step) => (drawMiddle(step), $("middle").offsetHeight));
+  $("middle").style.minHeight = `${Math.max(...heights) + 1}px`;
+  drawMiddle(steps[at]);
+}
+
+function show(index) {
+  at = Math.max(0, Math.min(steps.length - 1, index));
+  const step = steps[at];
+  drawMiddle(step);
+  seatBoxes.forEach((box, seat) => drawSeat(box, seat, step.seats[seat], seat === step.mover));
+  $("words").textContent = step.words[viewer()];
+  $("words").scrollTop = 0;
+  $("problem").hidden = true;
+
+  const note = noteOf(step);
+  $("said").hidden = !steps.some(noteOf);
+  $("said").firstChild.textContent = `What ${names[speaker] ?? "the bot"} printed`;
+  $("said").lastChild.textContent = note ?? "Nothing at this step.";
+  $("said").lastChild.classList.toggle("soft", !note);
+
+  const label = linkOf(step).replace(/^./, (letter) => letter.toUpperCase()).replace("=", " ");
   $("link").textContent = label;
-  $("link").href = hashOf(step);
+  $("link").href = withSeat(linkOf(step));
   $("scrub").value = at;
   $("scrub").setAttribute("aria-valuetext", label);
-  moveLines[at].setAttribute("aria-current", "step");
-  $("moves").scrollTop = moveLines[at].offsetTop - $("moves").clientHeight / 2;
+  const line = $("moves").children[at];
+  $("moves").querySelector("[aria-current]")?.removeAttribute("aria-current");
+  line.setAttribute("aria-current", "step");
+  $("moves").scrollTop = line.offsetTop - $("moves").clientHeight / 2;
+}
+
+function drawLine(step) {
+  const link = element("a", "", step.words[viewer()]);
+  link.href = withSeat(linkOf(step));
+  link.tabIndex = -1; // the arrow keys reach every move
+  const line = element("li", step.mover === null ? "break" : "", link);
+  if (step.mover !== null) line.dataset.move = linkOf(step).split("=")[1];
+  line.classList.toggle("noted", Boolean(noteOf(step)));
+  return line;
 }
 
 function setSight(seat) {
-  sight = seat;
-  $("sight").value = seat ?? "";
-  moveLines.forEach((line, index) => {
-    const link = element("a", "", wordsOf(steps[index]));
-    link.href = hashOf(steps[index]);
-    link.tabIndex = -1; // the arrow keys reach every move
-    line.replaceChildren(link);
-  });
+  const shown = steps[at];
+  sight = onlySeat ?? seat;
+  steps = frames.filter((frame) => frame.words[viewer()] !== null);
+  at = stepOf(shown);
+  $("sight").value = sight ?? "";
+  $("scrub").max = steps.length - 1;
+  $("moves").replaceChildren(...steps.map(drawLine));
+  $("debug-seat").textContent = sight ?? firstDebugSeat;
+  $("debug-name").textContent = names[sight ?? firstDebugSeat];
+  for (const link of document.querySelectorAll("[data-step]")) link.href = withSeat(link.dataset.step);
 }
 
 // Moving through the game
+
+function setAddress(method, hash) {
+  clearTimeout(addressTimer);
+  addressTimer = null;
+  if (location.protocol !== "about:") history[method](null, "", hash); // an embedded page has no address
+}
+
+function saveAddress() {
+  if (addressTimer !== null) setAddress("replaceState", withSeat(linkOf(steps[at])));
+}
 
 function go(index) {
   show(index);
   // Browsers limit how often the address may change, and scrubbing would pass that limit.
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", hashOf(steps[at])), 150);
+  addressTimer = setTimeout(saveAddress, 150);
 }
 
 function setPlaying(playing) {
@@ -148,14 +203,44 @@ function togglePlaying() {
   setPlaying(!timer && at < steps.length - 1);
 }
 
-function followAddress() {
-  clearTimeout(addressTimer);
-  const fields = location.hash.slice(1).split("&");
-  const seat = names.findIndex((_, seat) => fields.includes(`seat=${seat}`));
-  const index = steps.findIndex((step) => fields.includes(step.link));
+// Such as `move=17&seat=2`. With `before=17`, it is the step at which that move is still to be made.
+function follow(address) {
+  const fields = address.split("&");
+  const seatField = fields.find((field) => field.startsWith("seat="));
+  const stepField = fields.find((field) => /^(move|before|round|end)\b/.test(field));
+  const seat = names.findIndex((_, seat) => seatField === `seat=${seat}`);
   setPlaying(false);
   setSight(seat < 0 ? null : seat);
-  show(index < 0 ? at : index);
+  const link = stepField?.replace("before", "move");
+  const frame = frames.find((frame) => [linkOf(frame), frame.links[0]].includes(link));
+  show(frame ? stepOf(frame) - (link !== stepField) : 0);
+
+  const unknown = [seatField && seat !== sight && seatField, !frame && stepField].filter(Boolean);
+  $("problem").textContent = `This replay has no ${unknown.join(" and no ").replaceAll("=", " ")}.`;
+  $("problem").hidden = !unknown.length;
+}
+
+function followAddress() {
+  clearTimeout(addressTimer);
+  addressTimer = null;
+  if (location.hash === "#main") go(at);
+  else follow(location.hash.slice(1) || opening);
+}
+
+function followLink(event) {
+  const hash = event.target.closest("a")?.getAttribute("href");
+  if (!hash) return;
+  saveAddress(); // so that Back returns to this very step
+  if (!hash.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (hash === "#main") {
+    $("main").tabIndex = -1;
+    $("main").focus();
+    return;
+  }
+  if (hash !== location.hash) setAddress("pushState", hash);
+  follow(hash.slice(1));
+  $("viewer").scrollIntoView({ block: "nearest" });
 }
 
 const actions = {
@@ -180,10 +265,19 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   actions[keys[event.key]]();
 });
-window.addEventListener("hashchange", () => {
+document.addEventListener("click", followLink);
+window.addEventListener("popstate", () => {
   followAddress();
   $("viewer").scrollIntoView({ block: "nearest" });
 });
+window.addEventListener("resize", fixHeight);
 
+// A game's own card designs. A sheet made this way is allowed where inline styles are not.
+if (style && document.adoptedStyleSheets) {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(style);
+  document.adoptedStyleSheets = [sheet];
+}
 $("viewer").hidden = false;
-followAddress();
+follow(location.hash.slice(1) || opening);
+fixHeight();

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import random
 from bisect import insort
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from arena.engine.chance import shuffled
-from arena.engine.state import Deal, Game, Past, State
-from arena.engine.view import Event, Options, See, View, sample_key
+from arena.engine.state import Generator, Past, State, View, sample_key
+from arena.engine.values import Event, See
 
 RANKS = "A23456789TJQK"
 CARDS = tuple(rank + suit for suit in "SHDC" for rank in RANKS)
 _RANK_OF = bytes(card % 13 + 1 for card in range(256))
+
+Phase = Literal["play", "over"]
 
 
 class Layout(NamedTuple):
@@ -60,6 +61,7 @@ class StealView(View, frozen=True):
 
     game = "steal-the-pile"
 
+    phase: Phase
     history: tuple[See | Open | Played, ...]
     centre: tuple[int, ...]
     tops: tuple[int | None, ...]
@@ -74,7 +76,7 @@ class StealView(View, frozen=True):
     def deal_sizes(self) -> tuple[int, ...]:
         return LAYOUTS[self.players].deal_sizes
 
-    def sample(self, rng: random.Random | None = None) -> StealState:
+    def sample(self, rng: Generator | None = None) -> StealState:
         return StealState._sampled(self, sample_key(rng))
 
     def _names(self) -> tuple[str, ...]:
@@ -86,8 +88,8 @@ class StealState(State):
 
     __slots__ = ("_centre", "_piles", "_stock", "_tops")
 
-    game = StealView.game
-    _lowest_wins = False
+    view_type = StealView
+    phase: Phase
 
     def __init__(self, players: int, stock: Sequence[int], centre: Sequence[int]) -> None:
         """A table with no hands dealt yet."""
@@ -117,23 +119,41 @@ class StealState(State):
         share = len(self._centre) // self._piles.count(smallest)
         return tuple([pile + share if pile == smallest else pile for pile in self._piles])
 
+    if TYPE_CHECKING:
+
+        def view(self, seat: int) -> StealView: ...
+
+    def copy(self) -> Self:
+        return self._shallow_copy()
+
+    @classmethod
+    def _dealt(cls, players: int, shuffle: bytes) -> StealState:
+        if len(shuffle) != 52 * LAYOUTS[players].decks:
+            raise ValueError(f"the shuffle is not the deck for {players} players")
+        ranks, open_piles = shuffle.translate(_RANK_OF), LAYOUTS[players].open_piles
+        state = cls(players, ranks[open_piles:], ranks[:open_piles])
+        state.shuffles = shuffle
+        state.announce(Open(0, None, tuple(state._centre)))
+        state._deal_hands()
+        return state
+
     def _deal_hands(self) -> None:
         size, stock = LAYOUTS[self.players].deal_sizes[self.round], self._stock
-        self._hands = []
+        self.held = []
         for seat, events in enumerate(self.events):
             hand, stock = sorted(stock[:size]), stock[size:]
-            self._hands.append(hand)
+            self.held.append(hand)
             events.append(See(self.round, seat, tuple(hand)))
         self._stock = stock
         self._turn_to(self.round % self.players)
 
     def _turn_to(self, seat: int) -> None:
         self.seat = seat
-        self.legal = _distinct(*self._hands[seat])
+        self.legal = _distinct(*self.held[seat])
 
     def advance(self, move: int) -> None:
         seat, centre, tops, piles = self.seat, self._centre, self._tops, self._piles
-        self._hands[seat].remove(move)
+        self.held[seat].remove(move)
         took, victim = 0, None
         if move in centre:
             while move in centre:
@@ -147,16 +167,16 @@ class StealState(State):
         if took or tops[seat] == move:
             piles[seat] += took + 1
             tops[seat] = move
-        self._announce(Played(self.round, seat, move, took, victim))
+        self.announce(Played(self.round, seat, move, took, victim))
 
         left = (seat + 1) % self.players
-        if self._hands[left]:
+        if self.held[left]:
             self._turn_to(left)
         elif self._stock:
             self.round += 1
             self._deal_hands()
         else:
-            self._finish()
+            self.finish()
 
     def build_view(self, seat: int, history: Any, move_time: float, bank_left: float) -> StealView:
         return StealView(
@@ -165,8 +185,8 @@ class StealState(State):
             self.round,
             self.phase,
             self.legal if seat == self.seat else (),
-            tuple(self._hands[seat]),
-            tuple(map(len, self._hands)),
+            tuple(self.held[seat]),
+            tuple(map(len, self.held)),
             history,
             move_time,
             bank_left,
@@ -194,16 +214,16 @@ class StealState(State):
         dealt = view.stock
         for seat, size in enumerate(view.hand_sizes):
             if seat == view.seat:
-                state._hands.append(list(view.hand))
+                state.held[seat] = list(view.hand)
             else:
-                state._hands.append(sorted(cards[dealt : dealt + size]))
+                state.held[seat] = sorted(cards[dealt : dealt + size])
                 dealt += size
         state._past = Past(partial(_recall, view, state.hands))
         if held := sum(view.hand_sizes):
             # Each turn moves one seat left and plays one card, and a round is a whole number of laps.
             state._turn_to((view.round - held) % view.players)
         else:
-            state._finish()
+            state.finish()
         return state
 
 
@@ -223,45 +243,3 @@ def _recall(view: StealView, hands: Sequence[tuple[int, ...]], seat: int) -> tup
         See(event.round, seat, tuple(sorted(dealt[event.round]))) if isinstance(event, See) else event
         for event in view.history
     )
-
-
-def _deal(key: bytes, players: int, options: Options) -> Deal:
-    return (bytes(shuffled(bytes(range(52)) * LAYOUTS[players].decks, key)),).__getitem__
-
-
-def _start(players: int, options: Options, deal: Deal) -> StealState:
-    shuffle, open_piles = deal(0), LAYOUTS[players].open_piles
-    if len(shuffle) != 52 * LAYOUTS[players].decks:
-        raise ValueError(f"the shuffle is not the deck for {players} players")
-    ranks = shuffle.translate(_RANK_OF)
-    state = StealState(players, ranks[open_piles:], ranks[:open_piles])
-    state.shuffles = shuffle
-    state._announce(Open(0, None, tuple(state._centre)))
-    state._deal_hands()
-    return state
-
-
-def _export_shuffle(shuffle: bytes) -> dict[str, Any]:
-    return {"cards": [CARDS[card] for card in shuffle]}
-
-
-def _import_shuffle(shuffle: Mapping[str, Any]) -> bytes:
-    cards = shuffle["cards"]
-    if sorted(cards) != sorted(CARDS * (len(cards) // 52)):
-        raise ValueError("the shuffle is not a full deck")
-    return bytes(map(CARDS.index, cards))
-
-
-GAME = Game(
-    name=StealView.game,
-    title="Steal the Pile",
-    rules_version=1,
-    players=range(2, 13),
-    options={},
-    view_type=StealView,
-    deal=_deal,
-    start=_start,
-    shuffle_size=lambda players: 52 * LAYOUTS[players].decks,
-    export_shuffle=_export_shuffle,
-    import_shuffle=_import_shuffle,
-)

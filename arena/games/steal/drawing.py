@@ -1,39 +1,24 @@
-"""Steal the Pile on the site: its drawing and its figures."""
+"""Steal the Pile in the replay viewer."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
 
-from arena.engine.record import Exported
+from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 from arena.engine.state import State
-from arena.engine.view import Event
-from arena.games.steal import LAYOUTS, RANKS, Played, StealView
-from arena.site.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
+from arena.engine.values import Event
+from arena.games.steal.rules import LAYOUTS, RANKS, Played, StealView
 from arena.text import counted
 
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 _NO_PILE = Card("", style="gap")
 
 
-def count_figures(history: Sequence[Event], figures: Sequence[Counter[Any]]) -> None:
-    for event in history:
-        if isinstance(event, Played) and event.took:
-            if event.stolen_from is None:
-                figures[event.seat]["taken"] += event.took
-            else:
-                thief, victim = figures[event.seat], figures[event.stolen_from]
-                thief["piles stolen"] += 1
-                thief["cards stolen"] += event.took
-                victim["piles lost"] += 1
-                victim["cards lost"] += event.took
-
-
-class Painter:
+class StealPainter:
     """The rules know only ranks, so this follows the suited cards of the shuffle around the table."""
 
-    def __init__(self, record: Exported) -> None:
+    def __init__(self, record: Mapping[str, Any]) -> None:
         self._players = len(record["seats"])
         self._layout = LAYOUTS[self._players]
         self._stock = iter(record["shuffles"][0]["cards"])
@@ -42,19 +27,17 @@ class Painter:
         self._tops = [""] * self._players
         self._round = -1
         self._undealt = 0
-        self._state: State | None = None
 
     def draw(self, state: State, events: Sequence[Event]) -> Position:
-        self._state, view = state, _public(state)
+        view = _public(state)
         self._follow(view, events)
         if view.round > self._round:
             self._round, self._undealt, size = view.round, view.stock, view.hand_sizes[0]
             self._hands = [list(islice(self._stock, size)) for _ in range(self._players)]
         return self._position(view, events)
 
-    def draw_round_end(self, events: Sequence[Event]) -> Position:
-        assert self._state  # which has changed in place
-        view = _public(self._state)
+    def draw_round_end(self, state: State, events: Sequence[Event]) -> Position:
+        view = _public(state)
         self._follow(view, events)
         return self._position(view, events)
 

@@ -3,18 +3,15 @@
 They reach it as JSON arrays, so templates/site/assets/replay.js follows the order of their fields.
 """
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Iterable
 
 from msgspec import Struct
-
-from arena.engine.state import State
-from arena.engine.view import Event
 
 EVERYONE = -1
 
 
 def seen_by(seats: Iterable[int]) -> int:
+    """The value of `Card.seen` for a card that only these seats may see."""
     return sum([1 << seat for seat in seats])
 
 
@@ -49,13 +46,3 @@ class Position(Struct, frozen=True):
     notice: Notice
     centre: tuple[Spot, ...]
     seats: tuple[Seat, ...]
-
-
-class Painter(Protocol):
-    """Draws the positions of one game, in order."""
-
-    def draw(self, state: State, events: Sequence[Event]) -> Position:
-        """The position that `events` led to."""
-
-    def draw_round_end(self, events: Sequence[Event]) -> Position:
-        """The table after a round's last move. The rules deal again at once, so no state shows it."""

@@ -1,0 +1,30 @@
+"""What a game's package builds on. The names in `__all__` are public, and docs/games.md explains them."""
+
+from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
+from arena.engine.game import Game, Option
+from arena.engine.presenter import Figure, Figures, Presenter, Prompt
+from arena.engine.state import Deal, Generator, State, View
+from arena.engine.values import Event, Options, See
+
+__all__ = [
+    "EVERYONE",
+    "Card",
+    "Deal",
+    "Event",
+    "Figure",
+    "Figures",
+    "Game",
+    "Generator",
+    "Notice",
+    "Option",
+    "Options",
+    "Position",
+    "Presenter",
+    "Prompt",
+    "Seat",
+    "See",
+    "Spot",
+    "State",
+    "View",
+    "seen_by",
+]

@@ -1,0 +1,160 @@
+"""The replay viewer's page for any exported game: among a site's assets, or as one file."""
+
+import json
+import shlex
+from base64 import b64encode
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from markupsafe import Markup
+
+from arena.engine.game import Game
+from arena.engine.record import Exported, seat_names
+from arena.engine.registry import find_game
+from arena.engine.state import as_seat
+from arena.errors import UsageError
+from arena.resources import resource
+from arena.site.frames import Frame, frames_of
+from arena.site.options import SiteOptions
+from arena.site.render import render
+from arena.text import escape_controls
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What a page shows of one game."""
+
+    record: Exported
+    notes: Mapping[int, str] | None = None  # a bot's own words, by move; one past the last is `game_over`
+    move: int | None = None  # the move that the page opens at,
+    before: bool = False  # or just before
+    seat: int | None = None  # whose view it opens in
+    only_seat: bool = False  # then the page holds nothing that `seat` did not see
+    messages: Collection[int] = ()  # the seats whose faults' messages may be shown
+    links: Sequence[str | None] = ()  # by seat, the address of its bot's page
+    download: str | None = None  # the address of the game's export
+    frames: Sequence[Frame] = field(init=False)
+
+    def __post_init__(self) -> None:
+        if self.seat is not None or self.only_seat:
+            as_seat(self.seat, len(self.record["seats"]))
+        if self.move is not None and self.move not in range(last := len(self.record["moves"])):
+            raise UsageError(f"The game has moves 0 to {last - 1}, and no move {self.move}.")
+        object.__setattr__(self, "frames", frames_of(self.record, self.seat if self.only_seat else None))
+
+    @property
+    def game(self) -> Game:
+        return find_game(self.record["game"])
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [escape_controls(name) for name in seat_names(self.record["seats"])]
+
+    @property
+    def debug_seat(self) -> int:
+        """The seat that a reader most likely cares about, until they choose a view."""
+        faulted = [fault["seat"] for fault in self.record["faults"]]
+        bots = [seat for seat, name in enumerate(self.record["seats"]) if name is not None]
+        return next(seat for seat in (self.seat, *faulted, *bots, 0) if seat is not None)
+
+    @property
+    def debug_command(self) -> str:
+        """Without its seat."""
+        id, tournament = self.record["id"], self.record["tournament"]
+        if self.download:
+            return f"arena debug {id} mybot.py --from {id}.json"
+        return shlex.join(["arena", "debug", f"{tournament}:{id}" if tournament else str(id), "mybot.py"])
+
+    def link_to(self, move: int) -> str:
+        return next(it.links[0] for it in self.frames if it.at is not None and it.at >= move)
+
+    def to_json(self) -> Markup:
+        """Safe inside a script element. Little changes between frames, so each part is stored once."""
+        parts: dict[Hashable, int] = {}
+
+        def index(part: Hashable) -> int:
+            return parts.setdefault(part, len(parts))
+
+        packed = [
+            (
+                frame.links[0] if len(set(frame.links)) == 1 else frame.links,
+                *(frame.mover, index(frame.position.notice), index(frame.position.centre)),
+                *([*map(index, frame.position.seats)], [*map(index, frame.words)]),
+            )
+            for frame in self.frames
+        ]
+        data = {
+            "names": self.names,
+            "onlySeat": self.seat if self.only_seat else None,
+            "opening": self._opening(),
+            "style": self.game.presenter.style,
+            "notes": self._notes(),
+            "parts": list(parts),
+            "frames": packed,
+        }
+        return Markup(msgspec.json.encode(data).decode().replace("<", r"\u003c"))
+
+    def _opening(self) -> str:
+        fields = [] if self.seat is None else [f"seat={self.seat}"]
+        if self.move is not None:
+            link = self.link_to(self.move)
+            fields.append(link.replace("move", "before") if self.before else link)
+        return "&".join(fields)
+
+    def _notes(self) -> dict[int, str]:
+        """By frame."""
+        notes, end = self.notes or {}, len(self.record["moves"])
+        found = {}
+        for number, frame in enumerate(self.frames):
+            at = end if frame is self.frames[-1] else frame.at
+            is_private = self.only_seat and frame.mover not in (None, self.seat)
+            if at is not None and notes.get(at) and not is_private:
+                found[number] = escape_controls(notes[at]).rstrip("\n")
+        return found
+
+
+def hosted_page(
+    record: Exported,
+    *,
+    root: str,
+    options: SiteOptions | None = None,
+    crumbs: Sequence[tuple[str, str]] = (),
+    context: Mapping[str, object] | None = None,
+    **shown: Any,
+) -> str:
+    """A page in the site's frame, with no inline script or style. `root` leads to the site's folder.
+
+    `crumbs` are the labels and addresses of the pages above it, `context` is for base.html, and `shown`
+    holds the fields of `Replay`.
+    """
+    frame = {**(context or {}), "root": root, "options": options or SiteOptions(), "crumbs": crumbs}
+    return render("replay.html", **frame, replay=Replay(record, **shown))
+
+
+def standalone_page(record: Exported, **shown: Any) -> str:
+    """One file that needs no other. `shown` holds the fields of `Replay`."""
+    if not shown.get("only_seat"):
+        shown.setdefault("download", _as_download(record, shown.get("messages", ())))
+    styles = "".join(map(_asset, ("site.css", "tables.css", "replay.css")))
+    icon = f"data:image/svg+xml;base64,{b64encode(_asset('icon.svg').encode()).decode()}"
+    inline = {"styles": Markup(styles), "script": Markup(_asset("replay.js")), "icon": icon}
+    return render("replay_alone.html", **inline, replay=Replay(record, **shown))
+
+
+def _asset(name: str) -> str:
+    return resource(f"templates/site/assets/{name}").read_text(encoding="utf-8")
+
+
+def _as_download(record: Exported, messages: Collection[int]) -> str:
+    """The export, without what its bots printed or said in faulting."""
+    faults = [
+        {key: fault[key] for key in ("seat", "at", "kind")}
+        | {"message": fault["message"] if fault["seat"] in messages else "not published"}
+        for fault in record["faults"]
+    ]
+    public = {key: value for key, value in record.items() if key != "output"} | {"faults": faults}
+    text = json.dumps(public, separators=(",", ":")) + "\n"
+    return f"data:application/json;base64,{b64encode(text.encode()).decode()}"
