@@ -1,7 +1,7 @@
 """Playing tournaments."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 from arena.tournaments import declared
 from arena.tournaments import tournament as runner
-from arena.tournaments.declared import Duration
+from arena.tournaments.declared import Duration, given
 from arena.tournaments.observer import Observer
 from arena.tournaments.settings import Players, read_workers, settings_from, wants_sandbox
 
@@ -76,14 +76,12 @@ def run_tournament(
         settle_cap=declared.SETTLE_CAP.count(settle_cap),
         seconds=declared.DURATION.seconds(duration),
     )
-    if request.site:
-        from arena.site import check_folder
-
-        check_folder(request.site, request.db)
+    remember = _site_memory(request, given(declared.SITE_CHOICES, locals()), _observer)
     prepared = runner.prepare(request, settings, _observer)
     if dry_run:
         return prepared.plan
-    return _conclude(runner.start(prepared, request, settings.workers, _observer), request.db, _observer)
+    name = runner.start(prepared, request, settings.workers, _observer, remember)
+    return _conclude(name, request.db, _observer)
 
 
 def resume_tournament(
@@ -93,7 +91,6 @@ def resume_tournament(
     workers: int | None = None,
     cluster: str | None = None,
     sandbox: bool | None = None,
-    preload: str | Iterable[str] | None = None,
     _observer: Observer = _QUIET,
 ) -> dict[str, Any]:
     """Finish an interrupted tournament, by default the latest, and return its standings."""
@@ -106,6 +103,20 @@ def _listed(bots: BotName | Iterable[BotName]) -> list[BotName]:
     return [bots] if isinstance(bots, (str, os.PathLike)) else list(bots)
 
 
+def _site_memory(request: runner.Request, choices: dict[str, Any], observer: Observer) -> Callable[[], None]:
+    """Check the site's folder and settings now, and return what stores them once there is a database."""
+    folder = request.site
+    if folder is None:
+        return lambda: None
+    from arena import site
+
+    site.check_folder(folder, request.db)
+    if "withdraw" in choices:
+        choices["withdraw"] = tuple(map(str, _listed(choices["withdraw"])))
+    chosen = site.SiteChoices(**choices)
+    return lambda: site.remember(request.db, folder, chosen, observer.note)
+
+
 def _conclude(name: str, db: Path, observer: Observer) -> dict[str, Any]:
     with reading(db) as database:
         tournament = find_tournament(database, name)
@@ -114,5 +125,8 @@ def _conclude(name: str, db: Path, observer: Observer) -> dict[str, Any]:
     if site:
         from arena.site import publish
 
-        observer.published(publish(db, (), db.parent / site, front=name))
+        published = publish(db, (), db.parent / site, front=name)
+        for note in published.notes:
+            observer.note(note)
+        observer.published(published.page)
     return standings

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError, suggest
-from arena.roster.find import BOTS_FOLDER, bots_in, name_key
 from arena.roster.house import HOUSE
-from arena.roster.intake import name_of
+from arena.roster.inbox import BOTS_FOLDER, entered_path
+from arena.roster.names import name_key, split_version
 from arena.tournaments import declared
 from arena.tournaments.declared import Setting, abridged, given, overlaid
 
@@ -157,7 +157,9 @@ def _bot(config: Path, bot: str) -> str | Path:
     if name_key(bot) in HOUSE:
         return bot
     path = _beside(config, bot)
-    entered = [
-        other for other in bots_in(config.parent / BOTS_FOLDER) if name_key(name_of(other)) == name_key(bot)
-    ]
-    return entered[0] if entered and not path.exists() else path
+    try:
+        if path.exists():
+            return path
+    except OSError as error:
+        raise UsageError(f"In {config}, {abridged(bot)} is not a path: {error.strerror}.") from None
+    return entered_path(bot, config.parent / BOTS_FOLDER) or (bot if split_version(bot) else path)

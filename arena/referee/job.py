@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cache
 
 from arena.engine.record import Fixture, GameRecord
 from arena.engine.registry import GAMES
@@ -52,15 +53,19 @@ class Job:
     def run(self, context: WorkerContext, played: Callable[[int], None]) -> JobResult:
         records = []
         with ExitStack() as stack:
-            sittings = {
-                number: stack.enter_context(closing(Sitting(context, bot, self.limits, self.import_seed)))
-                for number, bot in self.bots.items()
-            }
+
+            def sit(bot: Bot) -> Sitting:
+                return stack.enter_context(closing(Sitting(context, bot, self.limits, self.import_seed)))
+
+            sittings = {number: sit(bot) for number, bot in self.bots.items()}
+            # A reference bot may hold several seats of a table. Each has a process of its own.
+            twin = cache(lambda number, earlier: sit(self.bots[number]) if earlier else sittings[number])
             seats = max(len(fixture.seats) for fixture in self.fixtures)
             stand_ins = _stand_ins(context, stack, self.stand_in, self.limits, seats)
             for fixture, key in zip(self.fixtures, self.keys, strict=True):
                 players = [
-                    stand_ins[s] if bot is None else sittings[bot] for s, bot in enumerate(fixture.seats)
+                    stand_ins[seat] if bot is None else twin(bot, fixture.seats[:seat].count(bot))
+                    for seat, bot in enumerate(fixture.seats)
                 ]
                 records.append(play(GAMES[self.game], self.options, fixture, key, players))
                 played(len(records))

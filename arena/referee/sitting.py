@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from time import perf_counter
 
+from arena.engine.record import FaultKind
 from arena.engine.state import State
 from arena.roster.source import Source
 from arena.sandbox import wire
@@ -16,6 +17,12 @@ from arena.sandbox.watchdog import Watchdog
 from arena.sandbox.wire import encode
 
 _TRACEBACKS_KEPT = 5
+
+# The faults that cost a bot its process, and so cost the tournament a wait and a new start.
+_FATAL = {"timeout": "timed out", "crash": "crashed", "memory": "run out of memory"}
+# A bot is stopped once it has had that many, in that share of its games so far. One that hangs in a tenth of
+# its games is then stopped in one sitting of 2,000.
+_STOP_AFTER, _STOP_AT_SHARE = 4, 0.75
 
 
 @dataclass(frozen=True)
@@ -42,23 +49,28 @@ class Sitting:
 
     def __init__(self, context: WorkerContext, bot: Bot, limits: Limits, import_seed: int) -> None:
         self.output = Output()
-        self.timeouts = 0
         self.hears_game_over = bot.hears_game_over
         self.game_over_fault: BotFault | None = None
         self.peak_memory_mb = 0.0
         self.import_seconds = 0.0
         self.waited = 0.0  # wall seconds that games have waited for it, asleep or not
-        self._context, self._bot, self._limits, self._import_seed = context, bot, limits, import_seed
+        self._context, self._bot, self.limits, self._import_seed = context, bot, limits, import_seed
         self._move_time, self._move_ns = limits.move_time, int(limits.move_time * 1e9)
         self._process: BotProcess | None = None
         self._tracebacks: set[str] = set()
+        self.forgive()
         self.begin(0, 0)
+
+    def forgive(self) -> None:
+        """Start again the count of faults that can stop the bot."""
+        self._games = self._fatal_faults = 0
+        self._stopped: tuple[FaultKind, str] | None = None
 
     def load(self) -> wire.Loaded:
         """Start a new process, and import the bot."""
         self.close()
         context = self._context
-        process = BotProcess(context.launcher, context.sources[self._bot.sha256], self._limits, self.output)
+        process = BotProcess(context.launcher, context.sources[self._bot.sha256], self.limits, self.output)
         self._process = process
         context.watchdog.watch(process)
         loaded = process.load(self._import_seed, self._bot.main)
@@ -69,7 +81,7 @@ class Sitting:
     def begin(self, seat: int, seed: int) -> None:
         self._seat, self._seed = seat, seed
         self._events_sent = 0
-        self._bank_ns = int(self._limits.time_bank * 1e9)
+        self._bank_ns = int(self.limits.time_bank * 1e9)
 
     def choose(self, state: State) -> tuple[int, int]:
         seat, sent, process = self._seat, self._events_sent, self._process
@@ -94,10 +106,12 @@ class Sitting:
         return move, used // 1000
 
     def _ready(self) -> BotProcess:
+        # `Fault.is_absence` knows these two messages by their first words.
         if self._bot.benched:
-            raise BotFault("timeout", "benched: it timed out in both of its trial games")
-        if self.timeouts >= 2:
-            raise BotFault("timeout", "forfeited: it had already timed out twice in this sitting")
+            raise BotFault("timeout", "benched: it timed out in all of its trial games")
+        if self._stopped:
+            raise BotFault(*self._stopped)
+        self._games += 1
         if not (self._process and self._process.alive):
             self.load()
         assert self._process
@@ -105,7 +119,12 @@ class Sitting:
         return self._process
 
     def _noted(self, fault: BotFault) -> BotFault:
-        self.timeouts += fault.kind == "timeout"
+        if fault.kind in _FATAL and not (self._stopped or self._bot.benched):
+            self._fatal_faults += 1
+            fatal, games = self._fatal_faults, self._games
+            if fatal >= _STOP_AFTER and fatal >= _STOP_AT_SHARE * games:
+                why = f"it had {_FATAL[fault.kind]} in {fatal} of its {games} games in this sitting"
+                self._stopped = fault.kind, f"forfeited: {why}"
         # A bot that fails in every game must not fill the database with one traceback.
         if fault.traceback in self._tracebacks or len(self._tracebacks) >= _TRACEBACKS_KEPT:
             fault.traceback = ""

@@ -16,6 +16,10 @@ from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault
 
+# A bot that times out in its two games gets this many more, so that one which only hangs now and then is
+# all but never benched.
+_SECOND_CHANCES = 3
+
 
 @dataclass
 class TrialResult:
@@ -38,8 +42,16 @@ class TrialResult:
         faults = [fault for record in records for fault in record.faults]
         where = f"Fault in a trial game of {GAMES[game].title}"
         self.faults += [f"{where}: {fault.kind}: {fault.message}\n{fault.traceback}" for fault in faults]
-        if [fault.kind for fault in faults] == ["timeout"] * len(records):
+        if _all_timed_out(records):
             self.benched.append(game)
+
+
+class _Impatient(Limits):
+    """For a bot that has just hung twice, so that making sure of it does not take minutes."""
+
+    @property
+    def sleep_time(self) -> float:
+        return 1.0
 
 
 @dataclass(frozen=True)
@@ -72,12 +84,31 @@ class Trial:
             stand_in: Player = Trusted(trusted_choose(context.sources[self.stand_in]))
             for game, options, counts in self.contests:
                 if game in result.games:
-                    sitting.timeouts = 0
-                    tables = ([sitting, *[stand_in] * (count - 1)] for count in (counts[0], counts[-1]))
-                    result.add(game, [_trial_game(game, options, *table) for table in enumerate(tables)])
+                    sitting.forgive()
+                    tables = [[sitting, *[stand_in] * (count - 1)] for count in (counts[0], counts[-1])]
+                    records = [_trial_game(game, options, *table) for table in enumerate(tables)]
+                    if _all_timed_out(records) and not result.benched:
+                        records += self._second_chances(sitting, game, options, tables)
+                    result.add(game, records)
             result.hears_game_over = sitting.hears_game_over
         result.seconds = perf_counter() - began
         return result
+
+    def _second_chances(
+        self, sitting: Sitting, game: str, options: Options, tables: Sequence[Sequence[Player]]
+    ) -> list[GameRecord]:
+        records: list[GameRecord] = []
+        sitting.limits = _Impatient(**vars(self.limits))
+        while len(records) < _SECOND_CHANCES and _all_timed_out(records):
+            sitting.forgive()
+            records.append(_trial_game(game, options, len(tables) + len(records), tables[len(records) % 2]))
+        sitting.limits = self.limits
+        sitting.close()  # its process has the short limit
+        return records
+
+
+def _all_timed_out(records: Sequence[GameRecord]) -> bool:
+    return all([fault.kind for fault in record.faults] == ["timeout"] for record in records)
 
 
 def _trial_game(game: str, options: Options, number: int, players: Sequence[Player]) -> GameRecord:

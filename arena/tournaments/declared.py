@@ -132,7 +132,7 @@ NO_SITE = Setting("no_site", "flag", None, "Write no site.")
 TITLE = Setting("title", "text", "TEXT", "The site's name.", "as last time, or Card Arena")
 REPOSITORY = Setting("repository", "text", "URL", "Where entrants open pull requests.", "as last time")
 REPLAYS = Setting(
-    "replays", "count", "N", "The most replays for a tournament.", "as last time, or 400", 0, 10**9
+    "replays", "count", "N", "Replays for each tournament.", "as last time, or the notable games", 0, 10**9
 )
 WITHDRAW = Setting("withdraw", "texts", "NAME", "Keep this tournament off the site from now on.")
 
@@ -174,8 +174,8 @@ DRY_RUN = Setting("dry_run", "flag", None, "Show the plan and its cost, and writ
 
 LIMITS = (MOVE_TIME, TIME_BANK, IMPORT_TIME, MEMORY)
 # What decides a game's result, and so what a ladder remembers and `--extend` may not change.
-PLAY = (GAME, PLAYERS, OPTION, *LIMITS)
-MACHINE = (PRELOAD, WORKERS, CLUSTER, DB, SANDBOX)
+PLAY = (GAME, PLAYERS, OPTION, *LIMITS, PRELOAD)
+MACHINE = (WORKERS, CLUSTER, DB, SANDBOX)
 SITE_CHOICES = (TITLE, REPOSITORY, REPLAYS, WITHDRAW)
 PUBLISHING = (SITE, NO_SITE, *SITE_CHOICES)
 # What `run`, `ladder` and `serve` all take.

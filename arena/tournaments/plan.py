@@ -37,7 +37,7 @@ def plan_tournament(
         if entrant.excluded:
             note(f"Leaving out {entrant.name}: {entrant.excluded}")
         for game in entrant.benched:
-            note(f"Benching {entrant.name} for {GAMES[game].title}: it timed out in both trial games.")
+            note(f"Benching {entrant.name} for {GAMES[game].title}: it timed out in all of its trial games.")
     usable = [entrant for entrant in entrants if not entrant.excluded]
     if len(usable) < 2:
         raise UsageError(

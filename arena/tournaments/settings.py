@@ -11,9 +11,10 @@ from arena.engine.registry import GAMES, find_game
 from arena.engine.state import Game
 from arena.engine.view import Options
 from arena.errors import UsageError, suggest
+from arena.sandbox.libraries import read_preload
 from arena.sandbox.limits import Limits
 from arena.tournaments import declared
-from arena.tournaments.declared import abridged, given
+from arena.tournaments.declared import given
 
 Players = str | int | Iterable[int]
 
@@ -40,7 +41,6 @@ class Settings:
     workers: int
     sandbox: bool
     notes: tuple[str, ...]
-    preload: tuple[str, ...] = ()  # libraries, beyond the usual ones
 
     def stored(self) -> dict[str, Any]:
         """What decides results, as JSON values that `read_settings` takes back."""
@@ -48,7 +48,7 @@ class Settings:
             "game": [contest.game.name for contest in self.contests],
             "players": sorted({count for contest in self.contests for count in contest.players}),
             "option": {name: value for contest in self.contests for name, value in contest.options.items()},
-        } | given(declared.LIMITS, asdict(self.limits))
+        } | given((*declared.LIMITS, declared.PRELOAD), asdict(self.limits))
 
 
 def read_settings(
@@ -91,31 +91,19 @@ def read_settings(
     }
     return Settings(
         contests=tuple(contests),
-        limits=Limits(**given(declared.LIMITS, limits)),
+        limits=Limits(**given(declared.LIMITS, limits), preload=read_preload(preload)),
         seed=secrets.token_hex(16) if seed is None else str(seed),
         practice=seed is not None,
         workers=read_workers(workers),
         sandbox=wants_sandbox(sandbox),
         notes=tuple(notes),
-        preload=read_preload(preload),
     )
 
 
 def settings_from(values: Mapping[str, Any]) -> Settings:
     """`read_settings` of those values that it takes. A public function can pass its `locals()`."""
-    taken = (*declared.PLAY, declared.SEED, declared.WORKERS, declared.SANDBOX, declared.PRELOAD)
+    taken = (*declared.PLAY, declared.SEED, declared.WORKERS, declared.SANDBOX)
     return read_settings(**{setting.name: values.get(setting.name) for setting in taken})
-
-
-def read_preload(preload: str | Iterable[str] | None) -> tuple[str, ...]:
-    texts = [preload] if isinstance(preload, str) else preload or ()
-    names = [name for text in texts for name in text.replace(",", " ").split()]
-    for name in names:
-        if not all(part.isidentifier() for part in name.split(".")):
-            raise UsageError(
-                f"preload takes names as `import` does, such as scipy.stats, not {abridged(name)}."
-            )
-    return tuple(dict.fromkeys(names))
 
 
 def wants_sandbox(sandbox: bool | None) -> bool:

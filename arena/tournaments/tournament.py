@@ -1,6 +1,6 @@
 """Starting a tournament, or taking one up again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,9 @@ from arena.roster.intake import clean_name
 from arena.roster.source import Entry, Source
 from arena.store import tournaments
 from arena.store.database import exists, reading, writing
+from arena.store.sites import site_key
 from arena.store.tables import Tournament
+from arena.store.versions import label_versions, version_lookup
 from arena.tournaments import declared
 from arena.tournaments.coordinator import Coordinator
 from arena.tournaments.estimate import describe_plan
@@ -66,7 +68,9 @@ def prepare(request: Request, settings: Settings, observer: Observer) -> Prepare
         raise UsageError("Only Swiss has rounds: add --format swiss, or set --deals instead.")
     name = "" if request.name is None else clean_name(request.name, "A tournament's name")
     season = None if request.season is None else clean_name(request.season, "A season's name")
-    roster = find_bots(request.bots)
+    roster = find_bots(request.bots, version_lookup(request.db))
+    for note in roster.notes:
+        observer.note(note)
     _check_roster(roster, request)
     if exists(request.db):
         with reading(request.db) as database:
@@ -85,20 +89,24 @@ def prepare(request: Request, settings: Settings, observer: Observer) -> Prepare
     tournament = plan_tournament(roster, tried, settings, format, rounds, deals, observer.note)
     tournament.name, tournament.private, tournament.sandbox = name, request.private, sandbox
     tournament.season = season
-    tournament.site = _relative(request.site, request.db.parent) if request.site else None
+    tournament.site = site_key(request.site, request.db) if request.site else None
     plan = describe_plan(tournament, tried, list(sources.values()), settings.workers)
     observer.planned(plan)
     return Prepared(tournament, sources, tried, plan)
 
 
-def start(prepared: Prepared, request: Request, workers: int, observer: Observer) -> str:
-    """Store the tournament, play it, and return its name."""
+def start(
+    prepared: Prepared, request: Request, workers: int, observer: Observer, stored: Callable[[], None]
+) -> str:
+    """Store the tournament, call `stored`, play it, and return its name."""
     tournament, sources = prepared.tournament, prepared.sources
     with writing(request.db, create=True) as database:
         with database.transaction():
+            label_versions(database, tournament.entrants)
             tournaments.add_tournament(database, tournament, sources.values())
             for entrant, trial in zip(tournament.entrants, prepared.tried, strict=False):
                 add_trial_output(database, entrant, trial)
+        stored()
         Coordinator(database, tournament, observer).finish(
             sources, workers, tournament.sandbox, request.cluster
         )
@@ -137,9 +145,3 @@ def _check_roster(roster: Roster, request: Request) -> None:
         for path in request.results:
             if path.resolve().is_relative_to(entry.path.resolve()):
                 raise UsageError(f"{path} lies inside the bot {entry.name}, which could read it. Move one.")
-
-
-def _relative(path: Path, folder: Path) -> str:
-    """So that a results folder can be moved or sent on as a whole."""
-    path, folder = path.resolve(), folder.resolve()
-    return path.relative_to(folder).as_posix() if path.is_relative_to(folder) else str(path)
