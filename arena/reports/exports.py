@@ -3,7 +3,7 @@
 import codecs
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ def export_record(record: GameRecord, tournament: Tournament, division: Division
         division_key(tournament.seed, division.game, division.players), at.swiss_round, at.table, at.deal
     )
     try:
-        seated = {bot: tournament.entrants[bot] for bot in at.seats if bot is not None}
+        seated = {bot: tournament.entrant(bot) for bot in at.seats if bot is not None}
         names = {bot: entrant.name for bot, entrant in seated.items()}
         exported = export(record, key, tournament.name, GAMES[division.game], division.options, names)  # type: ignore[arg-type]
         if tournament.is_ladder:
@@ -54,6 +54,8 @@ def export_games(
             "is not played yet" if 0 < id <= tournament.games else f"is not among its 1 to {tournament.games}"
         )
         raise UsageError(f"Game {id} of {tournament.name!r} {held}.")
+    if id is None:
+        _ = tournament.entrants  # load them once, and not for every seat
     for division in tournament.divisions:
         if id is None or id in division.game_ids:
             ids = division.game_ids if id is None else range(id, id + 1)
@@ -61,21 +63,40 @@ def export_games(
                 yield export_record(record, tournament, division)
 
 
-def find_in_file(path: Path, name: str | None, id: int) -> dict[str, Any]:
-    """One game of an export: JSON Lines, or one game or a list of them as spread-out JSON."""
+def games_in_file(path: Path, name: str | None) -> Iterator[dict[str, Any]]:
+    """An export's games, or those of one tournament: JSON Lines, or one game or a list as spread-out JSON."""
     for record in _records_in(path):
         if not isinstance(record, dict) or "moves" not in record:
             raise UsageError(f"{path} is not an export: it holds something other than games.")
-        if record.get("id") == id and (
-            name is None or name_key(name) == name_key(str(record.get("tournament")))
-        ):
-            try:
-                msgspec.convert(record, _Shape)
-                for _ in replay(record):
-                    pass
-            except (BadRecord, msgspec.ValidationError) as error:
-                raise BadRecord(f"Game {id} in {path} cannot be replayed: {error}.") from None
-            return record
+        if name is None or name_key(name) == name_key(str(record.get("tournament"))):
+            yield record
+
+
+def seat_of(record: Mapping[str, Any], bot: str) -> int | None:
+    """Where the bot of that name sat in an exported game. In a ladder's, `ada@2` names one version."""
+    seats, versions = record.get("seats"), record.get("versions")
+    for seat, name in enumerate(seats if isinstance(seats, list) else ()):
+        version = versions[seat] if isinstance(versions, list) and seat < len(versions) else None
+        if isinstance(name, str) and name_key(bot) in (name_key(name), name_key(f"{name}@{version}")):
+            return seat
+    return None
+
+
+def check_game(record: dict[str, Any], path: Path) -> dict[str, Any]:
+    """Return a game from that file if it can be replayed, or else raise BadRecord."""
+    try:
+        msgspec.convert(record, _Shape)
+        for _ in replay(record):
+            pass
+    except (BadRecord, msgspec.ValidationError) as error:
+        raise BadRecord(f"Game {record.get('id')} in {path} cannot be replayed: {error}.") from None
+    return record
+
+
+def find_in_file(path: Path, name: str | None, id: int) -> dict[str, Any]:
+    for record in games_in_file(path, name):
+        if record.get("id") == id:
+            return check_game(record, path)
     raise UsageError(f"{path} holds no game {id}{f' of {name!r}' if name else ''}.")
 
 
@@ -90,6 +111,7 @@ class _Shape(msgspec.Struct):
     """What a replay shows beyond the moves, which the rules check."""
 
     tournament: str
+    id: int
     seats: list[str | None]
     options: dict[str, Any]
     faults: list[_FaultShape]

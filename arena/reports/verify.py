@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from arena.engine.record import BadRecord, GameRecord
+from arena.engine.game import Game
+from arena.engine.record import BadRecord, GameRecord, follow
 from arena.engine.registry import GAMES
-from arena.engine.state import Game
-from arena.engine.view import Options
+from arena.engine.values import Options
 from arena.errors import ArenaError
 from arena.schedule.fixtures import Fixtures
 from arena.store.database import Database
@@ -60,12 +60,10 @@ def _mismatch(game: Game, options: Options, fixtures: Fixtures, record: GameReco
         return f"it was played under version {record.rules_version} of the rules, which this program lacks"
     players = len(at.seats)
     state = game.start(players, options, game.deal(fixtures.deal_key(at.table, at.deal), players, options))
-    for number, (seat, phase, move, _) in enumerate(record.moves):
-        if seat != state.seat or phase != state.phase or move not in state.legal:
-            return f"move {number} breaks the rules"
-        state.apply(move)
-    if not state.over:
-        return "its moves stop before the end"
+    try:
+        *_, state = follow(state, record.moves)
+    except BadRecord as error:
+        return str(error)
     if state.shuffles != record.shuffles:
         return "its shuffles are not those that the seed gives"
     if state.scores != record.scores:

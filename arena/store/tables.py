@@ -8,12 +8,12 @@ from typing import Any
 from sqlalchemy.orm import object_session
 from sqlmodel import JSON, Field, Index, Relationship, SQLModel, UniqueConstraint, text
 
-from arena.engine.registry import GAMES
+from arena.engine.registry import game_title
 from arena.schedule import Round
 from arena.schedule.fixtures import Fixtures, division_key
 
 
-def _owner(column: str, **options: Any) -> Any:
+def owned_by(column: str, **options: Any) -> Any:
     return Field(default=None, foreign_key=column, ondelete="CASCADE", nullable=False, **options)
 
 
@@ -32,7 +32,7 @@ class SourceFile(SQLModel, table=True):
 
 
 class Entrant(SQLModel, table=True):
-    tournament_id: int = _owner("tournament.id", primary_key=True)
+    tournament_id: int = owned_by("tournament.id", primary_key=True)
     number: int = Field(primary_key=True)  # its place in the roster, from 0
     name: str
     sha256: str | None = None
@@ -58,7 +58,7 @@ class Entrant(SQLModel, table=True):
 class Pairing(SQLModel, table=True):
     """The tables of one round. A round robin has one round."""
 
-    division_id: int = _owner("division.id", primary_key=True)
+    division_id: int = owned_by("division.id", primary_key=True)
     swiss_round: int = Field(primary_key=True)
     tables: list[list[int]] = Field(sa_type=JSON)
     bye: int | None = None
@@ -69,7 +69,7 @@ class Batch(SQLModel, table=True):
 
     __table_args__ = (Index("unfinished_batch", "division_id", sqlite_where=text("finished = 0")),)
 
-    division_id: int = _owner("division.id", primary_key=True)
+    division_id: int = owned_by("division.id", primary_key=True)
     first_game: int = Field(primary_key=True)
     games: int
     swiss_round: int  # its deals are drawn as if it were that round
@@ -85,7 +85,7 @@ class Batch(SQLModel, table=True):
 
 class Division(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
-    tournament_id: int = _owner("tournament.id")
+    tournament_id: int = owned_by("tournament.id")
     game: str
     players: int
     options: dict[str, Any] = Field(sa_type=JSON)
@@ -115,7 +115,7 @@ class Division(SQLModel, table=True):
 
     @property
     def title(self) -> str:
-        return f"{GAMES[self.game].title} for {self.players}"
+        return f"{game_title(self.game)} for {self.players}"
 
     @property
     def games(self) -> int:
@@ -208,6 +208,11 @@ class Tournament(SQLModel, table=True):
     def is_ladder(self) -> bool:
         return self.format == "ladder"
 
+    def entrant(self, number: int) -> Entrant:
+        """Without loading all of them, as a ladder has thousands. Raises IndexError if there is none."""
+        session = None if "entrants" in vars(self) else object_session(self)
+        return (session and session.get(Entrant, (self.id, number))) or self.entrants[number]
+
     def division_of(self, id: int) -> Division:
         """The division that has a game of that id, which must be from 1 to `games`."""
         return next(division for division in self.divisions if id in division.game_ids)
@@ -227,7 +232,7 @@ class GameRow(SQLModel, table=True):
     __table_args__ = (UniqueConstraint("tournament_id", "number"),)
 
     id: int = Field(default=None, primary_key=True)
-    tournament_id: int = _owner("tournament.id")
+    tournament_id: int = owned_by("tournament.id")
     number: int  # the `id` of the export
     swiss_round: int
     table_number: int
@@ -244,7 +249,7 @@ class MoveRow(SQLModel, table=True):
     __tablename__ = "move"
     __table_args__ = ({"sqlite_with_rowid": False},)
 
-    game_id: int = _owner("game.id", primary_key=True)
+    game_id: int = owned_by("game.id", primary_key=True)
     number: int = Field(primary_key=True)
     seat: int
     phase: str
@@ -255,7 +260,7 @@ class MoveRow(SQLModel, table=True):
 class FaultRow(SQLModel, table=True):
     __tablename__ = "fault"
 
-    game_id: int = _owner("game.id", primary_key=True)
+    game_id: int = owned_by("game.id", primary_key=True)
     at: int = Field(primary_key=True)
     seat: int
     kind: str
@@ -268,7 +273,7 @@ class OutputRow(SQLModel, table=True):
 
     __tablename__ = "output"
 
-    tournament_id: int = _owner("tournament.id", primary_key=True)
+    tournament_id: int = owned_by("tournament.id", primary_key=True)
     entrant: int = Field(primary_key=True)
     first_game: int = Field(primary_key=True)
     text: str

@@ -61,7 +61,9 @@ def add_tournament(database: Database, tournament: Tournament, sources: Iterable
     if tournament.name:
         check_name_free(database, tournament.name)
     else:
-        today, taken = tournament.created_at.astimezone().date().isoformat(), _taken(database)
+        # A deleted tournament's name is not given again, or old links would lead to the new one.
+        taken = _taken(database) | {name for (name,) in database.sql.execute("SELECT name FROM retired_name")}
+        today = tournament.created_at.astimezone().date().isoformat()
         names = [today, *(f"{today}-{number}" for number in range(2, len(taken) + 2))]
         tournament.name = next(name for name in names if name not in taken)
     database.session.add(tournament)

@@ -1,13 +1,14 @@
 """Playing what is left of a stored tournament."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from heapq import merge
 from operator import itemgetter
 
 from arena.engine.chance import derive
-from arena.engine.view import Options
+from arena.engine.registry import require_rules
+from arena.engine.values import Options
+from arena.errors import UsageError
 from arena.referee.job import Job, JobMaker
 from arena.referee.sitting import Bot
 from arena.roster.source import Source
@@ -22,7 +23,8 @@ from arena.store.database import Database
 from arena.store.tables import Division, Pairing, Tournament
 from arena.tournaments.batch import OpenBatch, store_result
 from arena.tournaments.observer import Observer
-from arena.workers.pool import Pool, Workers
+from arena.workers.base import Workers
+from arena.workers.pool import Pool
 from arena.workers.runlog import RunLog, log_path, open_run_log
 
 
@@ -34,6 +36,7 @@ class Coordinator:
 
     def finish(self, sources: dict[str, Source], size: int, sandbox: bool, cluster: str | None) -> None:
         database, tournament = self._database, self._tournament
+        check_resumable(tournament)
         with claim(database, tournament), open_run_log(log_path(database.path)) as log:
             database.session.expire_all()  # another process may have had it until a moment ago
             self._observer.started(tournament.name)
@@ -43,22 +46,13 @@ class Coordinator:
             if tournament.sandbox and not sandbox:
                 with database.transaction():
                     tournament.sandbox = False
-            with self._workers(size, sandbox, sources, log, cluster) as workers:
+            with open_workers(size, sandbox, sources, log, cluster, self._observer.note) as workers:
                 for number in range(1, max(division.rounds for division in tournament.divisions) + 1):
                     self._play_round(workers, number)
                 self._play_batches(workers)
             with database.transaction():
                 tournament.finished_at = datetime.now(UTC)
             log.logger.info("finished %r", tournament.name)
-
-    def _workers(
-        self, size: int, sandbox: bool, sources: dict[str, Source], log: RunLog, cluster: str | None
-    ) -> AbstractContextManager[Workers]:
-        if not cluster:
-            return Pool(size, sandbox, sources, log)
-        from arena.workers.cluster import Cluster
-
-        return Cluster(cluster, sandbox, sources, log, self._observer.note)
 
     def _play_round(self, workers: Workers, number: int) -> None:
         for _, result in workers.run(self._jobs(number), self._tick):
@@ -124,12 +118,36 @@ class Coordinator:
         self._observer.played(self._tournament.games_played + under_way, self._tournament.games)
 
 
-def job_maker(tournament: Tournament, division: Division) -> JobMaker:
+def check_resumable(tournament: Tournament) -> None:
+    """Raises ArenaError for a ladder, a missing plugin, or another version of a game's rules."""
+    if tournament.is_ladder:
+        raise UsageError(f"{tournament.name!r} is a ladder, which never ends. `arena ladder` plays on.")
+    for division in tournament.divisions:
+        require_rules(division.game, division.rules_version)
+
+
+def open_workers(
+    size: int,
+    sandbox: bool,
+    sources: Mapping[str, Source],
+    log: RunLog,
+    cluster: str | None,
+    note: Callable[[str], None],
+) -> Workers:
+    if not cluster:
+        return Pool(size, sandbox, sources, log)
+    from arena.workers.cluster import Cluster
+
+    return Cluster(cluster, sandbox, sources, log, note)
+
+
+def job_maker(tournament: Tournament, division: Division, only: Iterable[int] | None = None) -> JobMaker:
+    """For every entrant, or `only` those with these numbers."""
     bots = {
         entrant.number: Bot(
             entrant.sha256, entrant.main, division.game in entrant.benched, entrant.hears_game_over
         )
-        for entrant in tournament.entrants
+        for entrant in (tournament.entrants if only is None else map(tournament.entrant, only))
         if entrant.sha256
     }
     return JobMaker(
