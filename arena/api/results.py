@@ -102,6 +102,10 @@ def standings_text(
     """
     check_subject(name, season, best)
     path = None if out is None else _checked(Path(out).expanduser(), database_path(db))
+    if path and overall:
+        from arena.site.folder import check_private
+
+        check_private(path)
     json = json or (path is not None and path.suffix.lower() == ".json")
     as_csv: Callable[[dict[str, Any]], str]
     if season is not None:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 
 from arena.cli.terminal import note, print_table, say
-from arena.engine.registry import GAMES
+from arena.engine.registry import game_title
 from arena.reports.places import CLOSE, close_above, headline, listed
 from arena.text import counted, escape_controls
 
@@ -23,7 +23,7 @@ def duration(seconds: float) -> str:
 
 
 def _title(division: Result) -> str:
-    return f"{GAMES[division['game']].title} for {division['players']}"
+    return f"{game_title(division['game'])} for {division['players']}"
 
 
 def print_plan(plan: Result, stderr: bool) -> None:
@@ -59,7 +59,7 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
         if head_to_head:
             _print_head_to_head(division)
 
-    by_game = {f"Overall in {GAMES[game].title}": rows for game, rows in standings["overall_by_game"].items()}
+    by_game = {f"Overall in {game_title(game)}": rows for game, rows in standings["overall_by_game"].items()}
     for title, overall in ({"Overall": standings["overall"]} | by_game).items():
         if overall:
             cells = [
@@ -79,7 +79,7 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
 def print_winners(standings: Result) -> None:
     field = len({row["bot"] for division in standings["divisions"] for row in division["rows"]})
     for winner in standings["winners"]:
-        title = winner["game"] and GAMES[winner["game"]].title
+        title = winner["game"] and game_title(winner["game"])
         parts = headline(winner, title, standings["status"] == "finished", field)
         say("".join(part if isinstance(part, str) else listed(part) for _, part in parts))
 

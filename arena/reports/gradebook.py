@@ -46,11 +46,10 @@ def _row(tournament: str, author: Author | None) -> dict[str, Any]:
 
 def _results(standings: Standings) -> Iterator[tuple[Entrant, dict[str, Any]]]:
     entrants = standings.tournament.entrants
-    totals = {bot: {"games": 0, "faults": 0} for bot in standings.bots}
-    for row in (row for _, score in standings.divisions for row in score.rows):
-        totals[row.bot]["games"] += row.games
-        totals[row.bot]["faults"] += row.faults
-
+    totals = {
+        bot: {"games": sum(row.games for _, row in rows), "faults": sum(row.faults for _, row in rows)}
+        for bot, rows in standings.rows_of.items()
+    }
     seen = set()
     for table in standings.overall:
         for placed in table.rows:

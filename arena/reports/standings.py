@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from arena.engine.registry import GAMES
+from arena.engine.registry import game_title
 from arena.reports.places import first_place, listed
 from arena.reports.scores import Divisions, Scores, disqualified, overall_tables, without_disqualified
 from arena.reports.writing import _cell
@@ -38,23 +38,32 @@ class Standings:
         return list(dict.fromkeys(row.bot for table in tables for row in table.rows))
 
     @cached_property
+    def rows_of(self) -> dict[int, list[tuple[Division, Row]]]:
+        """Each bot's rows in the divisions."""
+        rows: dict[int, list[tuple[Division, Row]]] = {bot: [] for bot in self.bots}
+        for division, score in self.divisions:
+            for row in score.rows:
+                rows[row.bot].append((division, row))
+        return rows
+
+    @cached_property
     def outside(self) -> dict[int, str]:
         """Why each bot that has a division is in no overall table."""
         inside = {row.bot for table in self.overall for row in table.rows}
-        entered: dict[int, dict[str, None]] = {bot: {} for bot in sorted(self.bots) if bot not in inside}
-        played = set()
-        for division, score in self.divisions:
-            for row in score.rows:
-                entered.get(row.bot, {})[GAMES[division.game].title] = None
-                played |= {row.bot} if row.games else set()
-        games = len({division.game for division, _ in self.divisions})
+        games = {division.game for division, _ in self.divisions}
 
         def reason(bot: int) -> str:
-            if len(entered[bot]) < games:
-                return f"it plays only {listed(list(entered[bot]))}"
-            return "no other bot is ranked with it" if bot in played else "it has yet to play"
+            entered = dict.fromkeys(division.game for division, _ in self.rows_of[bot])
+            if not any(has_rank(row) for _, row in self.rows_of[bot]):
+                return "it has yet to play"
+            if len(entered) < len(games):
+                return f"it plays only {listed([game_title(game) for game in entered])}"
+            return "no other bot plays all its divisions"
 
-        return {bot: reason(bot) for bot in entered if not self.tournament.entrants[bot].reference}
+        entrants = self.tournament.entrants
+        return {
+            bot: reason(bot) for bot in sorted(self.bots) if bot not in inside and not entrants[bot].reference
+        }
 
     @cached_property
     def disqualified(self) -> dict[str, str]:

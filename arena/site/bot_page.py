@@ -26,6 +26,7 @@ class PublishedGame(NamedTuple):
 
     id: int
     division: Division
+    seat: int
     place: int
     score: int
     faulted: bool
@@ -35,7 +36,9 @@ class PublishedGame(NamedTuple):
     def of(cls, record: Exported, division: Division, seat: int) -> Self:
         faulted = any(fault["seat"] == seat for fault in record["faults"])
         rivals = [name for other, name in enumerate(record["seats"]) if name and other != seat]
-        return cls(record["id"], division, record["places"][seat], record["scores"][seat], faulted, rivals)
+        return cls(
+            record["id"], division, seat, record["places"][seat], record["scores"][seat], faulted, rivals
+        )
 
 
 def meetings(standings: Standings, bot: int) -> dict[int, dict[str, Meeting]]:

@@ -50,6 +50,16 @@ def check_folder(site: Path, db: Path) -> None:
     _read_manifest(real)
 
 
+def check_private(path: Path) -> None:
+    """Refuse to put something private where it would be published."""
+    real = Path(os.path.realpath(path))
+    for folder in (real, *real.parents):
+        if (folder / MANIFEST).is_file():
+            raise UsageError(
+                f"{path} is private, and would be published with the site {folder}. Put it elsewhere."
+            )
+
+
 class Draft:
     """The next edition of the site, out of readers' sight."""
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from arena.engine.registry import require_rules
 from arena.errors import ArenaError, UsageError
 from arena.reports.exports import export_game
 from arena.reports.places import listed
@@ -21,7 +22,7 @@ from arena.site.memory import apply_choices, shown_tournaments, site_options
 from arena.site.options import SiteChoices, SiteOptions
 from arena.site.paths import slugs
 from arena.site.privacy import private_words
-from arena.site.tournament import shows_games, tournament_files
+from arena.site.tournament import shows_games, tournament_files, without_rules
 from arena.store.database import Database, reading, writing
 from arena.store.games import count_games
 from arena.store.sites import deal_is_whole, read_site, save_site
@@ -144,6 +145,9 @@ class _Edition:
         game = f"Game {id} of {tournament.name!r} cannot be published"
         if tournament.id not in [each.id for each in self._shown]:
             raise UsageError(f"{game}: the tournament is private or withdrawn.")
+        if 0 < id <= tournament.games:
+            division = tournament.division_of(id)
+            require_rules(division.game, division.rules_version)
         if not shows_games(tournament):
             raise UsageError(f"{game}: a gauntlet's deals stay secret, for late entries.")
         export_game(self._database, tournament, id)  # which explains an id that is not there
@@ -186,11 +190,17 @@ class _Edition:
                 self._database, tournament, self._options, earlier, listing.named
             ):
                 draft.write(f"{folder}/{path}", content)
-        listing.replays = sorted(_replays(draft.files, folder))
-        if gone := earlier.difference(listing.replays):
+        published = _replays(draft.files, folder)
+        if missing := without_rules(tournament):
             self._notes.append(
-                f"Removed {counted(len(gone), 'replay')} of {tournament.name}, to keep within the cap."
+                f"{tournament.name} has no replays of {listed(missing)}: its rules are not installed."
             )
+            published |= earlier  # they come back with the rules
+        elif gone := len(earlier - published):
+            self._notes.append(
+                f"Removed {counted(gone, 'replay')} of {tournament.name}, to keep within the cap."
+            )
+        listing.replays = sorted(published)
         return Listed(
             tournament, folder, msgspec.json.decode(draft.read(f"{folder}/standings.json"), type=Summary)
         )
@@ -229,11 +239,13 @@ def stamp(database: Database, tournament: Tournament, options: SiteOptions, name
     """A hash of all that a tournament's pages are made from. Its stored games never change."""
     rows = [row.model_dump(mode="json") for row in (tournament, *tournament.entrants, *tournament.divisions)]
     made_from = [_program_hash(), repr(options), count_games(database, tournament), rows, named]
-    return sha256(json.dumps([*made_from, private_words(database)], sort_keys=True).encode()).hexdigest()
+    made_from += [private_words(database), without_rules(tournament)]
+    return sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()
 
 
 @cache
 def _program_hash() -> str:
     package = Path(__file__).parents[1]
-    files = [*package.rglob("*.py"), *resource("templates/site").rglob("*.html")]
+    files = [path for kind in ("py", "html", "css", "md") for path in package.rglob(f"*.{kind}")]
+    files += resource("templates").rglob("*.html")
     return sha256(b"".join(sorted({sha256(file.read_bytes()).digest() for file in files}))).hexdigest()

@@ -5,13 +5,11 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.engine.registry import GAMES
-from arena.games.pili.missions import MISSIONS
+from arena.engine.registry import game_title
 from arena.reports.places import headline, listed
 from arena.reports.standings import has_rank
 from arena.resources import resource
 from arena.site import formats
-from arena.site.games.pili import bid_accuracy
 from arena.site.paths import bot_page
 from arena.text import counted, escape_controls
 
@@ -35,14 +33,11 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(
-        GAMES=GAMES, MISSIONS=MISSIONS, Axis=formats.Axis, headline=headline, has_rank=has_rank
-    )
+    environment.globals.update(Axis=formats.Axis, headline=headline, has_rank=has_rank)
     environment.filters.update(
-        bid_accuracy=bid_accuracy,
         bot_page=bot_page,
         counted=counted,
-        game_title=lambda name: GAMES[name].title,
+        game_title=game_title,
         cpu=formats.cpu,
         day=formats.day,
         heat=formats.heat,

@@ -13,13 +13,9 @@ NOTABLE_REPLAYS = 400  # the cap, unless the organiser sets one
 
 def notable_games(standings: Standings, profiles: Sequence[Profile]) -> list[int]:
     """Each division's leader's best game; then the bots take turns, from the top of the standings."""
-    ranks = {d.id: {row.bot: row.rank for row in score.rows} for d, score in standings.divisions}
     leaders = (profiles[s.rows[0].bot].forms[d.id].best for d, s in standings.divisions if s.rows)
-    wishes = [
-        _wishes(profiles[bot], {id: of[bot] for id, of in ranks.items() if bot in of})
-        for bot in standings.bots
-    ]
-    return list(dict.fromkeys(each.id for each in filter(None, chain(leaders, *zip_longest(*wishes)))))
+    wished = [wishes(standings, profiles[bot], bot) for bot in standings.bots]
+    return list(dict.fromkeys(each.id for each in filter(None, chain(leaders, *zip_longest(*wished)))))
 
 
 def choose_replays(
@@ -45,8 +41,9 @@ def choose_replays(
     return list(islice(dict.fromkeys(chain(first, sorted(kept, reverse=True), notable, others)), cap))
 
 
-def _wishes(profile: Profile, ranks: dict[int, int]) -> Iterator[Appearance]:
-    """The games that its author would most like to see, in order. `ranks` are the bot's, by division."""
+def wishes(standings: Standings, profile: Profile, bot: int) -> Iterator[Appearance]:
+    """The games that its author would most like to see, in order."""
+    ranks = {division.id: row.rank for division, row in standings.rows_of[bot]}
     forms = [profile.forms[division] for division in sorted(ranks, key=ranks.__getitem__)]
     bests, worsts = [form.best for form in forms], [form.worst for form in reversed(forms)]
     faults = filter(None, chain(*zip_longest(*profile.faulted.values())))  # one of each kind first

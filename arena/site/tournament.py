@@ -8,20 +8,22 @@ from hashlib import sha256
 from itertools import chain
 from typing import Any
 
+from arena.engine.registry import game_title, has_rules
 from arena.reports.exports import export_game
 from arena.reports.logs import log_lines
 from arena.reports.places import close_above
 from arena.reports.standings import Standings, load_standings
 from arena.reports.writing import BOM, json_pieces, standings_csv
 from arena.scoring import OverallRow, Row
-from arena.site import bot_page, frames
-from arena.site.games import PRESENTERS
+from arena.site import bot_page
+from arena.site.figures import figure_panels
 from arena.site.options import SiteOptions
 from arena.site.paths import Paths, season_page
 from arena.site.privacy import redactor
 from arena.site.render import render
 from arena.site.showcase import NOTABLE_REPLAYS, choose_replays, notable_games
 from arena.site.survey import Profile, naming_damage, sampling_step, survey
+from arena.site.viewer import Replay
 from arena.store.database import Database
 from arena.store.sites import deal_is_whole, games_of_whole_deals
 from arena.store.tables import Division, Entrant, Tournament
@@ -37,6 +39,12 @@ _FAULTS_IN_LOG = 20
 def shows_games(tournament: Tournament) -> bool:
     """A gauntlet's deals are used again for late entries, so nothing of its games may be published."""
     return tournament.format != "gauntlet"
+
+
+def without_rules(tournament: Tournament) -> list[str]:
+    """The titles of its card games that cannot be replayed here, for want of their plugin or its version."""
+    lacking = (each.game for each in tournament.divisions if not has_rules(each.game, each.rules_version))
+    return [game_title(game) for game in dict.fromkeys(lacking)]
 
 
 def may_show(database: Database, tournament: Tournament, id: int) -> bool:
@@ -110,7 +118,8 @@ class Pages:
             },
             "season_page": tournament.season and season_page(tournament.season),
             "shows_games": shows_games(tournament),
-            "PRESENTERS": PRESENTERS,
+            "without_rules": without_rules(tournament),
+            "figure_panels": figure_panels,
             **context,
         }
 
@@ -126,6 +135,7 @@ class Pages:
         public = {
             id: division
             for division in self._tournament.divisions
+            if has_rules(division.game, division.rules_version)
             for id in games_of_whole_deals(self._database, self._tournament, division)
         }
         notable = [id for id in notable_games(self.standings, self.profiles) if id in public]
@@ -136,6 +146,11 @@ class Pages:
     @cached_property
     def redact(self) -> Callable[[str], str]:
         return redactor(self._database)
+
+    @cached_property
+    def _links_from_replays(self) -> dict[str, str]:
+        names = self._tournament.names
+        return {names[bot]: f"../{self.paths.bot(bot)}" for bot in (*self.standings.bots, *self._out)}
 
     def files(self) -> Iterator[File]:
         data = self._data(lazy=True)
@@ -153,7 +168,7 @@ class Pages:
             for seat, name in enumerate(record["seats"]):
                 published[name].append(bot_page.PublishedGame.of(record, division, seat))
         for bot in self.standings.bots:
-            yield self.paths.bot(bot), self.bot(bot, published[self._tournament.names[bot]])
+            yield self.paths.bot(bot), self.bot(bot, published[self._tournament.entrants[bot].name])
         for bot, name in self._out.items():
             reason = self.redact(self.standings.disqualified[name])
             yield (
@@ -225,15 +240,17 @@ class Pages:
 
     def _replay(self, record: dict[str, Any], division: Division) -> str:
         with naming_damage(self._tournament, record["id"]):
-            shown = frames.frames_of(record)
-        return self.page(
-            self.paths.game(record["id"]),
-            "replay.html",
-            record=record,
-            division=division,
-            frames=shown,
-            data=frames.to_json(record, shown),
-        )
+            replay = Replay(
+                record,
+                messages=range(division.players) if self.shows_logs else (),
+                links=[self._links_from_replays.get(name) for name in record["seats"]],
+                download=f"{record['id']}.json",
+            )
+        crumbs = [
+            (self._tournament.name, "../index.html"),
+            (division.title, f"../{self.paths.division(division)}"),
+        ]
+        return self.page(self.paths.game(record["id"]), "replay.html", replay=replay, crumbs=crumbs)
 
     def _source(self, entrant: Entrant) -> list[bot_page.SourceFile]:
         if not (self._options.sources and entrant.sha256) or entrant.reference:

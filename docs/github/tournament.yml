@@ -1,4 +1,5 @@
 # For organisers: copy this to .github/workflows/tournament.yml. docs/site.md explains the set-up.
+# In a public repository, anyone can read every entry, every pull request and these jobs' logs.
 name: Tournament
 
 on:
@@ -8,12 +9,26 @@ on:
     branches: [main]
     paths: ["bots/**", "arena.toml"]
   workflow_dispatch:
+    inputs:
+      continuing:
+        description: Only go on with what ran out of time
+        type: boolean
+        default: false
 
 permissions: {}
 
 env:
   # What pip installs. The default suits a repository that is a copy of Card Arena.
   ARENA_PACKAGE: ${{ vars.ARENA_PACKAGE || '.' }}
+  # `run` plays a new tournament each time. `ladder` brings one standing ranking up to date.
+  ARENA_COMMAND: ${{ vars.ARENA_COMMAND || 'run' }}
+  # GitHub ends a job after 6 hours, so play stops after 5, and another run goes on with it.
+  PLAY_SECONDS: "18000"
+  # The oldest tournaments are deleted to keep within these two.
+  MOST_TOURNAMENTS: "20"
+  MOST_DATABASE_MB: "1500"
+  # The oldest are withdrawn from the site to keep within this. GitHub Pages takes 1 GB.
+  MOST_SITE_MB: "900"
   # A draft release holds the database. It never expires, and only people who can push may download it.
   DATABASE_RELEASE: arena-database
 
@@ -55,7 +70,7 @@ jobs:
           git diff --name-only -z HEAD^ HEAD -- bots | cut -z -d/ -f1,2 | sort -zu > "$RUNNER_TEMP/changed"
           bots=()
           while IFS= read -r -d '' path; do
-            if [[ -d $path || (-e $path && ${path,,} =~ \.(py|zip)$) ]]; then bots+=("$path"); fi
+            if [[ -d $path || (-e $path && ${path,,} =~ \.(py|py\.txt|ipynb|wasm|zip|tar|tar\.gz|tgz)$) ]]; then bots+=("$path"); fi
           done < "$RUNNER_TEMP/changed"
           if ((${#bots[@]})); then arena check "${bots[@]}"; fi
 
@@ -65,6 +80,7 @@ jobs:
     concurrency: tournament # one at a time, as each adds to the last one's database
     permissions:
       contents: write
+      actions: write # to start the run that goes on
     steps:
       - uses: actions/checkout@v5
         with:
@@ -75,6 +91,7 @@ jobs:
       - name: Install Card Arena
         run: pip install "$ARENA_PACKAGE"
       - name: Fetch the database
+        id: fetch
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
@@ -89,21 +106,65 @@ jobs:
           if [[ $latest ]]; then
             gh release download "$DATABASE_RELEASE" --pattern "$latest" --output - | gunzip > results/arena.db
           fi
+          # A copy's name ends in the commit whose tournament was the last to start.
+          basename "${latest##*-}" .db.gz > "$RUNNER_TEMP/started"
       - name: Play
+        env:
+          CONTINUING: ${{ inputs.continuing }}
         run: |
-          if [[ -f arena.toml ]]; then arena run --no-site --config arena.toml; else arena run --no-site; fi
+          settings=(--db results/arena.db --site results/site --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY")
+          if [[ -f arena.toml ]]; then settings+=(--config arena.toml); fi
+          has_time() { ((SECONDS < PLAY_SECONDS)); }
+          # An interrupted run keeps every game that it has played.
+          play() { timeout --foreground --kill-after=5m "$((PLAY_SECONDS - SECONDS))" arena "$@" || ! has_time; }
+
+          if [[ $ARENA_COMMAND == ladder ]]; then
+            play ladder "${settings[@]}"
+          else
+            unfinished=$(arena list --json | jq -r 'map(select(.format != "ladder"))[-1:][] | select(.status != "finished").tournament')
+            if [[ $unfinished ]]; then
+              play resume -- "$unfinished" || echo "::warning::The unfinished tournament could not be resumed."
+            fi
+            if has_time && [[ $CONTINUING != true || $(cat "$RUNNER_TEMP/started") != "$GITHUB_SHA" ]]; then
+              before=$(arena list --json | jq length)
+              play run "${settings[@]}"
+              if (($(arena list --json | jq length) > before)); then echo "$GITHUB_SHA" > "$RUNNER_TEMP/started"; fi
+            fi
+          fi
+          if ! has_time; then touch "$RUNNER_TEMP/out-of-time"; fi
+      - name: Keep the database within bounds, and write the site
+        timeout-minutes: 35
+        run: |
+          # Oldest first. A ladder and the newest tournament always stay.
+          arena list --json | jq -r 'map(select(.format != "ladder")) | .[:-1][].tournament' > "$RUNNER_TEMP/older"
+          mapfile -t older < "$RUNNER_TEMP/older"
+          exceeds() { (($(du -sm "$1" | cut -f1) > $2)); }
+          while ((${#older[@]})) && { ((${#older[@]} >= MOST_TOURNAMENTS)) || exceeds results/arena.db "$MOST_DATABASE_MB"; }; do
+            arena delete --yes -- "${older[0]}"
+            older=("${older[@]:1}")
+          done
+          arena publish
+          for name in "${older[@]}"; do
+            if exceeds results/site "$MOST_SITE_MB"; then arena publish --withdraw="$name"; fi
+          done
       - name: Store the database
+        if: always() && steps.fetch.outcome == 'success'
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
+          if [[ ! -s results/arena.db ]]; then exit 0; fi
           # Under a new name, so that a failed upload loses nothing. The two copies before it are kept.
-          copy="$RUNNER_TEMP/arena-$(date -u +%Y%m%dT%H%M%S).db.gz"
-          gzip < results/arena.db > "$copy"
-          gh release upload "$DATABASE_RELEASE" "$copy"
+          copy="$RUNNER_TEMP/arena-$(date -u +%Y%m%dT%H%M%S)-$(cat "$RUNNER_TEMP/started").db"
+          arena backup "$copy"
+          gzip "$copy"
+          gh release upload "$DATABASE_RELEASE" "$copy.gz"
           head -n -2 "$RUNNER_TEMP/copies" | xargs -r -n 1 gh release delete-asset --yes "$DATABASE_RELEASE"
-      - name: Write the site
-        run: arena publish --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-      - uses: actions/upload-pages-artifact@v4
+      - name: Go on in another run, if time ran out
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          if [[ -e $RUNNER_TEMP/out-of-time ]]; then gh workflow run "$GITHUB_WORKFLOW" --field continuing=true; fi
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: results/site
 
@@ -119,4 +180,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
