@@ -26,13 +26,33 @@ _REQUEST: Any = reduce(or_, [game.view_type for game in GAMES.values()], wire.Lo
 _decode = msgspec.msgpack.Decoder(_REQUEST).decode
 
 
-def serve(requests: int, replies: int, folder: Path) -> NoReturn:
-    """Answer requests until the referee hangs up."""
+def prepare() -> None:
+    """Set up what every bot's interpreter has. Libraries that are preloaded come after this."""
     sys.dont_write_bytecode = True
     sys.argv = ["bot.py"]
-    marker = Marker()
-    # Let every log record through, and leave `logging.basicConfig` free for the bot to call.
+    # Let the bot's own log records through, and leave `logging.basicConfig` free for it to call.
     logging.root.setLevel(logging.DEBUG)
+    logging.setLoggerClass(_Logger)
+
+
+class _Logger(logging.Logger):
+    """An installed library logs only its warnings, unless the bot sets that library's level itself."""
+
+    _installed = tuple(os.path.join(folder, "") for folder in sys.path)  # noqa: PTH118
+
+    def __init__(self, name: str, level: int | str = logging.NOTSET) -> None:
+        super().__init__(name, level)
+        top = name.partition(".")[0]
+        if str(getattr(sys.modules.get(top), "__file__", "")).startswith(self._installed):
+            if name != top:
+                logging.getLogger(top)
+            elif not level:
+                self.level = logging.WARNING
+
+
+def serve(requests: int, replies: int, folder: Path) -> NoReturn:
+    """Answer requests until the referee hangs up."""
+    marker = Marker()
     logging.lastResort = logging.StreamHandler()
 
     # A bot that crashes, or is stopped for its time, prints where it was.
@@ -58,7 +78,7 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
             if kind is wire.Load:
                 main = request.main
                 seeder.seed(request.seed)
-                bot = import_bot(folder / "bot.py")
+                bot = import_bot(folder / "bot.py", main)
                 reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
             elif kind is wire.End:
                 marker.next_move()

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.roster.source import MAIN, Source
-from arena.sandbox.launch import LockedLauncher, SandboxError
+from arena.sandbox.failures import SandboxError
+from arena.sandbox.launch import LockedLauncher
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault, BotProcess

@@ -17,6 +17,8 @@ from arena.roster.source import MAIN
 _PARSED_FILE_BYTES, _PARSED_BYTES = 256 << 10, 2 << 20
 _PLAIN_IMPORT = re.compile(rb"^(?:import|from) [\w., ]{1,200}$", re.MULTILINE)
 
+_ARRAYS = re.compile(r"\w*view\.(encode|mask)")  # these need NumPy, which the bot need not name
+
 _PICKLERS = {"pickle", "joblib", "dill", "cloudpickle"}
 _PICKLES = (".pkl", ".pickle", ".joblib", ".sav")
 _PICKLE_HEAD_BYTES = 1 << 16
@@ -34,7 +36,7 @@ def own_modules(paths: Collection[str]) -> set[str]:
 def names_used(files: Mapping[str, bytes], libraries: Collection[str]) -> set[str]:
     """The dotted names that it imports or uses, such as `torch.optim.Adam`, within these libraries."""
     code = [path for path in files if path.endswith(".py")]
-    telling = re.compile("|".join(map(re.escape, [*libraries, *_PICKLERS])).encode())
+    telling = re.compile("|".join(map(re.escape, [*libraries, *_PICKLERS, ".mask", ".encode"])).encode())
     if MAIN not in files or not any(telling.search(files[path]) for path in code):
         return set()
     names = _Reach(files).names()
@@ -65,6 +67,8 @@ class _Reach:
         while self._waiting:
             self._visit(*self._waiting.pop())
         for path, chain in self._chains:
+            if _ARRAYS.fullmatch(chain):
+                self._imported.add("numpy")
             head, _, rest = chain.partition(".")
             if module := self._aliases.get((path, head)):
                 self._imported.add(f"{module}.{rest}" if rest else module)

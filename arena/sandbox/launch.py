@@ -1,28 +1,28 @@
-"""Starting a bot's process, locked or not, on a private snapshot of its files."""
+"""Starting a bot's process, locked or not, on a snapshot of its files."""
 
-import json
 import os
-import secrets
-import shutil
 import signal
-import socket
 import subprocess
 import sys
-import tempfile
+import time
 from abc import ABC, abstractmethod
+from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
-from arena.errors import ArenaError
+from arena.roster.snapshot import Snapshot, write_snapshot
 from arena.roster.source import Source
-from arena.sandbox.paths import environment, interpreter, refuse_readable
+from arena.sandbox.failures import SandboxError
+from arena.sandbox.helpers import Zygote, shared_helpers
+from arena.sandbox.imports import names_used, own_modules
+from arena.sandbox.libraries import Levels, listed, select
+from arena.sandbox.limits import Limits
+from arena.sandbox.paths import environment, interpreter
 
-
-class SandboxError(ArenaError):
-    """A failure of our own in running a bot. It is never scored against the bot."""
+_KEPT_ZYGOTES, _KEPT_CHOICES = 32, 4096
+_ROOM_MB = 16  # that a process needs beyond its libraries, to start and to report a failure
 
 
 @dataclass(frozen=True)
@@ -32,37 +32,32 @@ class Child:
     requests: int
     replies: int
     output: int
-    folder: Path
+    files: Snapshot
     kill: Callable[[], None]
     reap: Callable[[], int]  # kills it, and gives its exit code
 
 
 Pipes = tuple[int, int, int]
-Handles = tuple[Callable[[], None], Callable[[], int]]
+Started = tuple[Snapshot, Callable[[], None], Callable[[], int]]
 
 
 class Launcher(ABC):
     locked: bool
+    preload_seconds = 0.0  # spent so far in waiting for helpers to start and to import libraries
 
-    def start(self, source: Source, memory_mb: int) -> Child:
-        folder = self._home(source) / secrets.token_hex(16)
-        source.write_to(folder)
+    def start(self, source: Source, limits: Limits) -> Child:
         with ExitStack() as theirs, ExitStack() as ours:
             (read, requests), (replies, write), (output, log) = os.pipe(), os.pipe(), os.pipe()
             for pipe in (read, write, log):
                 theirs.callback(os.close, pipe)
             for pipe in (requests, replies, output):
                 ours.callback(os.close, pipe)
-            kill, reap = self._spawn(source, folder, memory_mb, (read, write, log))
+            started = self._spawn(source, limits, (read, write, log))
             ours.pop_all()
-        return Child(requests, replies, output, folder, kill, reap)
+        return Child(requests, replies, output, *started)
 
     @abstractmethod
-    def _home(self, source: Source) -> Path:
-        """The folder that snapshots go in."""
-
-    @abstractmethod
-    def _spawn(self, source: Source, folder: Path, memory_mb: int, pipes: Pipes) -> Handles: ...
+    def _spawn(self, source: Source, limits: Limits, pipes: Pipes) -> Started: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -78,96 +73,95 @@ def open_launcher(sandbox: bool) -> Launcher:
     return LockedLauncher() if sandbox else UnlockedLauncher()
 
 
-class Zygote:
-    """Our end of a running `arena.sandbox.zygote`."""
-
-    def __init__(self, *preload: str) -> None:
-        if sys.platform != "linux" or not hasattr(os, "fork"):
-            raise SandboxError("the sandbox needs Linux, with fork")
-        temp = Path(tempfile.gettempdir()).resolve()
-        refuse_readable([temp])
-        self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        with theirs:
-            # In a session of its own, so that it outlives a signal to our group and can clean up.
-            self._process = subprocess.Popen(
-                interpreter("arena.sandbox.zygote", str(temp), *preload),
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                cwd="/",
-                env=environment(),
-                start_new_session=True,
-            )
-        greeting = json.loads(self._socket.recv(8192) or "{}")
-        if "home" not in greeting:
-            self._socket.close()
-            last_words = self._process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
-            raise SandboxError(greeting.get("problem") or f"the sandbox's helper did not start: {last_words}")
-        self.home = Path(greeting["home"])
-        self.read_only: bool = greeting["read_only"]
-
-    def call(self, request: dict[str, object], pipes: tuple[int, ...] = ()) -> int:
-        try:
-            socket.send_fds(self._socket, [json.dumps(request).encode()], pipes)
-            return int(self._socket.recv(64))
-        except (OSError, ValueError):
-            raise SandboxError("the sandbox's helper process died") from None
-
-    def close(self) -> None:
-        self._socket.close()
-        self._process.communicate()
-        shutil.rmtree(self.home, ignore_errors=True)  # in case it was killed
+def libraries_for(source: Source, preload: tuple[str, ...]) -> Levels:
+    """What its helper imports. This follows from the source and the list alone, so every worker agrees."""
+    libraries = {name for name in listed(preload) if "." not in name}
+    return select(names_used(source.files, libraries), preload, own_modules(source.files.keys()))
 
 
 class LockedLauncher(Launcher):
     locked = True
 
     def __init__(self) -> None:
-        self._zygotes: dict[bool, Zygote] = {}
+        self.refused: dict[Levels, str] = {}  # libraries that no helper can share, and why
+        self._zygotes: OrderedDict[Levels, Zygote] = OrderedDict()
+        self._choices: dict[object, Levels] = {}
+        self._stack = ExitStack()
+        self._helpers = self._stack.enter_context(shared_helpers())
 
-    def zygote(self, with_numpy: bool = False) -> Zygote:
-        # Importing NumPy takes as long as thousands of moves, so bots that want it share one import.
-        if with_numpy not in self._zygotes:
-            self._zygotes[with_numpy] = Zygote("numpy.random") if with_numpy else Zygote()
-        return self._zygotes[with_numpy]
+    def zygote(self, levels: Levels = ()) -> Zygote:
+        """One with those libraries, but for any that a helper cannot share. Bots import those themselves."""
+        if levels not in self._zygotes:
+            self._zygotes[levels] = self._new_zygote(levels)
+            if len(self._zygotes) > _KEPT_ZYGOTES:
+                self._zygotes.popitem(last=False)  # it ends with its last bot
+        self._zygotes.move_to_end(levels)
+        return self._zygotes[levels]
 
-    def _home(self, source: Source) -> Path:
-        return self.zygote(source.imports_numpy).home
+    def _new_zygote(self, levels: Levels) -> Zygote:
+        for count in range(1, len(levels) + 1):
+            if levels[:count] in self.refused:
+                return self.zygote(levels[: count - 1] + levels[count:])
+        started = time.monotonic()
+        try:
+            return self._helpers.zygote(levels)
+        except SandboxError as error:
+            if error.cause != "library":
+                raise
+            reason = str(error)
+        finally:
+            self.preload_seconds += time.monotonic() - started
+        self.zygote(levels[:-1])
+        if not any(levels[:count] in self.refused for count in range(len(levels))):
+            self.refused[levels] = reason
+        return self._new_zygote(levels)
 
-    def _spawn(self, source: Source, folder: Path, memory_mb: int, pipes: Pipes) -> Handles:
-        zygote = self.zygote(source.imports_numpy)
-        cores = list(os.sched_getaffinity(0))
-        pid = zygote.call({"folder": str(folder), "memory": memory_mb, "cores": cores}, pipes)
+    def _libraries(self, source: Source, preload: tuple[str, ...]) -> Levels:
+        key = source.files.folder if isinstance(source.files, Snapshot) else source.sha256, preload
+        if key not in self._choices:
+            if len(self._choices) == _KEPT_CHOICES:
+                self._choices.clear()
+            started = time.monotonic()
+            self._choices[key] = libraries_for(source, preload)
+            self.preload_seconds += time.monotonic() - started
+        return self._choices[key]
+
+    def _spawn(self, source: Source, limits: Limits, pipes: Pipes) -> Started:
+        levels = self._libraries(source, limits.preload)
+        # If they do not fit, the bot finds that out by itself, or perhaps never imports them.
+        while (zygote := self.zygote(levels)).memory_mb + _ROOM_MB > limits.memory and levels:
+            levels = levels[:-1]
+        files = source.files
+        # Sittings share a folder only where reading it leaves no trace.
+        if not (isinstance(files, Snapshot) and (zygote.read_only or files.hides_reads)):
+            files = write_snapshot(files)
+        cores = sorted(os.sched_getaffinity(0))
+        pid = zygote.call({"folder": str(files.folder), "memory": limits.memory, "cores": cores}, pipes)
 
         def kill() -> None:
             # The id stays ours until we ask the zygote to reap it.
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
 
-        return kill, lambda: zygote.call({"reap": pid})
+        return files, kill, lambda: zygote.call({"reap": pid})
 
     def close(self) -> None:
         while self._zygotes:
             self._zygotes.popitem()[1].close()
+        self._stack.close()
 
 
 class UnlockedLauncher(Launcher):
     locked = False
 
-    def __init__(self) -> None:
-        self._folder: Path | None = None
-
-    def _home(self, source: Source) -> Path:
-        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="arena-")).resolve()
-        return self._folder
-
-    def _spawn(self, source: Source, folder: Path, memory_mb: int, pipes: Pipes) -> Handles:
+    def _spawn(self, source: Source, limits: Limits, pipes: Pipes) -> Started:
+        files = write_snapshot(source.files)  # a copy of its own, as it can write to it
         process = subprocess.Popen(
             interpreter("arena.sandbox.unlocked", str(os.getpid())),
             stdin=pipes[0],
             stdout=pipes[1],
             stderr=pipes[2],
-            cwd=folder,
+            cwd=files.folder,
             env=environment(),
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -181,12 +175,10 @@ class UnlockedLauncher(Launcher):
             kill()
             return process.wait()
 
-        return kill, reap
+        return files, kill, reap
 
     def close(self) -> None:
-        if self._folder:
-            shutil.rmtree(self._folder, ignore_errors=True)
-            self._folder = None
+        """It keeps nothing between bots."""
 
 
 def _kill_family(pid: int) -> None:

@@ -1,24 +1,31 @@
 """Locking a process down on Linux: Landlock, rlimits, capabilities and seccomp."""
 
 import ctypes
+import ctypes.util
 import os
+import re
 import resource
 import signal
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from py_landlock import AccessFs, Landlock
-
+from arena.sandbox.failures import SandboxError
 from arena.sandbox.limits import MAX_OPEN_FILES
 from arena.sandbox.paths import readable
-from arena.sandbox.syscalls import PID_PLACEHOLDER, compile_filter
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER = 1, 4, 22, 2
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _CLONE_NEWNS, _CLONE_NEWUSER = 0x20000, 0x10000000
 _SYS_MOUNT_SETATTR, _AT_FDCWD, _AT_RECURSIVE, _MOUNT_ATTR_RDONLY, _MS_SLAVE = 442, -100, 0x8000, 1, 1 << 19
+_O_PATH = 0o10000000  # some builds of Python lack the name
+
+_ARCHITECTURES = ("x86_64", "aarch64")
+_SHARED_OBJECTS = {"c": "libc.so.6", "seccomp": "libseccomp.so.2"}
 
 
 class _Program(ctypes.Structure):
@@ -34,45 +41,126 @@ def _prctl(what: str, option: int, first: int, second: int = 0) -> None:
     _check(_libc.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))), what)
 
 
-class Lockdown:
-    """Prepared once in the zygote, so that each bot's process has little left to do."""
+def _load_filter(code: bytes) -> None:
+    program = _Program(len(code) // 8, code)
+    _prctl("seccomp", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
+
+
+def _limit(limit: int, value: int) -> None:
+    ceiling = resource.getrlimit(limit)[1]
+    allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+    resource.setrlimit(limit, (allowed, allowed))
+
+
+@contextmanager
+def _blaming(cause: str, words: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise SandboxError(f"{words} ({error})", cause) from None
+
+
+@contextmanager
+def _libraries_by_name() -> Iterator[None]:
+    """`find_library` runs ldconfig or a compiler, which is slow, and blind where the loader is not."""
+    find = ctypes.util.find_library
+    ctypes.util.find_library = lambda name: _SHARED_OBJECTS.get(name) or find(name)
+    try:
+        yield
+    finally:
+        ctypes.util.find_library = find
+
+
+class _Landlock:
+    """Rules whose paths are opened once, as every bot's process applies them."""
 
     def __init__(self) -> None:
-        self._zygote = os.getpid()
-        self._filter = compile_filter()
-        self._landlock = Landlock(strict=False)
+        import py_landlock
+        from py_landlock import AccessFs, abi
+
+        self._calls = py_landlock.landlock_sys
+        version = self._calls.get_abi_version()
+        self._denied = self._calls.RulesetAttr(
+            abi.get_supported_fs(version), abi.get_supported_net(version), abi.get_supported_scope(version)
+        )
+        self._file, self._folder = int(AccessFs.READ_FILE), int(AccessFs.READ_FILE | AccessFs.READ_DIR)
+        self._rules = [self._rule(os.devnull, AccessFs.READ_FILE | AccessFs.WRITE_FILE)]
         for path in [*readable(), Path("/dev/urandom")]:
-            access = AccessFs.READ_FILE | AccessFs.READ_DIR if path.is_dir() else AccessFs.READ_FILE
-            self._landlock.add_path_rule(path, access=access)
-        self._landlock.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
+            self._rules.append(self._rule(str(path), self._folder if path.is_dir() else self._file))
 
-    def apply(self, folder: Path, memory_mb: int) -> None:
+    def _rule(self, path: str, access: int) -> "ctypes.Structure":
+        return self._calls.PathBeneathAttr(access, os.open(path, _O_PATH))
+
+    def apply(self, *folders: str) -> None:
+        """Allow reading those too, and nothing else."""
+        ruleset = self._calls.create_ruleset(self._denied)
+        more = [self._rule(folder, self._folder) for folder in folders]
+        for rule in (*self._rules, *more):
+            self._calls.add_rule(ruleset, rule)  # type: ignore[arg-type]
+        self._calls.restrict_self(ruleset, None)
+        for descriptor in (ruleset, *(rule.parent_fd for rule in more)):
+            os.close(descriptor)
+
+
+class Lockdown:
+    """Prepared once, in the first helper, so that each bot's process has little left to do.
+
+    Raises SandboxError, with its cause, if this machine lacks something.
+    """
+
+    def __init__(self) -> None:
+        self.read_only = False
+        if (machine := os.uname().machine) not in _ARCHITECTURES:
+            raise SandboxError(f"the sandbox is not made for {machine} processors", "architecture")
+        _limit(resource.RLIMIT_NOFILE, 1 << 14)  # each granted path is held open
+        with _blaming("proc", "/proc cannot be read"):
+            # Under `hidepid`, a process that cannot dump its core is hidden even from the referee.
+            self._must_stay_visible = bool(re.search(r" /proc proc \S*hidepid=", _mounts()))
+        with _libraries_by_name():
+            with _blaming("libseccomp", "libseccomp cannot be loaded"):
+                from arena.sandbox import syscalls
+            with _blaming("landlock", "Landlock is not available"):
+                self._landlock = _Landlock()
+        with _blaming("seccomp", "seccomp is not available"):
+            self._helpers_filter = syscalls.compile_helpers_filter()
+            self._filter_parts = syscalls.compile_filter().split(struct.pack("I", syscalls.PID_PLACEHOLDER))
+
+    def confine_helpers(self, temp: str) -> None:
+        """Libraries are imported much as a bot would import them: with no network, and no file to write.
+
+        The helpers can also read /proc, and the temporary folder, of which a bot keeps only its own part.
+        """
+        self.read_only = _remount_read_only()
+        with _blaming("seccomp", "privileges cannot be given up"):
+            _check(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)), "capset")
+            _prctl("prctl", _PR_SET_NO_NEW_PRIVS, 1)
+        _limit(resource.RLIMIT_FSIZE, 0)
+        _limit(resource.RLIMIT_CORE, 1)  # a crash reporter ignores a limit of 0, but Linux never runs it at 1
+        with _blaming("landlock", "Landlock is not available"):
+            self._landlock.apply("/proc", temp)
+        with _blaming("seccomp", "seccomp is not available"):
+            _load_filter(self._helpers_filter)
+
+    def confine_bot(self, folder: str, memory_mb: int, zygote: int) -> None:
         """Lock this process, which must have one thread, for good."""
-        self._landlock.allow_read(folder).apply()
-        for limit, value in (
-            (resource.RLIMIT_AS, memory_mb << 20),
-            (resource.RLIMIT_NOFILE, MAX_OPEN_FILES),
-            (resource.RLIMIT_FSIZE, 0),
-            (resource.RLIMIT_CORE, 0),
-        ):
-            ceiling = resource.getrlimit(limit)[1]
-            allowed = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-            resource.setrlimit(limit, (allowed, allowed))
-        _check(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)), "dropping capabilities")
-        # A crash reporter would write a core dump whatever the rlimit says.
-        _prctl("turning off core dumps", _PR_SET_DUMPABLE, 0)
+        self._landlock.apply(folder)
+        _limit(resource.RLIMIT_AS, memory_mb << 20)
+        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+        _prctl("turning off core dumps", _PR_SET_DUMPABLE, self._must_stay_visible)
         _prctl("asking to die with the parent", _PR_SET_PDEATHSIG, signal.SIGKILL)
-        if os.getppid() != self._zygote:
+        if os.getppid() != zygote:
             os._exit(1)
-        code = self._filter.replace(struct.pack("I", PID_PLACEHOLDER), struct.pack("I", os.getpid()))
-        program = _Program(len(code) // 8, code)
-        _prctl("seccomp", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
+        _load_filter(struct.pack("I", os.getpid()).join(self._filter_parts))
 
 
-def remount_read_only() -> bool:
+def _mounts() -> str:
+    return Path("/proc/self/mounts").read_text(errors="replace")
+
+
+def _remount_read_only() -> bool:
     """Give this process and its children a read-only view of every file system, where the kernel allows.
 
-    Reading a file then leaves its access time alone, so sittings cannot signal through shared libraries.
+    Reading a file then leaves its access time alone, so sittings cannot signal through the files they share.
     """
     if _libc.unshare(_CLONE_NEWNS) and _libc.unshare(_CLONE_NEWUSER | _CLONE_NEWNS):
         return False

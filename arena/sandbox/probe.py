@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -30,6 +31,16 @@ class Probe(Protocol):
 
 def probe(pid: int) -> Probe:
     return LinuxProbe(pid) if sys.platform == "linux" else PortableProbe(pid)
+
+
+def is_visible(pid: int) -> bool:
+    return sys.platform != "linux" or os.access(f"/proc/{pid}/stat", os.R_OK)
+
+
+def peak_address_space_mb(pid: int) -> float:
+    """On Linux. It is 0 once the process has ended."""
+    peak = re.search(rb"^VmPeak:\s*(\d+)", Path(f"/proc/{pid}/status").read_bytes(), re.MULTILINE)
+    return int(peak[1]) / 1024 if peak else 0
 
 
 class LinuxProbe:

@@ -1,7 +1,6 @@
 """The referee's side of one bot's process."""
 
 import os
-import shutil
 import signal
 import sys
 import threading
@@ -13,13 +12,16 @@ from typing import TypeVar
 from arena.engine.record import FaultKind
 from arena.roster.source import MAIN, Source
 from arena.sandbox import wire
-from arena.sandbox.launch import Launcher, SandboxError
+from arena.sandbox.failures import SandboxError
+from arena.sandbox.launch import Launcher
 from arena.sandbox.limits import MAX_THREADS, Limits
 from arena.sandbox.output import Output, is_backed_up, take_stack
-from arena.sandbox.probe import probe
+from arena.sandbox.probe import is_visible, peak_address_space_mb, probe
 from arena.sandbox.wire import MAX_REPLY_BYTES, MOVE_OF_REPLY
 
 R = TypeVar("R", wire.Loaded, wire.Done)
+
+_MEASURE_NS = 3_000_000
 
 
 class BotFault(Exception):
@@ -42,11 +44,13 @@ class BotProcess:
         self.peak_memory_mb = 0.0
         self._limits, self._locked, self._source, self._output = limits, launcher.locked, source, output
         self._main = MAIN
-        self._child = launcher.start(source, limits.memory)
+        started, preloading = time.monotonic(), launcher.preload_seconds
+        self._child = launcher.start(source, limits)
+        self._folder = self._child.files.folder
         self._requests, self._replies = self._child.requests, self._child.replies
         self._closing = threading.Lock()
         self._output_is_open = True
-        self._drain = threading.Thread(target=self._read_output, daemon=True)
+        self._drain = threading.Thread(target=self._read_output, args=(self._child.output,), daemon=True)
         self._drain.start()
         self._verdict: BotFault | None = None  # why the watchdog killed it
         self._turn = 0  # odd while we wait for a reply
@@ -58,20 +62,25 @@ class BotProcess:
             if not isinstance(hello, wire.Hello) or hello.problem:
                 problem = hello.problem if isinstance(hello, wire.Hello) else "it ended at once"
                 raise SandboxError(f"a bot's process could not be set up ({problem})")
+            if not is_visible(hello.pid):
+                raise SandboxError("a bot's process is hidden in /proc, so it cannot be watched", "proc")
             self._pid, self._probe = hello.pid, probe(hello.pid)
             self._cpu_ns = self._probe.cpu_ns
-            self._mark_ns = self._cpu_ns()
+            self._mark_ns = self._measured_ns = self._cpu_ns()
         except BaseException:
             self.close()
             raise
+        # On the wall clock: what it waited for libraries, which is paid once, and what every start costs.
+        self.preload_seconds = launcher.preload_seconds - preloading
+        self.start_seconds = time.monotonic() - started - self.preload_seconds
 
-    def _read_output(self) -> None:
+    def _read_output(self, pipe: int) -> None:
         try:
-            self._output.drain(self._child.output)
+            self._output.drain(pipe)
         finally:
             with self._closing:
                 self._output_is_open = False
-                os.close(self._child.output)
+                os.close(pipe)
 
     def load(self, seed: int, main: str) -> wire.Loaded:
         self._main = main
@@ -116,7 +125,7 @@ class BotProcess:
         self.used_ns = now - self._mark_ns
         self._mark_ns = now
         if self.used_ns > self.allowed_ns:
-            self._verdict = self._verdict or self._out_of_time(waiting=True)
+            self._verdict = self._verdict or self._out_of_time(self.used_ns, waiting=True)
             return b""
         return reply
 
@@ -130,7 +139,7 @@ class BotProcess:
         if isinstance(report, wire.Failed):
             message = f"ran out of its {self._limits.memory} MB of memory: {report.message}"
             return BotFault("memory", message, report.traceback)
-        stack = take_stack(self._output, self._child.folder, self._source, self._main)
+        stack = take_stack(self._output, self._folder, self._source, self._main)
         if self._verdict:
             return BotFault(self._verdict.kind, self._verdict.message, stack)
         if reply:
@@ -157,12 +166,18 @@ class BotProcess:
             return True
         return False
 
-    def _out_of_time(self, waiting: bool) -> BotFault:
-        limits = self._limits
+    def _out_of_time(self, used_ns: int, waiting: bool) -> BotFault:
+        limits, used = self._limits, f"{used_ns / 1e9:.3g} s"
         if self._importing:
-            return BotFault("timeout", f"took more than {limits.import_time:g} s of CPU time to import")
-        allowed = f"its CPU time ({limits.move_time:g} s a move and a bank of {limits.time_bank:g} s a game)"
-        return BotFault("timeout", f"used up {allowed}{'' if waiting else ', in a thread between its moves'}")
+            return BotFault(
+                "timeout",
+                f"took more than {limits.import_time:g} s of CPU time to import: it had used {used}",
+            )
+        rule = f"its CPU time ({limits.move_time:g} s a move and a bank of {limits.time_bank:g} s a game)"
+        where = "" if waiting else ", in a thread between its moves"
+        return BotFault(
+            "timeout", f"used up {rule}{where}: it took {used} with {self.allowed_ns / 1e9:.3g} s left"
+        )
 
     def enforce_limits(self, elapsed: float) -> None:
         """Kill the process if it is over a limit. This runs on the watchdog's thread."""
@@ -180,12 +195,18 @@ class BotProcess:
     def _breach(self, elapsed: float) -> BotFault | None:
         # Read in this order, a reply that arrives meanwhile can only make the figure smaller.
         now, allowed, turn = self._cpu_ns(), self.allowed_ns, self._turn
-        if now - self._mark_ns > allowed:
-            return self._out_of_time(waiting=turn % 2 == 1)
-        if self.measure() > MAX_THREADS:
-            return BotFault("memory", f"ran more than {MAX_THREADS} threads")
-        if self.peak_memory_mb > self._limits.memory:
-            return BotFault("memory", f"used more than its {self._limits.memory} MB of memory")
+        if (used := now - self._mark_ns) > allowed:
+            return self._out_of_time(used, waiting=turn % 2 == 1)
+        # Reading /proc for every bot at every tick would be dear, and threads and memory take time to get.
+        if now - self._measured_ns > _MEASURE_NS or turn % 2:
+            self._measured_ns = now
+            usage = self._probe.usage()
+            if usage.threads > MAX_THREADS:
+                return BotFault("memory", f"ran more than {MAX_THREADS} threads")
+            if not self._locked:
+                self.peak_memory_mb = max(self.peak_memory_mb, usage.memory_mb)
+                if usage.memory_mb > self._limits.memory:
+                    return BotFault("memory", f"used more than its {self._limits.memory} MB of memory")
         if turn != self._sleepy_turn:
             self._sleepy_turn, self._slept = turn, 0.0
         elif turn % 2 and self._is_idle():
@@ -200,11 +221,10 @@ class BotProcess:
         """Asleep, and not because we are slow to read what it prints."""
         return self._probe.is_asleep() and not (self._output_is_open and is_backed_up(self._child.output))
 
-    def measure(self) -> int:
-        """Note its memory, and count its threads."""
-        usage = self._probe.usage()
-        self.peak_memory_mb = max(self.peak_memory_mb, usage.memory_mb)
-        return usage.threads
+    def measure(self) -> None:
+        """Bring `peak_memory_mb` up to date, as the limit counts it: address space, if it is locked."""
+        now = peak_address_space_mb(self._pid) if self._locked else self._probe.usage().memory_mb
+        self.peak_memory_mb = max(self.peak_memory_mb, now)
 
     def close(self) -> int:
         """Kill the process, giving its exit handlers no chance to hang, and return its exit code."""
@@ -218,4 +238,4 @@ class BotProcess:
             os.close(self._requests)
             os.close(self._replies)
             self._drain.join(1)
-            shutil.rmtree(self._child.folder, ignore_errors=True)
+            del self._child  # and with it a folder or a zygote that nothing else uses

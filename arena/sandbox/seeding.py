@@ -2,32 +2,31 @@
 
 import random
 import sys
-from collections.abc import Sequence
-from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
+
+from arena.sandbox.hooks import after_import
 
 
 class Seeder:
-    """Seeds `random`, and NumPy's global generator whenever the bot gets round to importing it."""
+    """Seeds `random`, and the global generators of NumPy and PyTorch whenever the bot imports them."""
 
     def __init__(self) -> None:
         self._seed = 0
-        sys.meta_path.insert(0, self)
+        after_import("numpy.random", self._seed_numpy)
+        after_import("torch", self._seed_torch)
 
     def seed(self, seed: int) -> None:
         self._seed = seed
         random.seed(seed)
         if numpy_random := sys.modules.get("numpy.random"):
-            numpy_random.seed(seed % 2**32)
+            self._seed_numpy(numpy_random)
+        if torch := sys.modules.get("torch"):
+            self._seed_torch(torch)
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "numpy.random" else None
-        if spec and spec.loader:
-            run = spec.loader.exec_module
+    def _seed_numpy(self, numpy_random: ModuleType) -> None:
+        numpy_random.seed(self._seed % 2**32)
 
-            def run_and_seed(module: ModuleType) -> None:
-                run(module)
-                module.seed(self._seed % 2**32)
-
-            spec.loader.exec_module = run_and_seed  # type: ignore[method-assign]
-        return spec
+    def _seed_torch(self, torch: ModuleType) -> None:
+        # `torch.manual_seed` also queues work for each kind of GPU, which is a hundred times slower.
+        if generator := getattr(torch, "default_generator", None):  # a bot's own torch.py has none
+            generator.manual_seed(self._seed % 2**64)

@@ -12,7 +12,7 @@ from pyseccomp import ALLOW, EQ, ERRNO, LT, MASKED_EQ, Arg
 # Stands for the bot's process id in the compiled filter, which is made once and used for every bot.
 PID_PLACEHOLDER = 0x7A5EC0DE
 
-_MEMORY = "brk mmap mmap2 munmap mremap mprotect madvise"
+_MEMORY = "brk mmap mmap2 munmap mremap mprotect"
 _READING = """read readv pread64 lseek _llseek close close_range dup dup2 dup3 getdents getdents64 getcwd
     chdir fchdir stat lstat fstat stat64 lstat64 fstat64 fstatat64 newfstatat statx access faccessat
     faccessat2 readlink readlinkat"""
@@ -23,6 +23,8 @@ _SIGNALS = """rt_sigaction rt_sigprocmask rt_sigreturn sigreturn rt_sigpending r
 _TIME = "nanosleep gettimeofday time times getrusage clock_getres poll ppoll select pselect6"
 _IDENTITY = "getpid gettid getuid geteuid getgid getegid uname sysinfo getrlimit getrandom"
 
+# Advice about its own memory, but none that evicts a file's pages: another sitting could see which are gone.
+_ADVICE = (0, 1, 2, 3, 4, 8, 10, 11, 14, 15, 16, 17, 18, 19, 102, 103)
 _CLONE_THREAD = 0x10000
 _FUTEX_PRIVATE, _FUTEX_WAIT, _FUTEX_WAIT_BITSET = 128, 0, 9
 _FIXED_CLOCKS = 16  # the other ids name processes' CPU clocks
@@ -38,6 +40,9 @@ def compile_filter() -> bytes:
 
     for name in " ".join((_MEMORY, _READING, _WRITING, _THREADS, _SIGNALS, _TIME, _IDENTITY)).split():
         add(name)
+
+    for advice in _ADVICE:
+        add("madvise", Arg(2, EQ, advice))
 
     # Early Landlock lets a file opened for reading be truncated.
     for name, flags in (("open", 1), ("openat", 2)):
@@ -70,7 +75,20 @@ def compile_filter() -> bytes:
             add("tgkill", Arg(0, EQ, PID_PLACEHOLDER), Arg(2, EQ, number))
     add("prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))  # to read its own limits
 
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    return _export(rules)
+
+
+def compile_helpers_filter() -> bytes:
+    """Helpers run only the organiser's libraries. This keeps those from the network, as a bot's would be."""
+    rules = pyseccomp.SyscallFilter(ALLOW)
+    rules.add_rule(ERRNO(errno.EPERM), "socket")
+    return _export(rules)
+
+
+def _export(rules: pyseccomp.SyscallFilter) -> bytes:
+    """A pipe holds the few kilobytes of a filter. Some builds of Python lack `memfd_create`."""
+    read, write = os.pipe()
+    with os.fdopen(read, "rb") as source:
+        with os.fdopen(write, "wb") as sink:
+            rules.export_bpf(sink)
+        return source.read()

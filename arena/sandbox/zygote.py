@@ -1,73 +1,162 @@
-"""The clean helper that forks bots' processes. It never imports a bot, and it holds no secret.
+"""The clean helpers that bots' processes are forked from. None imports a bot, or holds a secret.
 
-It talks to its launcher over the socket on its standard input. When that closes, however the launcher
-ended, it kills the bots and removes their snapshots.
+They form a tree. The root has imported only the rules. A helper that is asked for more libraries forks one
+that imports the next of them, and passes the request on, so each is imported once and its memory is shared.
+The last forks a *zygote*, which takes over the asker's socket and forks bots for it alone.
+
+Each ends when its socket closes, however the other side ended.
 """
 
 import gc
 import json
 import os
-import shutil
+import select
 import signal
 import socket
-import tempfile
+from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-from arena.sandbox import child, wire
-
-if TYPE_CHECKING:
-    from arena.sandbox.lockdown import Lockdown
+from arena.sandbox import child, preloading, wire
+from arena.sandbox.failures import SandboxError
+from arena.sandbox.lockdown import Lockdown
 
 _REQUESTS, _REPLIES = 3, 4
+_MESSAGE_BYTES = 1 << 16
+_IMPORT_SECONDS = 300  # on the wall clock, for one level
+_IDLE_SECONDS = 300  # after which libraries that no zygote uses are given up
 
 
-def main(temp: str, *preload: str) -> NoReturn:
-    control = socket.socket(fileno=os.dup(0))
+def main(temp: str) -> NoReturn:
+    line = socket.socket(fileno=os.dup(0))
+    child.prepare()
     try:
-        from arena.sandbox.lockdown import Lockdown, remount_read_only
-
         lockdown = Lockdown()
-    except Exception as error:
-        control.send(json.dumps({"problem": f"Landlock or seccomp is not available: {error}"}).encode())
-        os._exit(1)
-    for name in ("arena.games.pili.sample", *preload):
-        import_module(name)
+        lockdown.confine_helpers(temp)
+    except SandboxError as error:
+        _refuse(line, error)
+    preloading.adapt_libraries()
+    with Path(os.devnull).open("r+b") as nothing:
+        for stream in (0, 1, 2):
+            os.dup2(nothing.fileno(), stream)
+    _Helper(line, lockdown).serve(is_root=True)
 
-    # Opened before the remount, so that it stays writable.
-    temp_fd = os.open(temp, os.O_RDONLY | os.O_DIRECTORY)
-    home = Path(tempfile.mkdtemp(prefix="arena-", dir=temp))
-    bots: set[int] = set()
-    try:
-        control.send(json.dumps({"home": str(home), "read_only": remount_read_only()}).encode())
+
+def _refuse(line: socket.socket, error: SandboxError) -> NoReturn:
+    """Answer every request with why it cannot be met."""
+    while asker := _next_request(line)[1]:
+        with asker, suppress(OSError):
+            asker.send(json.dumps({"problem": str(error)[:1000], "cause": error.cause}).encode())
+    os._exit(0)
+
+
+def _next_request(line: socket.socket) -> tuple[list[list[str]], socket.socket | None]:
+    """The levels of libraries that are wanted, and the asker's socket, which is None at the end."""
+    message, sockets, _, _ = socket.recv_fds(line, _MESSAGE_BYTES, 1)
+    return (json.loads(message), socket.socket(fileno=sockets[0])) if message else ([], None)
+
+
+class _Helper:
+    def __init__(self, line: socket.socket, lockdown: Lockdown) -> None:
+        self._line, self._lockdown = line, lockdown
+        self._branches: dict[tuple[str, ...], socket.socket] = {}  # by what they add
+
+    def serve(self, is_root: bool = False) -> NoReturn:
         gc.freeze()  # or each child's collector would copy every page
-        _serve(control, lockdown, bots)
+        waiting = select.poll()
+        waiting.register(self._line, select.POLLIN)
+        while True:
+            is_asked = waiting.poll(_IDLE_SECONDS * 1000)
+            if not _reap_children(os.WNOHANG) and not is_asked and not is_root:
+                break
+            if is_asked:
+                levels, asker = _next_request(self._line)
+                if not asker:
+                    break
+                with asker:
+                    self._answer(levels, asker)
+        self._close_lines()
+        _reap_children(0)  # so that their CPU time counts as the command's
+        os._exit(0)
+
+    def _answer(self, levels: list[list[str]], asker: socket.socket) -> None:
+        if not levels:
+            self._fork(lambda: _fork_bots(asker, self._lockdown))
+            return
+        level, rest = tuple(levels[0]), json.dumps(levels[1:]).encode()
+        if level in self._branches:
+            with suppress(OSError):
+                socket.send_fds(self._branches[level], [rest], [asker.fileno()])
+                return
+            self._branches.pop(level).close()
+        self._branches[level], theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            socket.send_fds(self._branches[level], [rest], [asker.fileno()])
+            self._fork(lambda: self._branch(theirs, level), unwanted=asker)
+
+    def _branch(self, line: socket.socket, modules: tuple[str, ...]) -> NoReturn:
+        signal.alarm(_IMPORT_SECONDS)
+        problem = preloading.preload(modules)
+        signal.alarm(0)
+        if problem:
+            _refuse(line, SandboxError(problem, "library"))
+        _Helper(line, self._lockdown).serve()
+
+    def _fork(self, work: Callable[[], object], unwanted: socket.socket | None = None) -> None:
+        if os.fork():
+            return
+        try:
+            self._close_lines()
+            if unwanted:
+                unwanted.close()
+            work()
+        finally:
+            os._exit(0)
+
+    def _close_lines(self) -> None:
+        for line in (self._line, *self._branches.values()):
+            line.close()
+
+
+def _reap_children(options: int) -> bool:
+    """Are any left?"""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, options)[0]:
+            pass
+        return True
+    return False
+
+
+def _fork_bots(line: socket.socket, lockdown: Lockdown) -> None:
+    """Be a zygote."""
+    bots: set[int] = set()
+    zygote, cores, last_file = os.getpid(), None, max(preloading.open_files())
+    try:
+        greeting = {"read_only": lockdown.read_only, "memory_mb": preloading.address_space_mb()}
+        line.send(json.dumps(greeting).encode())
+        while True:
+            message, pipes, _, _ = socket.recv_fds(line, 8192, 3)
+            if not message:
+                return
+            request = json.loads(message)
+            if "reap" in request:
+                bots.remove(request["reap"])
+                answer = _reap(request["reap"])
+            else:
+                if cores != request["cores"]:
+                    with suppress(OSError):
+                        os.sched_setaffinity(0, cores := request["cores"])
+                answer = os.fork()
+                if not answer:
+                    _become_bot(lockdown, zygote, pipes, last_file, request["folder"], request["memory"])
+                bots.add(answer)
+                for pipe in pipes:
+                    os.close(pipe)
+            line.send(b"%d" % answer)
     finally:
         for pid in bots:
             _reap(pid)
-        shutil.rmtree(home.name, dir_fd=temp_fd, ignore_errors=True)
-        os._exit(0)
-
-
-def _serve(control: socket.socket, lockdown: "Lockdown", bots: set[int]) -> None:
-    while True:
-        message, pipes, _, _ = socket.recv_fds(control, 8192, 3)
-        if not message:
-            return
-        request = json.loads(message)
-        if "reap" in request:
-            bots.remove(request["reap"])
-            answer = _reap(request["reap"])
-        else:
-            answer = os.fork()
-            if not answer:
-                _become_bot(lockdown, pipes, Path(request["folder"]), request["memory"], request["cores"])
-            bots.add(answer)
-            for pipe in pipes:
-                os.close(pipe)
-        control.send(b"%d" % answer)
 
 
 def _reap(pid: int) -> int:
@@ -76,23 +165,21 @@ def _reap(pid: int) -> int:
 
 
 def _become_bot(
-    lockdown: "Lockdown", pipes: list[int], folder: Path, memory: int, cores: list[int]
+    lockdown: Lockdown, zygote: int, pipes: list[int], last_file: int, folder: str, memory: int
 ) -> NoReturn:
     try:
         requests, replies, output = pipes
-        nothing = os.open(os.devnull, os.O_RDONLY)
-        # The sources are all above 4, as the zygote holds those five, so none is overwritten.
-        for target, source in enumerate((nothing, output, output, requests, replies)):
-            os.dup2(source, target)
-        os.closerange(_REPLIES + 1, max(nothing, *pipes) + 1)
         try:
-            with suppress(OSError):
-                os.sched_setaffinity(0, cores)
             os.chdir(folder)
-            lockdown.apply(folder, memory)
+            lockdown.confine_bot(folder, memory, zygote)
         except Exception as error:
-            os.write(_REPLIES, wire.encode(wire.Hello(0, f"{type(error).__name__}: {error}")))
-        else:
-            child.serve(_REQUESTS, _REPLIES, folder)
+            os.write(replies, wire.encode(wire.Hello(0, f"{type(error).__name__}: {error}")))
+            os._exit(1)
+        # Standard input is already empty. The pipes' numbers ascend from 3, so none is overwritten too soon.
+        for source, target in ((output, 1), (output, 2), (requests, _REQUESTS), (replies, _REPLIES)):
+            os.dup2(source, target)
+        os.closerange(_REPLIES + 1, max(last_file, *pipes) + 1)
+        preloading.yield_to_own_modules(folder)
+        child.serve(_REQUESTS, _REPLIES, Path(folder))
     finally:
         os._exit(1)

@@ -68,6 +68,7 @@ def writing(db: DatabasePath = None, *, create: bool = False) -> Iterator[Databa
             # Leave one plain file. If another run has it open, that one will.
             with suppress(sqlite3.Error):
                 database.sql.rollback()
+                database.sql.execute("PRAGMA busy_timeout = 0")
                 database.sql.execute("PRAGMA journal_mode = DELETE")
 
 

@@ -183,6 +183,12 @@ _known, _known_lock = SourceCache(), threading.Lock()
 _launchers: dict[tuple[int, bool], Launcher] = {}  # by thread
 
 
+@atexit.register
+def _close_launchers() -> None:
+    while _launchers:
+        _launchers.popitem()[1].close()
+
+
 def _prove(release: str, sandbox: bool) -> tuple[str, str]:
     if version("card-arena") != release:
         return "failed", f"it has card-arena {version('card-arena')}, not {release}"
@@ -201,10 +207,9 @@ def _run(parcel: _Parcel) -> tuple[str, Any]:
     owner = threading.get_ident(), parcel.sandbox
     if owner not in _launchers:
         _launchers[owner] = open_launcher(parcel.sandbox)
-        atexit.register(_launchers[owner].close)
     try:
         with one_core(), Watchdog() as watchdog:
             return "done", parcel.task.run(WorkerContext(_launchers[owner], watchdog, sources), ignore)
     except Exception as error:
-        _launchers[owner].close()  # it starts afresh when next used
+        _launchers.pop(owner).close()  # the next task starts afresh
         return "failed", describe(error)

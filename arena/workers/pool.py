@@ -10,7 +10,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 
 from arena.referee.sitting import WorkerContext
 from arena.roster.source import Source
+from arena.sandbox.helpers import shared_helpers
 from arena.sandbox.launch import one_core, open_launcher
 from arena.sandbox.watchdog import Watchdog
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe
@@ -53,6 +54,8 @@ class Pool(Workers):
         self._size, self._sandbox, self._sources = size, sandbox, sources
         self._cache = SourceCache()
         self._workers: list[_Worker] = []
+        self._stack = ExitStack()
+        self._helpers = self._stack.enter_context(shared_helpers())
 
     @property
     def slots(self) -> int:
@@ -102,6 +105,8 @@ class Pool(Workers):
     def _start(self) -> _Worker:
         context: Any = multiprocessing.get_context(start_method())
         place = min(set(range(self._size)) - {worker.place for worker in self._workers})
+        if self._sandbox:
+            self._helpers.start()
         ours, theirs = context.Pipe()
         arguments = (theirs, self._sandbox, self._log.channel)
         process = context.Process(target=_work, args=arguments, name=f"worker-{place + 1}", daemon=True)
@@ -137,6 +142,7 @@ class Pool(Workers):
 
     def close(self) -> None:
         self._stop(list(self._workers))
+        self._stack.close()
         self._cache = SourceCache()
 
 
@@ -154,11 +160,16 @@ def _readable(pipes: list[Connection], timeout: float) -> list[Connection]:
             return [pipe for pipe in pipes if pipe in ready]
 
 
-def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the coordinator's to handle
+def follow_parent() -> None:
+    """Begin a forked or spawned process: it leaves Ctrl-C to its parent, and unwinds when that ends."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _unwind)
     threading.Thread(target=_end_with_coordinator, daemon=True).start()
     gc.freeze()  # what was inherited is not ours to collect, least of all the database connection
+
+
+def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
+    follow_parent()
     gc.set_threshold(100_000)  # a job piles up moves, and none of them is garbage
     log = worker_logger(channel)
     last_tick = time.monotonic()

@@ -1,0 +1,94 @@
+"""Installed libraries in a helper: importing them where nothing can be written, and sharing them safely."""
+
+import gc
+import logging
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from importlib import import_module
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+
+from arena.sandbox.hooks import after_import
+
+_NO_FOLDER = "/nonexistent"
+_SETTINGS = {
+    "MATPLOTLIBRC": os.devnull,  # or it looks for a folder that it can write to
+    "MPLBACKEND": "agg",
+    "TORCHINDUCTOR_CACHE_DIR": "/",  # `torch.optim` makes this folder unless it exists
+    "JOBLIB_MULTIPROCESSING": "0",
+    # These two would each start a thread when imported.
+    "ORT_DISABLE_TELEMETRY": "1",
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
+}
+
+_preloaded: set[str] = set()  # the top-level modules that came with the libraries
+
+
+def adapt_libraries() -> None:
+    """Let the usual libraries be imported, by a helper or by a bot, though they would like to write."""
+    os.environ.update(_SETTINGS)
+    tempfile.tempdir = _NO_FOLDER  # many ask for its name, and never use it
+    after_import("matplotlib", _adapt_matplotlib)
+
+
+def _adapt_matplotlib(matplotlib: ModuleType) -> None:
+    for name in ("get_configdir", "get_cachedir"):
+        setattr(matplotlib, name, lambda: _NO_FOLDER)
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it cannot save its list of fonts
+
+
+def preload(modules: Iterable[str]) -> str | None:
+    """Import them. If that fails, or bots forked from here would share something, say why."""
+    known, files = set(sys.modules), open_files()
+    gc.disable()  # nearly all that an import makes is kept
+    for name in modules:
+        try:
+            import_module(name)
+        except BaseException as error:
+            return f"{name} cannot be imported ({type(error).__name__}: {error})"
+    gc.enable()
+    if open_files() != files:
+        gc.collect()
+    _preloaded.update(name for name in sys.modules.keys() - known if "." not in name)
+    # Forks share a file's position and any shared memory, through which a sitting could pass on a deal.
+    if open_files() != files:
+        return "it keeps a file open"
+    if _has_shared_memory():
+        return "it keeps memory that its forks would share"
+    return "it keeps a thread, which its forks would lack" if _has_threads() else None
+
+
+def yield_to_own_modules(folder: str) -> None:
+    """In a bot's process, forget the preloaded modules whose names the bot's own files have."""
+    for name in _preloaded and _preloaded & {entry.partition(".")[0] for entry in os.listdir(folder)}:  # noqa: PTH208
+        spec = PathFinder.find_spec(name, [folder])
+        if spec and spec.origin and name not in sys.builtin_module_names:
+            for module in [module for module in sys.modules if module.partition(".")[0] == name]:
+                del sys.modules[module]
+
+
+def open_files() -> set[int]:
+    # The listing's own descriptor is gone by the time that it is looked at.
+    return {int(link.name) for link in list(Path("/proc/self/fd").iterdir()) if link.is_symlink()}
+
+
+def address_space_mb() -> float:
+    return int(Path("/proc/self/statm").read_bytes().split()[0]) * os.sysconf("SC_PAGESIZE") / 2**20
+
+
+def _has_shared_memory() -> bool:
+    """Is any mapping shared, and writable now or after `mprotect`?"""
+    lines = Path("/proc/self/smaps").read_bytes().splitlines()
+    return any(line.startswith(b"VmFlags:") and b"sh" in line.split() for line in lines)
+
+
+def _has_threads() -> bool:
+    for _ in range(50):  # one may be just ending
+        if len(list(Path("/proc/self/task").iterdir())) == 1:
+            return False
+        time.sleep(0.02)
+    return True
