@@ -3,13 +3,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint docs bench
 
 run: $(VENV)/.has-arena
 	$(BIN)/arena run --deals 10
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+quick: $(VENV)/.has-dev
+	$(BIN)/pytest --numprocesses auto --dist loadgroup -m 'not slow'
+
+docs: $(VENV)/.has-dev
+	$(BIN)/python docs/make_commands.py
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .

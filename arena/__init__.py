@@ -1,23 +1,34 @@
 """Card Arena: sandboxed tournaments for card-game bots.
 
-The names in `__all__` are the public interface. Every submodule is private.
+The names in `__all__` are the public interface. `arena.plugin` and `arena.plugin.testing` are public too, for
+those who write a game. Every other submodule is private.
 """
 
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from arena.api.duels import run_duel
-    from arena.api.results import read_games, read_standings
-    from arena.api.running import resume_tournament, run_tournament
+    from arena.api.hosting import invite, upload_bot
+    from arena.api.managing import delete_tournament, disqualify, list_tournaments
+    from arena.api.publishing import publish_site
+    from arena.api.results import (
+        read_games,
+        read_gradebook,
+        read_logs,
+        read_season,
+        read_standings,
+        standings_text,
+        verify_tournament,
+    )
     from arena.authoring.trusted import play_game
     from arena.engine.record import views
     from arena.engine.registry import new_game
-    from arena.engine.state import State
-    from arena.engine.view import GameResult, View
+    from arena.engine.state import State, View
+    from arena.engine.values import GameResult
     from arena.errors import ArenaError
+    from arena.games.pili.events import JOKER
     from arena.games.pili.missions import Mission
-    from arena.games.pili.view import JOKER, PiliView
-    from arena.games.steal import StealView
+    from arena.games.pili.rules import PiliState, PiliView
+    from arena.games.steal.rules import StealState, StealView
     from arena.roster.house import house_bot
 
 __all__ = [
@@ -25,35 +36,55 @@ __all__ = [
     "ArenaError",
     "GameResult",
     "Mission",
+    "PiliState",
     "PiliView",
     "State",
+    "StealState",
     "StealView",
     "View",
+    "delete_tournament",
+    "disqualify",
     "house_bot",
+    "invite",
+    "list_tournaments",
     "new_game",
     "play_game",
+    "publish_site",
     "read_games",
+    "read_gradebook",
+    "read_logs",
+    "read_season",
     "read_standings",
-    "resume_tournament",
-    "run_duel",
-    "run_tournament",
+    "standings_text",
+    "upload_bot",
+    "verify_tournament",
     "views",
 ]
 
 _HOMES = {
-    "api.duels": ("run_duel",),
-    "api.results": ("read_games", "read_standings"),
-    "api.running": ("resume_tournament", "run_tournament"),
-    "errors": ("ArenaError",),
-    "engine.registry": ("new_game",),
-    "games.pili.missions": ("Mission",),
-    "games.pili.view": ("JOKER", "PiliView"),
-    "engine.record": ("views",),
-    "engine.state": ("State",),
-    "games.steal": ("StealView",),
-    "engine.view": ("GameResult", "View"),
-    "roster.house": ("house_bot",),
+    "api.hosting": ("invite", "upload_bot"),
+    "api.managing": ("delete_tournament", "disqualify", "list_tournaments"),
+    "api.publishing": ("publish_site",),
+    "api.results": (
+        "read_games",
+        "read_gradebook",
+        "read_logs",
+        "read_season",
+        "read_standings",
+        "standings_text",
+        "verify_tournament",
+    ),
     "authoring.trusted": ("play_game",),
+    "engine.record": ("views",),
+    "engine.registry": ("new_game",),
+    "engine.state": ("State", "View"),
+    "engine.values": ("GameResult",),
+    "errors": ("ArenaError",),
+    "games.pili.events": ("JOKER",),
+    "games.pili.missions": ("Mission",),
+    "games.pili.rules": ("PiliState", "PiliView"),
+    "games.steal.rules": ("StealState", "StealView"),
+    "roster.house": ("house_bot",),
 }
 
 

@@ -7,7 +7,8 @@ from contextlib import suppress
 import click
 import pytest
 
-from arena.cli import main
+from arena.cli import SECTIONS, main
+from docs import make_commands
 from tests.desk import ROOT
 from tests.docs import blocks, page
 
@@ -20,13 +21,20 @@ def test_the_example_config_is_accepted(desk):
     assert "Pili Pili for 6" in desk("run --config spring.toml --dry-run").out
 
 
+def test_the_command_reference_is_up_to_date():
+    assert page("commands") == make_commands.page(), "run `make docs`"
+
+
+def test_every_command_is_in_one_section_of_the_help():
+    assert sorted(name for names in SECTIONS.values() for name in names) == sorted(main.commands)
+
+
 @pytest.mark.parametrize("name", main.commands)
-def test_every_command_and_option_is_documented(name):
-    command, text = main.commands[name], page("commands") + (page("site") if name == "publish" else "")
-    flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
-    assert f"| `arena {name}" in text
-    assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", text)] == []
-    assert_parses(command.help.partition("Example:")[2].strip())
+def test_every_command_has_an_example_and_help_for_each_option(name):
+    command = main.commands[name]
+    assert [each.name for each in command.params if isinstance(each, click.Option) and not each.help] == []
+    for line in command.help.partition("Example:")[2].strip().split("\n"):
+        assert_parses(line)
 
 
 def assert_parses(line):

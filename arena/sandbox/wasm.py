@@ -9,9 +9,9 @@ from typing import Any
 import msgspec
 import wasmtime
 
-from arena.engine.view import View
+from arena.engine.state import View
 from arena.sandbox.wasm_calls import Calls, is_plain
-from arena.sandbox.wasm_host import CALLS, MODULE, Exit, Host
+from arena.sandbox.wasm_host import CALLS, MODULE, Exit, Host, WasmFault
 
 _MOST_ANSWER_BYTES = 4096
 _STACK_BYTES = 1 << 20  # for the module's calls; its thread has room beyond that for ours
@@ -19,19 +19,11 @@ _MOST_ADDRESSABLE = 1 << 32
 _MOVE = re.compile(rb"[ \t]*(-?\d{1,9})[ \t\r]*\n")
 
 
-class WasmFault(Exception):
-    """What the program did wrong. `kind` is a kind of fault, and `trace` its own calls."""
-
-    def __init__(self, kind: str, message: str, trace: str = "") -> None:
-        super().__init__(message)
-        self.kind, self.trace = kind, trace
-
-
-def _engine(memory_bytes: int = 0) -> wasmtime.Engine:
+def _engine(growth_bytes: int = 0) -> wasmtime.Engine:
     config = wasmtime.Config()
     # Bounds are checked in the code, as the usual 4 GB of guard pages would break the memory limit.
     config.memory_reservation = config.memory_guard_size = 0
-    config.memory_reservation_for_growth = memory_bytes
+    config.memory_reservation_for_growth = growth_bytes
     config.signals_based_traps = False
     config.max_wasm_stack = _STACK_BYTES
     # These would start threads or make files.
@@ -59,7 +51,11 @@ def compile_module(data: bytes) -> bytes:
     for name, kind in (("_start", wasmtime.FuncType), ("memory", wasmtime.MemoryType)):
         if exports.get(name) is not kind:
             raise WasmFault("error", f"it exports no {name}: build it as a WASI command, with a main")
-    return bytes(module.serialize())
+    return _first_memory_bytes(module).to_bytes(8) + module.serialize()
+
+
+def _first_memory_bytes(module: Any) -> int:
+    return int(next(each.type.limits.min for each in module.exports if each.name == "memory")) << 16
 
 
 class WasmBot:
@@ -70,8 +66,9 @@ class WasmBot:
 
     def __init__(self, code: bytes, memory_bytes: int = 1 << 30) -> None:
         self._memory_bytes = min(memory_bytes, _MOST_ADDRESSABLE)
-        self._engine = _engine(self._memory_bytes)
-        self._module = wasmtime.Module.deserialize(self._engine, code)
+        # All that it may grow by is reserved at once, as moving its memory would need the room twice.
+        self._engine = _engine(max(0, self._memory_bytes - int.from_bytes(code[:8])))
+        self._module = wasmtime.Module.deserialize(self._engine, code[8:])
         self._lines: SimpleQueue[bytes] = SimpleQueue()
         self._turns: SimpleQueue[WasmFault | None] = SimpleQueue()
         self._written = b""

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 _OK, _BAD_DESCRIPTOR, _BAD_ADDRESS, _INVALID, _NOT_SEEKABLE, _NOT_CAPABLE = 0, 8, 21, 28, 70, 76
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
@@ -28,6 +29,16 @@ _REFUSED = """fd_advise fd_allocate fd_datasync fd_fdstat_set_rights fd_filestat
     sock_send sock_shutdown"""
 MODULE = "wasi_snapshot_preview1"
 CALLS = frozenset(f"{_ANSWERED} {_REFUSED}".split())
+
+
+class WasmFault(Exception):
+    """What the program did wrong. `trace` names its own calls."""
+
+    def __init__(
+        self, kind: Literal["error", "illegal", "memory", "crash"], message: str, trace: str = ""
+    ) -> None:
+        super().__init__(message)
+        self.kind, self.trace = kind, trace
 
 
 class Exit(Exception):

@@ -1,15 +1,13 @@
-"""A view of Pili Pili as numbers. docs/learning.md describes each block."""
+"""A view of Pili Pili as numbers. docs/learning.md describes each block.
 
-from __future__ import annotations
+Each `view` is a `PiliView`. That class calls this module, so it cannot be imported here.
+"""
 
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import Any
 
 from arena.engine.encoding import Block, Layout, Mask, Observation, legal_mask
-
-if TYPE_CHECKING:
-    from arena.games.pili.missions import Mission
-    from arena.games.pili.view import PiliView
+from arena.games.pili.missions import Mission
 
 _CARDS, _SEATS, _MOST_TRICKS, _MOST_TO_GO = 56, 8, 7, 8
 
@@ -57,7 +55,7 @@ _SEATED, _DEALER, _LEADER, _HAS_BID, _BIDS, _WON, _SIZES, _PILIS, _TO_GO, _PENDI
 _HAS_PLAYED, _VALUES, _PASS_TO, _NAMED, _SEAT, _PHASE, _EFFECT, _COUNT, _TRICKS, _LIMIT = _STARTS[17:]
 
 
-def encode(view: PiliView) -> Observation:
+def encode(view: Any) -> Observation:
     players, me, limit = view.players, view.seat, view.limit
     counts = bytearray(_unchanging(players, view.mission, view.phase))
     counts[_TRICKS], counts[_LIMIT] = view.tricks, limit
@@ -94,7 +92,7 @@ def encode(view: PiliView) -> Observation:
     return LAYOUT.scaled(counts)
 
 
-def _count_cards(view: PiliView, counts: bytearray) -> None:
+def _count_cards(view: Any, counts: bytearray) -> None:
     """Go back through the round, so that the latest sight of each card is the one that counts."""
     for event in reversed(view.history):
         if event.kind == "trick":
@@ -125,5 +123,5 @@ def _unchanging(players: int, mission: Mission | None, phase: str) -> bytes:
     return bytes(counts)
 
 
-def mask(view: PiliView) -> Mask:
+def mask(view: Any) -> Mask:
     return legal_mask(view.legal, _CARDS + 1)
