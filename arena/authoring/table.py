@@ -10,8 +10,8 @@ from arena.engine.state import View
 from arena.errors import ArenaError, UsageError
 from arena.referee.game import Player, StandIn, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
-from arena.roster.find import find_bot
-from arena.roster.house import STAND_IN, house_bot
+from arena.roster.house import STAND_IN, house_bot, house_entry
+from arena.roster.source import Entry
 from arena.sandbox.launch import open_launcher
 from arena.sandbox.process import BotFault
 from arena.sandbox.watchdog import Watchdog
@@ -21,7 +21,7 @@ from arena.tournaments.trials import require_sandbox, sources_of
 
 def play_at_table(
     settings: Settings,
-    against: Sequence[str],
+    against: Sequence[Entry],
     seat: int,
     person: Callable[[Game, list[str], Callable[[View], int]], Player],
     note: Callable[[str], None],
@@ -33,12 +33,12 @@ def play_at_table(
     """
     (contest,) = settings.contests
     game, (count,) = contest.game, contest.players
-    against = against or ["counter"] * game.built_in
+    against = against or ([house_entry("counter")] if game.built_in else [])
     if not 0 <= seat < count:
         raise UsageError(f"A table of {count} has seats 0 to {count - 1}, and no seat {seat}.")
     if len(against) >= count:
         raise UsageError(f"A table of {count} has no room for {len(against)} opponents.")
-    entries = ([find_bot(bot) for bot in against] * count)[: count - 1]
+    entries = ([*against] * count)[: count - 1]
     given = [entry.name for entry in entries] or ["stand-in"] * (count - 1)
     names = [
         f"{name} {given[: n + 1].count(name)}" if given.count(name) > 1 else name

@@ -1,13 +1,10 @@
 """A recorded game in the terminal."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from arena.cli.terminal import print_table, say
-from arena.engine.record import Exported, seat_names
-from arena.engine.registry import find_game
-from arena.engine.story import story
+from arena.engine.registry import game_title
 from arena.errors import UsageError
 from arena.reports.exports import find_in_file
 
@@ -24,33 +21,28 @@ def load_game(
     return record
 
 
-def print_replay(record: Exported, seat: int | None, notes: Mapping[int, str] | None = None) -> None:
-    """`notes` are a bot's own words, by move."""
-    game, names = find_game(record["game"]), seat_names(record["seats"])
-    seen_by = "" if seat is None else f", as {names[seat]} saw it"
-    say(f"{record['tournament']}:{record['id']}, {game.title} for {len(names)}{seen_by}")
-    say("Seats: " + ", ".join(f"{number} {name}" for number, name in enumerate(names)) + "\n")
-    for step in story(record, [seat]):
-        (telling,) = step.tellings
-        if telling is None:
-            continue
-        if step.at is None and step.state.round:
+def print_replay(told: dict[str, Any]) -> None:
+    """Print what `replay_game` returns."""
+    names = told["names"]
+    seen_by = "" if told["seat"] is None else f", as {names[told['seat']]} saw it"
+    say(f"{told['tournament']}:{told['id']}, {game_title(told['game'])} for {len(names)}{seen_by}")
+    say("Seats: " + ", ".join(f"{number} {name}" for number, name in enumerate(names)))
+    for step in told["steps"]:
+        if not step["move"]:
             say()
-        elif step.at is not None and seat in (None, record["moves"][step.at]["seat"]):
-            _print_note(notes, step.at)
-        if fault := telling.fault:
-            # Another bot's message may quote its cards.
-            why = f": {fault['message']}" if seat in (None, fault["seat"]) else ""
-            say(f"   !  {names[fault['seat']]} faults ({fault['kind']}{why}). The referee now moves for it.")
-        for number, line in enumerate("\n".join(telling.lines).split("\n")):
-            say(f"{'' if number else telling.number:>4}  {line}")
-    _print_note(notes, len(record["moves"]))
+        _print_output(step["output"])
+        if fault := step["fault"]:
+            why = f"{fault['kind']}: {fault['message']}" if fault["message"] else fault["kind"]
+            say(f"   !  {names[fault['seat']]} faults ({why}). The referee now moves for it.")
+        for number, line in enumerate(step["lines"]):
+            say(f"{'' if number else step['move']:>4}  {line}")
+    _print_output(told["last_output"])
     say()
-    print_result(names, record["scores"], record["places"])
+    print_result(names, told["scores"], told["places"])
 
 
-def _print_note(notes: Mapping[int, str] | None, at: int) -> None:
-    for line in (notes or {}).get(at, "").splitlines():
+def _print_output(text: str) -> None:
+    for line in text.splitlines():
         say(f"    | {line}")
 
 

@@ -164,3 +164,6 @@ class _Shuffles:
 
     def __call__(self, number: int) -> bytes:
         return bytes(shuffled(self.deck, b"%b/%d" % (self.key, number)))
+
+    def __deepcopy__(self, memo: object) -> _Shuffles:
+        return self

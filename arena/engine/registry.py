@@ -2,9 +2,13 @@
 
 import re
 import secrets
+import sys
 from collections.abc import Iterator, Mapping
+from contextlib import redirect_stdout
 from importlib import import_module
 from operator import attrgetter
+
+import msgspec
 
 from arena.engine import plugins
 from arena.engine.chance import root_key
@@ -49,7 +53,10 @@ class _Games(Mapping[str, Game]):
             raise MissingGame(f"The game {name!r} is not installed. Install the package that provides it.")
         if name not in self._broken:
             try:
-                with plugins.importable(plugin):
+                with (
+                    plugins.importable(plugin),
+                    redirect_stdout(sys.stderr),
+                ):  # which may be JSON, or the wire
                     return self._checked(name, _load(plugin.target))
             except (Exception, SystemExit) as error:
                 self._broken[name] = f"{type(error).__name__}: {error}"
@@ -63,6 +70,7 @@ class _Games(Mapping[str, Game]):
             )
         if not (game.title and isinstance(game.players, range) and game.players and game.players[0] >= 2):
             raise GameError("it needs a `title`, and `players` must be a range that starts at 2 or more")
+        msgspec.msgpack.Decoder(game.view_type)  # which raises if the wire cannot carry a field's type
         for other in (*map(self.__getitem__, _BUILT_IN), *self._loaded.values()):
             if other.view_type.__name__ == game.view_type.__name__:  # the wire tells views apart by it
                 raise GameError(f"{other.title} already has a view called {game.view_type.__name__}")

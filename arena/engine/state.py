@@ -14,6 +14,7 @@ from arena.engine.values import MOVE_TIME, TIME_BANK, Event, Options, Value
 from arena.errors import ArenaError, UsageError
 
 if TYPE_CHECKING:
+    from arena.engine.encoding import Mask, Observation
     from arena.engine.game import Game as Game
 
 # All the chance in one game: gives the shuffle of that number, packed as it is stored.
@@ -103,6 +104,14 @@ class View(Value, frozen=True, eq=False, tag=True):
     def time_left(self) -> float:
         """The most CPU seconds that this move may take."""
         return self.move_time + self.bank_left
+
+    def encode(self) -> Observation:
+        """The view as a NumPy array of floats from 0 to 1, for a network. Its size is fixed for the game."""
+        raise UsageError(f"The game {self.game} has no encoding: its view does not define encode().")
+
+    def mask(self) -> Mask:
+        """A NumPy array of booleans that is true at each legal move. Its size is fixed for the game."""
+        raise UsageError(f"The game {self.game} has no encoding: its view does not define mask().")
 
     def sample(self, rng: Generator | None = None) -> State:
         """A random state that agrees with this view.

@@ -13,6 +13,9 @@ from arena.games.pili.events import JOKER, Bid, Joker, Name, Pass, Play, Played,
 from arena.games.pili.missions import MISSIONS, NO_MISSION, Mission
 from arena.games.pili.sample import guess_round, recall, with_shuffle
 
+if TYPE_CHECKING:
+    from arena.engine.encoding import Mask, Observation
+
 Phase = Literal["bid", "play", "joker", "pass", "name", "over"]
 
 _JOKER_VALUES = tuple(range(JOKER + 1))
@@ -55,6 +58,16 @@ class PiliView(View, frozen=True):
     @property
     def mission(self) -> Mission | None:
         return MISSIONS.get(self._mission)
+
+    def encode(self) -> Observation:
+        from arena.games.pili import encoding  # which needs NumPy
+
+        return encoding.encode(self)
+
+    def mask(self) -> Mask:
+        from arena.games.pili import encoding
+
+        return encoding.mask(self)
 
     def sample(self, rng: Generator | None = None) -> PiliState:
         return PiliState._sampled(self, sample_key(rng))
