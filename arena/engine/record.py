@@ -28,6 +28,12 @@ class Fault(msgspec.Struct, frozen=True):
     message: str
     traceback: str = ""
 
+    @property
+    def is_absence(self) -> bool:
+        """Whether the bot had been stopped before this game, and so never played it."""
+        # A bot words its own `error` and `illegal` faults, so their messages prove nothing.
+        return self.kind not in ("error", "illegal") and self.message.startswith(("benched: ", "forfeited: "))
+
 
 class Fixture(msgspec.Struct, frozen=True, gc=False):
     """A game's place in its division's schedule. `seats` holds roster numbers, and None for a stand-in."""
@@ -47,6 +53,12 @@ class GameRecord(msgspec.Struct, frozen=True, gc=False):
     faults: Sequence[Fault]
     scores: tuple[int, ...]
     places: tuple[int, ...]
+
+    @property
+    def outcome(self) -> "Outcome":
+        at, faulted = self.fixture, tuple(fault.seat for fault in self.faults)
+        absent = tuple(fault.seat for fault in self.faults if fault.is_absence)
+        return Outcome(at.swiss_round, at.table, at.deal, at.seats, self.places, faulted, absent)
 
     def digest(self) -> bytes:
         """A checksum of the whole record. Stored ones must keep matching, so the layout is spelt out."""
@@ -154,3 +166,4 @@ class Outcome(NamedTuple):
     seats: tuple[int | None, ...]
     places: tuple[int, ...]  # By seat, from 1, with faulted seats already last.
     faulted: tuple[int, ...]  # Seats, not bots.
+    absent: tuple[int, ...] = ()  # Those of the faulted seats whose bot was never asked to play.

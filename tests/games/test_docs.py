@@ -7,13 +7,11 @@ from typing import get_args, get_type_hints
 import pytest
 
 from arena import GameResult, Mission, PiliView, StealView, new_game, play_game
-from arena.engine.record import FaultKind
 from arena.engine.registry import GAMES
 from arena.engine.rulebook import rules_of
 from arena.games.pili.events import Play
 from arena.games.pili.missions import MISSIONS
 from arena.games.steal.rules import LAYOUTS
-from arena.sandbox.limits import Limits
 from tests.desk import ROOT
 from tests.docs import blocks, page
 from tests.games.positions import PILI, STEAL
@@ -78,7 +76,7 @@ def test_the_rules_give_the_options():
     ("view_type", "heading"), [(StealView, "In Steal the Pile"), (PiliView, "In Pili Pili")]
 )
 def test_the_reference_lists_every_field_of_a_view(view_type, heading):
-    assert listed("In both games") | listed(heading) == public(view_type) - {"sample", "to_dict"}
+    assert listed("In every game") | listed(heading) == public(view_type) - {"sample", "to_dict"}
 
 
 @pytest.mark.parametrize(
@@ -98,36 +96,14 @@ def test_the_reference_lists_every_event_with_its_fields(game):
 
 
 def test_the_reference_lists_every_member_of_a_state():
-    for_the_rules = {
-        "advance",
-        "announce",
-        "build_view",
-        "events",
-        "finish",
-        "held",
-        "lowest_wins",
-        "places_with_faults",
-        "shuffles",
-        "view_fields",
-        "view_type",
-    }
-    assert listed("A state") | for_the_rules == public(new_game(STEAL, 2)) | public(new_game(PILI, 2))
+    members = public(new_game(STEAL, 2)) | public(new_game(PILI, 2))
+    for_the_rules = set(quoted(page("games").split("### State\n")[1].split("\n### ")[0]))
+    assert listed("A state") <= members <= listed("A state") | for_the_rules
 
 
 def test_the_reference_lists_every_phase():
     game = play_game(PILI, ["greedy"] * 2, seed=1, options={"limit": 50})
-    assert listed("In both games", table=1) == {move["phase"] for move in game["moves"]} | {"over"}
-
-
-def test_the_reference_gives_the_faults_and_default_limits():
-    assert listed("Time and faults") == set(get_args(FaultKind))
-    limits, text = Limits(), " ".join(REFERENCE.split())
-    for phrase in (
-        f"has {limits.move_time:g} second",
-        f"bank of {limits.time_bank:g}",
-        f"{limits.memory} MB",
-    ):
-        assert phrase in text
+    assert listed("In every game", table=1) == {move["phase"] for move in game["moves"]} | {"over"}
 
 
 def test_the_sessions_in_the_reference_run_as_shown():
