@@ -7,6 +7,7 @@ import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from copy import deepcopy
+from functools import cache
 from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -122,9 +123,7 @@ class View(Value, frozen=True, eq=False, tag=True):
         raise _NoSamples(f"The game {self.game} does not provide view.sample().")
 
     def _names(self) -> tuple[str, ...]:
-        # A field stored as `_name` is read through the property `name`.
-        names = ("game", "options", *(name.lstrip("_") for name in self.__struct_fields__), "time_left")
-        return tuple(name for name in names if hasattr(self, name))
+        return _public_names(type(self))
 
     def _knowledge(self) -> tuple[object, ...]:
         clocks = ("move_time", "bank_left")
@@ -144,6 +143,13 @@ class View(Value, frozen=True, eq=False, tag=True):
         shown["history"] = f"<{len(self.history)} events>"
         fields = "".join(f"    {name}={text},\n" for name, text in shown.items())
         return f"{type(self).__name__}(\n{fields})"
+
+
+@cache
+def _public_names(view_type: type[View]) -> tuple[str, ...]:
+    # A field stored as `_name` is read through the property `name`.
+    names = ("game", "options", *(name.lstrip("_") for name in view_type.__struct_fields__), "time_left")
+    return tuple(name for name in names if hasattr(view_type, name))
 
 
 class Past(dict[int, tuple[Event, ...]]):

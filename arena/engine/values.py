@@ -28,14 +28,21 @@ class Value(Struct, frozen=True, array_like=True, gc=False):
 
     def to_dict(self) -> dict[str, Any]:
         """The public fields as plain data, ready for `json.dumps`."""
-        return {name: _plain(getattr(self, name)) for name in self._names()}
+        return {
+            name: value if type(value := getattr(self, name)) in _ATOMS else _plain(value)
+            for name in self._names()
+        }
+
+
+# Tested first, as every move of a WebAssembly bot goes through `to_dict`.
+_ATOMS = frozenset({int, float, bool, str, type(None)})
 
 
 def _plain(value: object) -> object:
+    if isinstance(value, tuple):
+        return value if _ATOMS.issuperset(map(type, value)) else tuple(map(_plain, value))
     if isinstance(value, Value):
         return value.to_dict()
-    if isinstance(value, tuple):
-        return tuple(map(_plain, value))
     return dict(value) if isinstance(value, dict) else value
 
 
