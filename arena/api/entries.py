@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.authoring.check import Report, Step, check_entries, check_entry, save_failures
+from arena.authoring.course import import_course
 from arena.authoring.submit import read_submission, submit
 from arena.errors import UsageError
 from arena.roster.find import BotName, find_bots
@@ -35,8 +36,11 @@ class CheckObserver:
     def checked(self, report: dict[str, Any]) -> None:
         pass
 
-    def imported(self, done: int, total: int) -> None:
+    def importing(self, checked: int, total: int) -> None:
         pass
+
+    def introduced(self, author: str, real_name: str) -> None:
+        """Who an imported author is. That is private, and so in no JSON."""
 
 
 _QUIET = CheckObserver()
@@ -166,6 +170,65 @@ def submit_bot(
     if result["report"]:
         _observer.checked(result["report"])
     return result
+
+
+def import_bots(
+    path: FilePath,
+    *,
+    roster: FilePath | None = None,
+    dry_run: bool = False,
+    game: str | Iterable[str] | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    import_time: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    db: DatabasePath = None,
+    sandbox: bool | None = None,
+    _observer: CheckObserver = _QUIET,
+) -> list[dict[str, Any]]:
+    """Check every bot of a course download or a folder, and enter those that pass in ./bots.
+
+    Return `{"author", "status", "version", "late", "reason"}` for each student on the roster, and then for
+    each other entry. The status is `new`, `updated`, `unchanged`, `failed` or `missing`, and the version is
+    the one that plays now. A bot that fails raises nothing, and its author's last good version stays.
+
+    >>> import_bots("submissions.zip", roster="roster.csv")[0]["status"]
+    'new'
+
+    Args:
+        path: A download from Canvas or Moodle, a folder of GitHub Classroom repositories, or a folder of
+            entries. It may be zipped.
+        roster: A CSV with a name column, and perhaps an id and an alias, which is then the public name.
+        dry_run: Check and report, but write nothing.
+        game: Check only these card games. By default, all that a bot enters.
+        move_time: CPU seconds for each move.
+        time_bank: Extra CPU seconds for each game.
+        import_time: Seconds to import a bot.
+        memory: Megabytes for each bot.
+        workers: How many bots to check at once. By default, one for each usable core.
+        db: The database that keeps the authors and versions, which is made if need be.
+        sandbox: False runs the bots unprotected.
+
+    Raises:
+        UsageError: The download or the roster cannot be read, or an alias is taken. Nothing is entered then.
+        ArenaError: This machine cannot sandbox bots, or the database cannot be used.
+    """
+    settings, games = _settings(locals())
+    lines = import_course(
+        Path(path).expanduser(),
+        None if roster is None else Path(roster).expanduser(),
+        database_path(db),
+        settings,
+        games,
+        dry_run,
+        _observer.note,
+        _observer.importing,
+    )
+    for line in lines:
+        if line.student and line.student.real_name not in ("", line.author):
+            _observer.introduced(line.author, line.student.real_name)
+    return [line.to_dict() for line in lines]
 
 
 def read_versions(bot: str | None = None, *, db: DatabasePath = None) -> list[dict[str, Any]]:

@@ -10,13 +10,11 @@ from typing import Any, Literal, Self
 
 import msgspec
 
-from arena.authoring.deals import mission_tour
 from arena.engine.chance import derive, root_key
 from arena.engine.record import Fixture, export, views
 from arena.engine.registry import GAMES
 from arena.engine.state import Game
 from arena.engine.view import View
-from arena.games import pili
 from arena.referee.job import Job, JobResult
 from arena.referee.sitting import Bot, WorkerContext
 from arena.referee.trial import Trial, TrialResult
@@ -177,9 +175,9 @@ class _Checker:
             for players in (game.players[0], game.players[-1]):
                 deals = [(players, seat, derive(_KEY, players, seat)) for seat in (0, players - 1)]
                 yield self._play(f"plays {game.title} for {players}", game, deals, "2 games, no fault")
-        if pili.GAME in games:
-            done = "all 40 Missions, with bids, plays, Jokers, passes and names"
-            yield self._play("meets every Mission and phase", pili.GAME, mission_tour(_KEY), done, limit=1)
+        for game in games:
+            if tour := game.tour(_KEY):
+                yield self._play(tour.name, game, tour.deals, tour.done, **tour.options)
         yield from self._output()
         yield from self._game_over()
         yield self._time()

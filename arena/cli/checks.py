@@ -1,7 +1,13 @@
-"""A bot's check, for the terminal."""
+"""Checks and imports, for the terminal."""
 
+from collections import Counter
+from collections.abc import Sequence
 from textwrap import indent
-from typing import Any
+from typing import Any, Self
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from arena.api.entries import CheckObserver
 from arena.cli import terminal
@@ -35,6 +41,52 @@ class CheckPrinter(NotePrinter):
 
     def checked(self, report: dict[str, Any]) -> None:
         say(f"{report['bot']} {'passed' if report['ok'] else 'failed'}.\n")
+
+
+class ImportPrinter(NotePrinter):
+    """Shows a bar while the checks run, if anybody is watching, and then a line for each student."""
+
+    def __init__(self) -> None:
+        self._real_names: dict[str, str] = {}
+        console = Console(stderr=True)
+        columns = ("Checking", BarColumn(), MofNCompleteColumn())
+        # It is drawn by hand, since workers are forked and a drawing thread must not be running then.
+        self._bar = Progress(*columns, console=console, transient=True, auto_refresh=False)
+        self._task = self._bar.add_task("")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._bar.console.is_terminal:
+            self._bar.stop()
+
+    def importing(self, checked: int, total: int) -> None:
+        if total and self._bar.console.is_terminal:
+            self._bar.start()
+            self._bar.update(self._task, completed=checked, total=total, refresh=True)
+
+    def introduced(self, author: str, real_name: str) -> None:
+        self._real_names[author] = real_name
+
+    def print_lines(self, lines: Sequence[dict[str, Any]], dry_run: bool) -> None:
+        """Plain lines, as a table would fold a long reason into a narrow column."""
+        names = [line["author"] for line in lines]
+        names = [f"{name} ({self._real_names[name]})" if name in self._real_names else name for name in names]
+        width = min(40, max(map(cell_len, names)))
+        for name, line in zip(names, lines, strict=True):
+            stays = " stays" * (line["status"] in ("failed", "missing"))
+            facts = (
+                line["version"] and f"version {line['version']}{stays}",
+                line["late"] and "late",
+                line["reason"],
+            )
+            padding = " " * (width - cell_len(name))
+            say(f"{name}{padding}  {line['status']:<9}  {'; '.join(filter(None, facts))}".rstrip())
+        counts = Counter(line["status"] for line in lines)
+        statuses = ("new", "updated", "unchanged", "failed", "missing")
+        summary = ", ".join(f"{counts[status]:,} {status}" for status in statuses if counts[status])
+        say(f"\n{summary}.{' This was a dry run: nothing was written.' * dry_run}")
 
 
 def _say_under(text: str) -> None:

@@ -81,6 +81,38 @@ def submit(path: str, **flags: Any) -> None:
         terminal.say(f"Accepted as version {version}.")
 
 
+@click.command("import")
+@click.argument("path")
+@click.option("--roster", metavar="FILE.csv", help="The students: a name, and perhaps an id and an alias.")
+@options.as_json
+@click.option("--dry-run", is_flag=True, help="Check and report, but write nothing.")
+@_only_games
+@options.limits
+@options.workers
+@options.db
+@options.no_sandbox
+def import_(path: str, as_json: bool, **flags: Any) -> None:
+    """Check and enter every bot of a course download or a folder.
+
+    PATH is a download from Canvas or Moodle, a folder of GitHub Classroom repositories, or a folder of
+    entries, zipped or not. A bot that fails leaves its author's last good version, and the exit status 0.
+
+    \b
+    Example:
+      arena import submissions.zip --roster roster.csv
+    """
+    from arena.api.entries import import_bots
+    from arena.cli import terminal
+    from arena.cli.checks import ImportPrinter
+
+    with ImportPrinter() as printer:
+        lines = import_bots(path, **flags, _observer=printer)
+    if as_json:
+        terminal.print_json(lines)
+    else:
+        printer.print_lines(lines, flags["dry_run"])
+
+
 @click.command()
 @click.argument("bot", required=False)
 @options.as_json
@@ -118,4 +150,4 @@ def versions(bot: str | None, as_json: bool, db: str | None) -> None:
         terminal.print_table(["Version", "Accepted", ">Bytes", "SHA-256", ""], rows)
 
 
-COMMANDS = (check, submit, versions)
+COMMANDS = (check, submit, import_, versions)

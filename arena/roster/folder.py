@@ -50,6 +50,11 @@ def write_bot(name: str, source: Source, main: str) -> Path:
     return target
 
 
+def rename_bot(old: str, new: str) -> None:
+    if path := entered_path(old):
+        path.rename(path.with_name(new if path.is_dir() else new + suffix_of(path.name)))
+
+
 def clear_staging() -> None:
     """Remove what a killed `write_bot` left."""
     for path in BOTS_FOLDER.glob(f"{_STAGING}*"):

@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 
 from arena.roster.house import HOUSE, house_name
 from arena.roster.intake import SUFFIXES, Refused, name_of, read_bot, suffix_of
 from arena.roster.layout import as_utf8, defines_choose, imported_by, may_have_choose
-from arena.roster.names import MAX_NAME_CHARS, appearance, is_clutter, name_key, visible
+from arena.roster.names import appearance, free_name, is_clutter, name_key, visible
 from arena.roster.source import MAIN, WASM_MAIN, Entry
 from arena.roster.unpack import ARCHIVES, is_venv
 from arena.text import counted
@@ -28,14 +27,14 @@ class Roster:
     notes: list[str] = field(default_factory=list)  # for whoever named the bots
 
 
+def is_entry(path: Path) -> bool:
+    """Might somebody have meant it as an entry, whether or not it holds a bot?"""
+    if os.path.isdir(path):  # noqa: PTH112 - this one does not raise
+        return not (os.access(path, os.X_OK) and is_venv(path))
+    return bool(suffix_of(path.name)) and path.name != "__init__.py"
+
+
 def entries_in(folder: Path) -> list[Path]:
-    """What somebody may have meant as an entry, whether or not it holds a bot."""
-
-    def is_entry(path: Path) -> bool:
-        if os.path.isdir(path):  # noqa: PTH112 - this one does not raise
-            return not (os.access(path, os.X_OK) and is_venv(path))
-        return bool(suffix_of(path.name)) and path.name != "__init__.py"
-
     paths = folder.iterdir() if folder.is_dir() else ()
     return sorted(path for path in paths if not is_clutter(path.name) and is_entry(path))
 
@@ -62,10 +61,14 @@ def entered_path(name: str, folder: Path = BOTS_FOLDER) -> Path | None:
     return entries[0].path if entries else next(iter(paths), None)
 
 
-def read_entry(path: Path) -> Entry:
-    """One entry of a folder that strangers have filled."""
+def refuse_link_out(path: Path) -> None:
     if not Path(os.path.realpath(path)).is_relative_to(path.parent.resolve()):
         raise Refused(path, "it is a link that leaves its folder")
+
+
+def read_entry(path: Path) -> Entry:
+    """One entry of a folder that strangers have filled."""
+    refuse_link_out(path)
     if not os.path.exists(path):  # noqa: PTH110 - this one does not raise
         raise Refused(path, "it is a link to nothing")
     return read_bot(path)
@@ -113,7 +116,7 @@ def label_refused(refused: dict[Path, str], entered: Iterable[str]) -> dict[str,
     taken = {*HOUSE, *map(appearance, entered)}
     labelled = {}
     for path, reason in sorted(refused.items()):
-        label = _free_name((name_of(path), _file_name(path)), taken)
+        label = free_name((name_of(path), _file_name(path)), taken)
         labelled[label] = reason
     return labelled
 
@@ -127,19 +130,9 @@ def tell_apart(entries: Sequence[Entry]) -> list[Entry]:
             names[name_key(name)] = name_key(name)
             taken.add(appearance(name))
     return [
-        entry if name_key(entry.name) in names else replace(entry, name=_free_name([entry.name], taken))
+        entry if name_key(entry.name) in names else replace(entry, name=free_name([entry.name], taken))
         for entry in entries
     ]
-
-
-def _free_name(wishes: Sequence[str], taken: set[str]) -> str:
-    """The first that looks like none of `taken`, which it then joins; or else the last, with a number."""
-    wishes = [wish.encode(errors="replace").decode() for wish in wishes]
-    stem = visible(wishes[-1])[: MAX_NAME_CHARS - 8] or "unnamed"
-    numbered = (f"{stem} ({number})" for number in count(2))
-    name = next(n for names in (wishes, numbered) for n in names if visible(n) and appearance(n) not in taken)
-    taken.add(appearance(name))
-    return name
 
 
 def _file_name(path: Path) -> str:
@@ -161,21 +154,29 @@ def is_inbox(path: Path) -> bool:
 
 def inbox_notes(folder: Path, entries: Sequence[Entry]) -> list[str]:
     """What an organiser should hear about a folder that was taken as an inbox."""
-    notes, known = [], {*entries_in(folder), folder / "__init__.py"}
+    known = {*entries_in(folder), folder / "__init__.py"}
+    if folder.resolve() == BOTS_FOLDER.resolve():
+        known.add(folder / "README.md")
     loose = [_file_name(p) for p in sorted(folder.iterdir()) if p not in known and not is_clutter(p.name)]
-    if loose and not (loose == ["README.md"] and folder.resolve() == BOTS_FOLDER.resolve()):
-        notes.append(f"In {folder}, these are not entries: {', '.join(loose)}.")
+    return [loose_note(folder, loose)] * bool(loose) + split_notes(folder, entries)
+
+
+def loose_note(folder: Path, names: Sequence[str]) -> str:
+    return f"In {folder}, these are not entries: {', '.join(names)}."
+
+
+def split_notes(folder: Path, entries: Sequence[Entry]) -> list[str]:
+    """A warning if the files of an inbox look like the parts of one bot."""
     # `import random` means the standard library, even beside the house bot of that name.
     modules = {e.name: e for e in entries if e.name not in HOUSE and suffix_of(e.path.name) in ("", ".py")}
     for entry in modules.values():
         code = entry.source.files.get(MAIN, b"") if entry.path.is_file() else b""
         if others := sorted(imported_by(code) & modules.keys() - {entry.name}):
-            notes.append(
+            return [
                 f"Warning: each file in {folder} is a bot of its own, but {entry.path.name} imports"
                 f" {_file_name(modules[others[0]].path)}. If they are one bot, call the main file {MAIN}."
-            )
-            break
-    return notes
+            ]
+    return []
 
 
 def one_bot_notes(entry: Entry) -> list[str]:

@@ -61,6 +61,8 @@ def make_entry(name: str, path: Path, read: Callable[[], Layout]) -> Entry:
     try:
         files, main, is_plain = read()
         return Entry(clean_name(name), Source(files), main, path, is_plain)
+    except Refused:
+        raise
     except UsageError as error:
         raise Refused(path, str(error).rstrip(".")) from None
     except OSError as error:

@@ -63,7 +63,9 @@ def arrange(found: Mapping[str, bytes], nesting: int = 0) -> Layout:
     candidates = named or [path for path in modules if path != "__init__.py"] or modules
     if len(candidates) == 1 and (named or may_have_choose(files[candidates[0]])):
         layout = _around(files, candidates[0])._replace(is_plain=True)
-    elif guess := _guess(files, nesting, may_unpack=not modules):
+    elif guess := _guess(
+        files, nesting, may_unpack=not any(may_have_choose(files[path]) for path in modules)
+    ):
         layout = guess
     elif len(candidates) == 1:
         layout = _around(files, candidates[0])._replace(is_plain=True)

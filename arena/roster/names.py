@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import chain, count
 
 from arena.errors import UsageError
 
@@ -67,4 +69,24 @@ def file_safe_name(name: str) -> str:
         raise UsageError(f"{name!a} cannot name a bot: it has no visible character.")
     if _WINDOWS_DEVICE.fullmatch(name):
         raise UsageError(f"{name!r} cannot name a bot: Windows keeps that file name for a device.")
+    return name
+
+
+def usable_name(text: str) -> str:
+    """As near to the text as a bot's name can be, with room for `free_name` to number it. It may be empty."""
+    text = "".join(" " if unicodedata.category(char) in ("Cc", "Cs") else char for char in text)
+    name = visible(re.sub(r'[/\\:*?"<>|]', " ", unicodedata.normalize("NFC", text)))
+    name = re.sub(r"(?i)\.(py|wasm)\b", r" \1", name[: MAX_NAME_CHARS - 8].lstrip(". "))
+    name = name.encode()[:190].decode(errors="ignore").rstrip(". ")
+    is_reserved = _WINDOWS_DEVICE.fullmatch(name) or is_clutter(name) or name == "__init__"
+    return f"_{name}" if is_reserved else name
+
+
+def free_name(wishes: Sequence[str], taken: set[str]) -> str:
+    """The first wish that looks like nothing in `taken`, or else the last with a number. It joins `taken`."""
+    wishes = [wish.encode(errors="replace").decode() for wish in wishes]
+    stem = visible(wishes[-1])[: MAX_NAME_CHARS - 8] or "unnamed"
+    names = chain(wishes, (f"{stem} ({number})" for number in count(2)))
+    name = next(name for name in names if visible(name) and appearance(name) not in taken)
+    taken.add(appearance(name))
     return name

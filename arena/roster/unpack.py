@@ -120,7 +120,7 @@ def read_archive(file: IO[bytes], name: str) -> dict[str, bytes]:
 
 def read_members(members: Sequence[Member]) -> dict[str, bytes]:
     """Nothing is unpacked until all of it is known to fit."""
-    found = [(_inner_path(member.name), member) for member in members]
+    found = [(inner_path(member.name), member) for member in members]
     found = [(inner, member) for inner, member in found if inner and member.kind != "folder"]
     found = [(inner, member) for inner, member in found if not any(map(is_clutter, inner.split("/")))]
     in_venv = _venv_test([inner for inner, _ in found])
@@ -163,7 +163,7 @@ def folders_of(path: str) -> list[str]:
     return [path[:at] for at, char in enumerate(path[: 2 * _MAX_PATH_BYTES]) if char == "/"]
 
 
-def _inner_path(raw: str) -> str:
+def inner_path(raw: str) -> str:
     inner = "/".join(part for part in raw.split("/") if part not in ("", "."))
     if raw.startswith("/") or (inner and not stays_inside(inner)):
         raise UsageError(f"the path {raw[:_MAX_PATH_BYTES]!r} leaves the bot's folder")
@@ -277,7 +277,7 @@ def _tar_member(archive: tarfile.TarFile, info: tarfile.TarInfo) -> Member:
         _decoded(text.encode(errors="surrogateescape"), "latin-1") for text in (info.name, info.linkname)
     )
     if info.islnk():  # its target is given from the top of the archive
-        target = posixpath.join(*[".."] * _inner_path(name).count("/"), target)
+        target = posixpath.join(*[".."] * inner_path(name).count("/"), target)
     if info.islnk() or info.issym():
         return Member(name, "link", 0, target.encode)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, cast
 
-from arena.engine.registry import GAMES, find_game
+from arena.engine.registry import DEFAULT_GAMES, GAMES, find_game
 
 
 class NotABot(Exception):
@@ -22,6 +22,7 @@ class BotModule:
     choose: Callable[[Any], Any]
     game_over: Callable[[Any], Any] | None
     games: tuple[str, ...]
+    begin: Callable[[int], None] | None = None  # tells a WebAssembly bot each game's seed
 
 
 class _OldNames:
@@ -109,7 +110,7 @@ def import_bot(file: Path, main: str = "bot.py") -> BotModule:
 
 
 def _games_entered(module: ModuleType) -> tuple[str, ...]:
-    names = getattr(module, "GAMES", list(GAMES))
+    names = getattr(module, "GAMES", DEFAULT_GAMES)
     try:
         entered = {find_game(name).name for name in ([names] if isinstance(names, str) else names)}
     except (TypeError, ValueError) as error:

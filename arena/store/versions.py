@@ -25,6 +25,7 @@ class Author(SQLModel, table=True):
     key: str  # its `name_key`
     real_name: str | None = None  # private
     student_id: str | None = None  # private
+    ids: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # private: all that are known, by kind
     on_roster: bool = False
     disqualified: str | None = None  # the reason, which may be empty
     current: int | None = None  # the version that ./bots holds

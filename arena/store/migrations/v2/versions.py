@@ -12,6 +12,7 @@ def upgrade() -> None:
         sa.Column("key", sa.String, nullable=False),
         sa.Column("real_name", sa.String),
         sa.Column("student_id", sa.String),
+        sa.Column("ids", sa.JSON, nullable=False, server_default="{}"),
         sa.Column("on_roster", sa.Boolean, nullable=False),
         sa.Column("disqualified", sa.String),
         sa.Column("current", sa.Integer),
