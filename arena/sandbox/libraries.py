@@ -40,6 +40,7 @@ _BRINGS = {
     r"torch\.optim\.\w+": "torch._dynamo",
     r"torch\.compile": "torch._dynamo",
     r"(pandas|scipy|sklearn|torch|xgboost|lightgbm|catboost|numba|onnx|onnxruntime|matplotlib)\b": "numpy",
+    r"(xgboost|lightgbm)\b": "sklearn",
     r"stable_baselines3\b": "torch",
     r"seaborn\b": "matplotlib.pyplot",
 }

@@ -118,9 +118,16 @@ class Lockdown:
             self._must_stay_visible = bool(re.search(r" /proc proc \S*hidepid=", _mounts()))
         with _libraries_by_name():
             with _blaming("libseccomp", "libseccomp cannot be loaded"):
+                ctypes.CDLL(_SHARED_OBJECTS["seccomp"])
+            with _blaming("python", "a package is missing or broken"):
+                from py_landlock import LandlockDisabledError
+
                 from arena.sandbox import syscalls
-            with _blaming("landlock", "Landlock is not available"):
+            try:
                 self._landlock = _Landlock()
+            except Exception as error:
+                cause = "landlock-off" if isinstance(error, LandlockDisabledError) else _landlock_cause()
+                raise SandboxError(f"Landlock is not available ({error})", cause) from None
         with _blaming("seccomp", "seccomp is not available"):
             self._helpers_filter = syscalls.compile_helpers_filter()
             self._filter_parts = syscalls.compile_filter().split(struct.pack("I", syscalls.PID_PLACEHOLDER))
@@ -151,6 +158,11 @@ class Lockdown:
         if os.getppid() != zygote:
             os._exit(1)
         _load_filter(struct.pack("I", os.getpid()).join(self._filter_parts))
+
+
+def _landlock_cause() -> str:
+    version = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+    return "landlock-old" if version < (5, 13) else "landlock"
 
 
 def _mounts() -> str:

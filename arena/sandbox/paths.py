@@ -23,6 +23,8 @@ _SYSTEM = (
     "/usr/local/lib",
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
+    "/proc/cpuinfo",  # PyTorch and ONNX Runtime choose their code by these
+    *(f"/sys/devices/system/cpu/{name}" for name in ("kernel_max", "possible", "present")),
 )
 _SHARED_OBJECT = re.compile(r"\.so(\.\d[\w.]*)?$")
 _LIBRARY_FOLDER = re.compile(r"lib(64)?|\w+-linux-gnu")

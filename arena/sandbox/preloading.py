@@ -14,12 +14,15 @@ from types import ModuleType
 
 from arena.sandbox.hooks import after_import
 
-_NO_FOLDER = "/nonexistent"
+NO_FOLDER = "/nonexistent"
 _SETTINGS = {
     "MATPLOTLIBRC": os.devnull,  # or it looks for a folder that it can write to
     "MPLBACKEND": "agg",
     "TORCHINDUCTOR_CACHE_DIR": "/",  # `torch.optim` makes this folder unless it exists
     "JOBLIB_MULTIPROCESSING": "0",
+    "ORT_INTRA_OP_NUM_THREADS": "1",
+    "ORT_INTER_OP_NUM_THREADS": "1",
+    "NUMBA_NUM_THREADS": "1",
     # These two would each start a thread when imported.
     "ORT_DISABLE_TELEMETRY": "1",
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
@@ -31,13 +34,15 @@ _preloaded: set[str] = set()  # the top-level modules that came with the librari
 def adapt_libraries() -> None:
     """Let the usual libraries be imported, by a helper or by a bot, though they would like to write."""
     os.environ.update(_SETTINGS)
-    tempfile.tempdir = _NO_FOLDER  # many ask for its name, and never use it
+    tempfile.tempdir = NO_FOLDER  # many ask for its name, and never use it
     after_import("matplotlib", _adapt_matplotlib)
+    # scikit-learn lists the loaded libraries with this, which has another way than /proc.
+    after_import("threadpoolctl", lambda module: setattr(module, "_HAS_PROCFS", False))
 
 
 def _adapt_matplotlib(matplotlib: ModuleType) -> None:
     for name in ("get_configdir", "get_cachedir"):
-        setattr(matplotlib, name, lambda: _NO_FOLDER)
+        setattr(matplotlib, name, lambda: NO_FOLDER)
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it cannot save its list of fonts
 
 
@@ -47,7 +52,9 @@ def preload(modules: Iterable[str]) -> str | None:
     gc.disable()  # nearly all that an import makes is kept
     for name in modules:
         try:
-            import_module(name)
+            module = import_module(name)
+            if name == "numba":
+                module.njit(lambda number: number + 1)(1)  # it loads most of its compiler on first use
         except BaseException as error:
             return f"{name} cannot be imported ({type(error).__name__}: {error})"
     gc.enable()

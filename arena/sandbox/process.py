@@ -61,7 +61,7 @@ class BotProcess:
             hello = wire.read_report(read(self._replies, MAX_REPLY_BYTES))
             if not isinstance(hello, wire.Hello) or hello.problem:
                 problem = hello.problem if isinstance(hello, wire.Hello) else "it ended at once"
-                raise SandboxError(f"a bot's process could not be set up ({problem})")
+                raise SandboxError(f"a bot's process could not be set up ({problem})", "seccomp")
             if not is_visible(hello.pid):
                 raise SandboxError("a bot's process is hidden in /proc, so it cannot be watched", "proc")
             self._pid, self._probe = hello.pid, probe(hello.pid)

@@ -1,11 +1,12 @@
 """Opening the database, changing it in transactions, and explaining its failures."""
 
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.pool import StaticPool
@@ -77,21 +78,43 @@ def exists(path: Path) -> bool:
 
 
 @contextmanager
-def _opened(path: Path, create: bool) -> Iterator[Database]:
+def as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
+    """A read transaction on a database of any format, which is not brought up to date."""
+    _check_path(path, create=False)
+    with explaining(path), closing(_connect(path, create=False)) as sql:
+        sql.execute("BEGIN")
+        _patiently(sql, "SELECT count(*) FROM sqlite_master")
+        if sql.execute("PRAGMA application_id").fetchone() != (migrations._APPLICATION_ID,):
+            raise ArenaError(f"{path} is not a Card Arena database.")
+        yield sql
+
+
+def _check_path(path: Path, create: bool) -> None:
     if path.is_dir():
         raise ArenaError(f"{path} is a folder, not a Card Arena database.")
+    if not (create or exists(path)):
+        raise ArenaError(f"There is no database at {path}. `arena run` makes one, and --db names another.")
+
+
+@contextmanager
+def _opened(path: Path, create: bool) -> Iterator[Database]:
+    _check_path(path, create)
     if create:
         path.parent.mkdir(parents=True, exist_ok=True)
-    elif not exists(path):
-        raise ArenaError(f"There is no database at {path}. `arena run` makes one, and --db names another.")
+    with explaining(path), closing(_connect(path, create)) as sql:
+        database = Database(path, sql)
+        with closing(database.session):
+            _patiently(sql, "PRAGMA schema_version")
+            migrations.bring_up_to_date(database, create)
+            sql.execute("PRAGMA foreign_keys = ON")
+            yield database
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into an ArenaError about that file."""
     try:
-        with closing(_connect(path, create)) as sql:
-            database = Database(path, sql)
-            with closing(database.session):
-                _patiently(sql, "PRAGMA schema_version")
-                migrations.bring_up_to_date(database, create)
-                sql.execute("PRAGMA foreign_keys = ON")
-                yield database
+        yield
     except Exception as error:
         # Ctrl-C inside SQLAlchemy leaves it broken, and the errors of clearing up would hide the cause.
         cause: BaseException | None = error
@@ -104,10 +127,15 @@ def _opened(path: Path, create: bool) -> Iterator[Database]:
 
 
 def _connect(path: Path, create: bool) -> sqlite3.Connection:
-    uri = f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}"
+    uri = f"{file_uri(path.resolve())}?mode={'rwc' if create else 'rw'}"
     if not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
-        uri = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' if _is_wal(uri) else ''}"
+        uri = f"{file_uri(path.resolve())}?mode=ro{'&immutable=1' if _is_wal(uri) else ''}"
     return sqlite3.connect(uri, uri=True, isolation_level=None, timeout=1, cached_statements=256)
+
+
+def file_uri(path: PurePath) -> str:
+    """SQLite allows no host in a URI, so the server of a UNC path goes in the path."""
+    return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
 
 
 def _is_wal(uri: str) -> bool:

@@ -9,15 +9,18 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
+from arena.engine.registry import GAMES
 from arena.errors import ArenaError
 from arena.referee.sitting import WorkerContext
 from arena.referee.task import Task
 from arena.roster.source import Source
 from arena.sandbox.doctor import first_failure
 from arena.sandbox.launch import Launcher, one_core, open_launcher
+from arena.sandbox.libraries import is_installed
 from arena.sandbox.watchdog import Watchdog
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, Workers, describe, ignore
 from arena.workers.runlog import RunLog
@@ -34,6 +37,17 @@ def require_dask() -> Any:
     return distributed
 
 
+@dataclass(frozen=True)
+class Needs:
+    """What a worker must have installed, besides this release."""
+
+    rules: tuple[tuple[str, int], ...] = ()  # each game, with the version of its rules
+    preload: tuple[str, ...] = ()
+
+
+_NOTHING = Needs()
+
+
 class Cluster(Workers):
     """Each task goes to one named worker, so that only those that have proved their sandbox get any."""
 
@@ -44,11 +58,12 @@ class Cluster(Workers):
         sources: Mapping[str, Source],
         log: RunLog,
         note: Callable[[str], None],
+        needs: Needs = _NOTHING,
     ) -> None:
         super().__init__(log)
         self._dask = require_dask()
         self._address, self._sandbox, self._sources = address, sandbox, sources
-        self._note = note
+        self._note, self._needs = note, needs
         self._proofs: dict[str, Any] = {}  # futures, by worker
         self._threads: dict[str, int] = {}  # of the workers that have passed and are still there
         self._unfit: dict[str, str] = {}
@@ -145,7 +160,7 @@ class Cluster(Workers):
         self._proofs = {worker: proof for worker, proof in self._proofs.items() if worker in present}
         for worker in present.keys() - self._threads.keys() - self._unfit.keys():
             if worker not in self._proofs:
-                self._proofs[worker] = self._send(worker, _prove, version("card-arena"), self._sandbox)
+                self._proofs[worker] = self._send(worker, _prove, _Proof(self._sandbox, self._needs))
             elif self._proofs[worker].done():
                 kind, problem = self._outcome(self._proofs.pop(worker))
                 if kind == "done":
@@ -179,6 +194,11 @@ class _Parcel:
         self.task, self.sandbox, self.files = task, sandbox, files
 
 
+class _Proof:
+    def __init__(self, sandbox: bool, needs: Needs) -> None:
+        self.release, self.sandbox, self.needs = version("card-arena"), sandbox, needs
+
+
 _known, _known_lock = SourceCache(), threading.Lock()
 _launchers: dict[tuple[int, bool], Launcher] = {}  # by thread
 
@@ -189,10 +209,18 @@ def _close_launchers() -> None:
         _launchers.popitem()[1].close()
 
 
-def _prove(release: str, sandbox: bool) -> tuple[str, str]:
-    if version("card-arena") != release:
-        return "failed", f"it has card-arena {version('card-arena')}, not {release}"
-    problem = first_failure() if sandbox else None
+def _prove(proof: _Proof) -> tuple[str, str]:
+    if version("card-arena") != proof.release:
+        return "failed", f"it has card-arena {version('card-arena')}, not {proof.release}"
+    for game, wanted in proof.needs.rules:
+        if game not in GAMES:
+            return "failed", f"it lacks the game {game}: install its plugin there, and start the worker again"
+        if (has := GAMES[game].rules_version) != wanted:
+            return "failed", f"it has version {has} of the rules of {game}, not version {wanted}"
+    for library in proof.needs.preload:
+        if not is_installed(library):
+            return "failed", f"it lacks the library {library}"
+    problem = first_failure() if proof.sandbox else None
     return ("failed", problem) if problem else ("done", "")
 
 
