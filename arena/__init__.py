@@ -7,6 +7,8 @@ those who write a game. Every other submodule is private.
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.api.duels import run_duel
+    from arena.api.entries import check_bots, read_versions, submit_bot
     from arena.api.hosting import invite, upload_bot
     from arena.api.managing import delete_tournament, disqualify, list_tournaments
     from arena.api.publishing import publish_site
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
         standings_text,
         verify_tournament,
     )
+    from arena.api.running import resume_tournament, run_tournament
     from arena.authoring.trusted import play_game
     from arena.engine.record import views
     from arena.engine.registry import new_game
@@ -42,6 +45,7 @@ __all__ = [
     "StealState",
     "StealView",
     "View",
+    "check_bots",
     "delete_tournament",
     "disqualify",
     "house_bot",
@@ -55,13 +59,20 @@ __all__ = [
     "read_logs",
     "read_season",
     "read_standings",
+    "read_versions",
+    "resume_tournament",
+    "run_duel",
+    "run_tournament",
     "standings_text",
+    "submit_bot",
     "upload_bot",
     "verify_tournament",
     "views",
 ]
 
 _HOMES = {
+    "api.duels": ("run_duel",),
+    "api.entries": ("check_bots", "read_versions", "submit_bot"),
     "api.hosting": ("invite", "upload_bot"),
     "api.managing": ("delete_tournament", "disqualify", "list_tournaments"),
     "api.publishing": ("publish_site",),
@@ -74,6 +85,7 @@ _HOMES = {
         "standings_text",
         "verify_tournament",
     ),
+    "api.running": ("resume_tournament", "run_tournament"),
     "authoring.trusted": ("play_game",),
     "engine.record": ("views",),
     "engine.registry": ("new_game",),
