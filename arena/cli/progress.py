@@ -19,6 +19,8 @@ _LINE_EVERY_SECONDS = 10
 class Reporter(Observer):
     """A bar on a terminal, and a line now and then in a log. An open-ended duel has no time remaining."""
 
+    wants_head_to_head = False
+
     def __init__(self, db: object = None, *, plan_is_result: bool = False, open_ended: bool = False) -> None:
         self._db, self._plan_is_result, self._open_ended = db, plan_is_result, open_ended
         self._unfinished: str | None = None
@@ -32,6 +34,9 @@ class Reporter(Observer):
 
     def planned(self, plan: dict[str, Any]) -> None:
         tables.print_plan(plan, stderr=not self._plan_is_result)
+        for slow in plan["dominant"]:
+            text = f"About {slow['share']:.0%} of that time is spent waiting for {slow['bot']}."
+            (terminal.say if self._plan_is_result else terminal.note)(text)
 
     def started(self, name: str) -> None:
         self._unfinished = name

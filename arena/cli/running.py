@@ -18,9 +18,12 @@ def run(**flags: Any) -> None:
     BOT is a .py file, a folder, a zip, a folder of bots, or the name of a bot in ./bots or of a house bot
     (random, greedy, counter, searcher). With no BOT: the bots in ./bots, or else the house bots.
 
+    With --against it is a gauntlet, for grades: each bot meets only the reference bots, on the same deals.
+
     \b
     Example:
       arena run ada.py greedy --game pili-pili --players 2-6
+      arena run bots --against greedy --against counter --name homework
     """
     from arena.api.running import run_tournament
     from arena.cli.config import chosen

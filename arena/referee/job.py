@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from arena.engine.record import Fixture, GameRecord
-from arena.engine.registry import GAMES
-from arena.engine.view import Options
+from arena.engine.registry import GAMES, require_rules
+from arena.engine.values import Options
 from arena.referee.game import Player, Trusted, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.roster.house import house_name, trusted_choose
@@ -41,6 +41,10 @@ class Job:
     limits: Limits
     import_seed: int
     is_check: bool = False  # then it stops at the first fault, and measures memory
+    rules_version: int = 0  # by default that of the process that makes the job: a cluster's worker may differ
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rules_version", self.rules_version or GAMES[self.game].rules_version)
 
     def __str__(self) -> str:
         first = self.fixtures[0]
@@ -51,7 +55,7 @@ class Job:
         return {self.stand_in, *(bot.sha256 for bot in self.bots.values())}
 
     def run(self, context: WorkerContext, played: Callable[[int], None]) -> JobResult:
-        records = []
+        game, records = require_rules(self.game, self.rules_version), []
         with ExitStack() as stack:
 
             def sit(bot: Bot) -> Sitting:
@@ -62,17 +66,21 @@ class Job:
             twin = cache(lambda number, earlier: sit(self.bots[number]) if earlier else sittings[number])
             seats = max(len(fixture.seats) for fixture in self.fixtures)
             stand_ins = _stand_ins(context, stack, self.stand_in, self.limits, seats)
+            last_game = {bot: fixture.id for fixture in self.fixtures for bot in fixture.seats}
             for fixture, key in zip(self.fixtures, self.keys, strict=True):
                 players = [
                     stand_ins[seat] if bot is None else twin(bot, fixture.seats[:seat].count(bot))
                     for seat, bot in enumerate(fixture.seats)
                 ]
-                records.append(play(GAMES[self.game], self.options, fixture, key, players))
+                records.append(play(game, self.options, fixture, key, players))
                 played(len(records))
                 if self.is_check:
                     sittings[0].measure()
                     if records[-1].faults:
                         break
+                for bot in fixture.seats:
+                    if bot is not None and last_game[bot] == fixture.id and not self.is_check:
+                        sittings[bot].close()  # so that a job can hold more bots than may be alive at once
         return JobResult(
             records,
             {number: sitting.output for number, sitting in sittings.items() if sitting.output.kept},

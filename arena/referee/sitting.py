@@ -53,6 +53,7 @@ class Sitting:
         self.game_over_fault: BotFault | None = None
         self.peak_memory_mb = 0.0
         self.import_seconds = 0.0
+        self.start_seconds = 0.0  # on the wall clock, without the libraries that are imported only once
         self.waited = 0.0  # wall seconds that games have waited for it, asleep or not
         self._context, self._bot, self.limits, self._import_seed = context, bot, limits, import_seed
         self._move_time, self._move_ns = limits.move_time, int(limits.move_time * 1e9)
@@ -73,7 +74,9 @@ class Sitting:
         process = BotProcess(context.launcher, context.sources[self._bot.sha256], self.limits, self.output)
         self._process = process
         context.watchdog.watch(process)
+        began = perf_counter()
         loaded = process.load(self._import_seed, self._bot.main)
+        self.start_seconds = process.start_seconds + perf_counter() - began
         self.import_seconds = process.used_ns / 1e9
         self.hears_game_over &= loaded.has_game_over
         return loaded

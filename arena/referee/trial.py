@@ -8,7 +8,7 @@ from time import perf_counter
 from arena.engine.chance import derive, root_key
 from arena.engine.record import Fixture, GameRecord
 from arena.engine.registry import GAMES
-from arena.engine.view import Options
+from arena.engine.values import Options
 from arena.referee.game import Player, Trusted, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.roster.house import trusted_choose
@@ -33,12 +33,22 @@ class TrialResult:
     hears_game_over: bool = True
     import_seconds: float = 0.0
     seconds: float = 0.0  # on the wall clock, for the whole trial
-    move_seconds: dict[str, float] = field(default_factory=dict)  # the mean, by card game
+    start_seconds: float = 0.0  # on the wall clock, from no process to one that is ready to move
+    memory_mb: float = 0.0
+    # The mean time for a move by card game: on the CPU, and with any sleeping.
+    move_seconds: dict[str, float] = field(default_factory=dict)
+    move_wall_seconds: dict[str, float] = field(default_factory=dict)
 
-    def add(self, game: str, records: Sequence[GameRecord]) -> None:
-        """Judge one card game's trial, in which the bot had seat 0."""
-        spent = [cpu_us for record in records for seat, _, _, cpu_us in record.moves if seat == 0]
-        self.move_seconds[game] = sum(spent) / len(spent) / 1e6
+    def add(self, game: str, records: Sequence[GameRecord], waited: float) -> None:
+        """Judge one card game's trial, in which the bot had seat 0 and was waited for so many seconds."""
+        spent = [cpu_us / 1e6 for record in records for seat, _, _, cpu_us in record.moves if seat == 0] or [
+            0
+        ]
+        # What only a first move costs, such as loading a model, comes once in a sitting.
+        warming_up = max(0.0, spent[0] - max(spent[1:], default=spent[0]))
+        self.start_seconds += warming_up
+        self.move_seconds[game] = (sum(spent) - warming_up) / len(spent)
+        self.move_wall_seconds[game] = max(self.move_seconds[game], (waited - warming_up) / len(spent))
         faults = [fault for record in records for fault in record.faults]
         where = f"Fault in a trial game of {GAMES[game].title}"
         self.faults += [f"{where}: {fault.kind}: {fault.message}\n{fault.traceback}" for fault in faults]
@@ -80,16 +90,19 @@ class Trial:
             except BotFault as fault:
                 result.problem = fault
                 return result
-            result.import_seconds = sitting.import_seconds
+            result.import_seconds, result.start_seconds = sitting.import_seconds, sitting.start_seconds
             stand_in: Player = Trusted(trusted_choose(context.sources[self.stand_in]))
             for game, options, counts in self.contests:
                 if game in result.games:
                     sitting.forgive()
+                    before = sitting.waited
                     tables = [[sitting, *[stand_in] * (count - 1)] for count in (counts[0], counts[-1])]
                     records = [_trial_game(game, options, *table) for table in enumerate(tables)]
                     if _all_timed_out(records) and not result.benched:
                         records += self._second_chances(sitting, game, options, tables)
-                    result.add(game, records)
+                    result.add(game, records, sitting.waited - before)
+            sitting.measure()
+            result.memory_mb = sitting.peak_memory_mb
             result.hears_game_over = sitting.hears_game_over
         result.seconds = perf_counter() - began
         return result

@@ -1,7 +1,8 @@
 """Points, ratings and how sure they are. Bots are roster indexes, and `None` is a stand-in."""
 
 from arena.engine.record import Outcome
-from arena.scoring.division import DivisionScore, Meeting, Row, score_division
+from arena.scoring.division import DivisionScore, Row, score_division
+from arena.scoring.head_to_head import HeadToHead, Meeting
 from arena.scoring.outcome import shares
 from arena.scoring.overall_table import OverallRow, OverallTable, overall
 from arena.scoring.sequential import SequentialTest
@@ -9,6 +10,7 @@ from arena.scoring.swiss import swiss_points
 
 __all__ = [
     "DivisionScore",
+    "HeadToHead",
     "Meeting",
     "Outcome",
     "OverallRow",

@@ -17,12 +17,12 @@ _MOST_STEPS = 200
 
 
 def fit(ahead: Floats) -> Floats:
-    """The likeliest strengths, with mean 0, where `ahead[i, j]` is how often i placed ahead of j."""
+    """The posterior mode by Newton's method, with mean 0. `ahead[i, j]` is how often i placed ahead of j."""
     strengths = np.zeros(len(ahead))
     for _ in range(_MOST_STEPS):
         upsets = ahead * chances(strengths).T
-        slope = (upsets - upsets.T).sum(axis=1) - PRIOR_PRECISION * strengths
-        step = np.linalg.solve(information(firmness(ahead, strengths)), slope)
+        gradient = (upsets - upsets.T).sum(axis=1) - PRIOR_PRECISION * strengths
+        step = np.linalg.solve(precision(fisher_information(ahead, strengths)), gradient)
         longest = np.abs(step).max()
         strengths += step / max(1.0, longest)  # A full Newton step can overshoot on lopsided results.
         if longest < 1e-8:
@@ -36,14 +36,14 @@ def chances(strengths: Floats) -> Floats:
     return 1 / (1 + odds_against)
 
 
-def firmness(ahead: Floats, strengths: Floats) -> Floats:
-    """How tightly each pair's results hold the gap between them: most when they are level."""
+def fisher_information(ahead: Floats, strengths: Floats) -> Floats:
+    """What each pair's results say about the gap between them. It is greatest when they are level."""
     chance = chances(strengths)
     return (ahead + ahead.T) * chance * chance.T
 
 
-def information(pairs: Floats) -> Floats:
-    """The curvature of the log-posterior, given each pair's firmness."""
+def precision(pairs: Floats) -> Floats:
+    """The posterior's precision matrix (the negative Hessian of its log), from each pair's information."""
     return laplacian(pairs) + PRIOR_PRECISION * np.eye(len(pairs))
 
 

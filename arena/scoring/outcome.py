@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-def shares(seats: Sequence[int | None], places: Sequence[int]) -> dict[int, float]:
+def shares(seats: Sequence[int | None], places: Sequence[float]) -> dict[int, float]:
     """The fraction of the other entrants that each bot placed ahead of, a tie counting half."""
     placed = {bot: place for bot, place in zip(seats, places, strict=True) if bot is not None}
     if len(placed) == 1:

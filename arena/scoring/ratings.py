@@ -1,7 +1,8 @@
 """A division's ratings and their uncertainty.
 
-The fit treats every placing as independent, which those of one deal are not. So the uncertainty comes from
-how much whole deals differed from what the fit expects (a sandwich estimate), and not from the model.
+The fit treats every placing as independent, which those of one deal are not. So the errors come from the
+cluster-robust ("sandwich") estimator, with each deal as a cluster: they measure how far whole deals differed
+from what the fit expects.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ _DECIMALS = 3
 
 # With hardly more deals than ratings, the correction for fitting would grow without limit.
 _LARGEST_CORRECTION = 4
+
+_HOPELESS = -30.0  # A strength that places ahead of nobody.
 
 
 @dataclass(frozen=True)
@@ -36,26 +39,28 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
         return {}
     among = np.ix_(rated, rated)
     ahead = tally.by_pair(tally.tables["halves"])[among] / 2
-    strengths = np.zeros(tally.nobody + 1)
+    strengths = np.where(tally.in_fit, 0.0, _HOPELESS)
     strengths[rated] = bradley_terry.fit(ahead)
 
     compared = opponents(tally.in_fit[tally.tables["members"]]).any(axis=2)
     deals = tally.by_bot(tally.tables["deals"][:, None] * compared)[rated]
-    scatter = _scatter(tally, strengths)[among] * _correction(tally, len(rated))
-    firmness = bradley_terry.firmness(ahead, strengths[rated])
-    scatter += _shortfall(scatter, (ahead + ahead.T).sum(axis=1), firmness, deals)
-    covariance = _covariance(scatter, bradley_terry.information(firmness))
+    meat = _residual_products(tally, strengths)[among] * _small_sample_correction(tally, len(rated))
+    information = bradley_terry.fisher_information(ahead, strengths[rated])
+    meat += _variance_floor(meat, (ahead + ahead.T).sum(axis=1), information, deals)
+    covariance = _sandwich(meat, bradley_terry.precision(information))
 
     ratings = MEAN_RATING + ELO_PER_STRENGTH * strengths[rated]
     if swiss:
-        covariance *= _stretch(ratings - MEAN_RATING, covariance)
-    reach = np.array([t_95(max(count - 1, 1)) for count in deals.tolist()])
+        covariance *= _swiss_variance_inflation(ratings - MEAN_RATING, covariance)
+    critical = np.array([t_95(max(count - 1, 1)) for count in deals.tolist()])
     variances = covariance.diagonal()
     gap_variances = np.maximum(variances[:, None] + variances - 2 * covariance, 0)
-    close = np.abs(ratings[:, None] - ratings) <= np.maximum.outer(reach, reach) * np.sqrt(gap_variances)
+    close = np.abs(ratings[:, None] - ratings) <= np.maximum.outer(critical, critical) * np.sqrt(
+        gap_variances
+    )
     np.fill_diagonal(close, False)
-    margins = reach * np.sqrt(np.maximum(variances, 0))
-    noises = reach / NORMAL_95 * np.sqrt(_quasi_variances(gap_variances))
+    margins = critical * np.sqrt(np.maximum(variances, 0))
+    noises = critical / NORMAL_95 * np.sqrt(_quasi_variances(gap_variances))
     figures = np.column_stack([ratings, ratings - margins, ratings + margins, noises]).round(_DECIMALS)
     return {
         index: Rating(rating, low, high, noise, rated[near].tolist())
@@ -65,51 +70,55 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     }
 
 
-def _scatter(tally: Tally, strengths: Floats) -> Floats:
-    """Products of two bots' surprises, summed over deals. A surprise is a score less the one expected."""
+def _residual_products(tally: Tally, strengths: Floats) -> Floats:
+    """The sandwich's meat: products of two bots' residuals (score less expected score), summed over deals."""
     tables = tally.tables
     members = tables["members"]
-    expected = (bradley_terry.chances(strengths[members]) * opponents(tally.in_fit[members])).sum(axis=2)
+    expected = (bradley_terry.chances(strengths[members]) * opponents(tally.in_scores[members])).sum(axis=2)
     mixed = tables["score_by_games"][:, :, None] / 2 * expected[:, None, :]
     squared = tables["games_squared"][:, None, None] * expected[:, :, None] * expected[:, None, :]
     return tally.by_pair(tables["score_by_score"] / 4 - mixed - mixed.transpose(0, 2, 1) + squared)
 
 
-def _correction(tally: Tally, field: int) -> float:
-    """Surprises look too small beside ratings fitted to them. At a single table, this is n / (n - 1)."""
+def _small_sample_correction(tally: Tally, field: int) -> float:
+    """Residuals are too small, as the ratings were fitted to them. For one table, this is n / (n - 1)."""
     sizes = tally.in_fit[tally.tables["members"]].sum(axis=1)
     observed = max(int(tally.tables["deals"] @ np.maximum(sizes - 1, 0)), 1)
     return observed / max(observed - (field - 1), observed / _LARGEST_CORRECTION)
 
 
-def _shortfall(scatter: Floats, placings: Floats, firmness: Floats, deals: Ints) -> Floats:
-    """What must be added for each bot's error to reach the shift that one deal won outright would make."""
-    held = np.maximum(firmness.sum(axis=1), 1e-9)
+def _variance_floor(meat: Floats, placings: Floats, information: Floats, deals: Ints) -> Floats:
+    """What to add to the meat so that no standard error is too small to believe.
+
+    Few deals, or nothing but ties, leave residuals near 0. So a bot's error must be at least the distance
+    that its rating would move if it won every game of one more deal.
+    """
+    own = np.maximum(information.sum(axis=1), 1e-9)
     placings, deals = np.maximum(placings, 1), np.maximum(deals, 1)
-    # Between level bots that shift is 2 / deals. Lopsided results hold a rating more loosely, but the shift
-    # grows only with the logarithm of that, because a first upset firms the rating as it moves it.
+    # Between level bots that distance is 2 / deals. Lopsided results carry less information, but the distance
+    # grows only with the logarithm of the ratio, as a first upset adds information of its own.
     level = 2 / deals
-    looseness = placings / 4 / held
-    shift = level * np.log1p(level * looseness) / np.log1p(level)
-    missing = np.maximum((shift * held) ** 2 - scatter.diagonal(), 0)
-    by_opponent = firmness * (missing / held)[:, None]  # What a bot wins, its opponents lose.
+    relative_variance = placings / 4 / own
+    distance = level * np.log1p(level * relative_variance) / np.log1p(level)
+    missing = np.maximum((distance * own) ** 2 - meat.diagonal(), 0)
+    by_opponent = information * (missing / own)[:, None]  # What a bot wins, its opponents lose.
     return bradley_terry.laplacian(np.maximum(by_opponent, by_opponent.T))
 
 
-def _covariance(scatter: Floats, information: Floats) -> Floats:
-    """Of the ratings, in Elo. The prior's part keeps groups that have never met from looking comparable."""
-    response = np.linalg.inv(information)
-    response -= response.mean(axis=0)  # The mean rating is fixed.
-    return ELO_PER_STRENGTH**2 * response @ (scatter + PRIOR_PRECISION * np.eye(len(scatter))) @ response.T
+def _sandwich(meat: Floats, precision: Floats) -> Floats:
+    """The covariance in Elo. The prior's part keeps groups that never met from looking comparable."""
+    bread = np.linalg.inv(precision)
+    bread -= bread.mean(axis=0)  # The mean rating is fixed.
+    return ELO_PER_STRENGTH**2 * bread @ (meat + PRIOR_PRECISION * np.eye(len(meat))) @ bread.T
 
 
-def _stretch(offsets: Floats, covariance: Floats) -> float:
+def _swiss_variance_inflation(offsets: Floats, covariance: Floats) -> float:
     """How much larger the squared errors of Swiss ratings are than their covariance says.
 
     Swiss seats the lucky with the lucky, and the fit reads their level results as proof that all of them are
     strong. A Bayesian posterior is not misled by how tables were chosen, provided that its prior has the
-    field's real spread. So weigh each spread by how well it explains the ratings, and ask what error the
-    posterior then expects of them.
+    field's real spread. So this is a hierarchical normal model: weigh each spread by its marginal likelihood,
+    and take the posterior mean of the ratings' squared error.
     """
     variances, directions = np.linalg.eigh(covariance)
     free = variances > 1e-9 * variances[-1]  # All but the mean, which is fixed.
@@ -117,16 +126,16 @@ def _stretch(offsets: Floats, covariance: Floats) -> float:
         return 1.0
     variances, squares = variances[free], (offsets @ directions[:, free]) ** 2
     spreads = np.median(variances) * np.geomspace(1e-2, 1e6, 81)[:, None]
-    misfit = (np.log(variances + spreads) + squares / (variances + spreads)).sum(axis=1)
-    luck = variances / (variances + spreads)
-    errors = (luck**2 * squares + luck * spreads).sum(axis=1)
+    deviance = (np.log(variances + spreads) + squares / (variances + spreads)).sum(axis=1)
+    shrinkage = variances / (variances + spreads)
+    errors = (shrinkage**2 * squares + shrinkage * spreads).sum(axis=1)
     # The square root undoes the geometric steps: every standard deviation starts out equally likely.
-    expected = np.average(errors, weights=np.exp((misfit.min() - misfit) / 2) * np.sqrt(spreads[:, 0]))
+    expected = np.average(errors, weights=np.exp((deviance.min() - deviance) / 2) * np.sqrt(spreads[:, 0]))
     return max(1.0, float(expected / variances.sum()))
 
 
 def _quasi_variances(gap_variances: Floats) -> Floats:
-    """A variance for each bot, such that two bots' add up as nearly as possible to that of their gap."""
+    """One variance for each bot, chosen by least squares so that any two add up to that of their gap."""
     field = len(gap_variances)
     totals: Floats = gap_variances.sum(axis=1)
     if field <= 2:

@@ -1,4 +1,4 @@
-"""Which bots can be told apart overall: redraw every rating within its error, and see whose order holds."""
+"""Which bots can be told apart overall, by a parametric bootstrap: redraw every rating within its error."""
 
 from collections.abc import Mapping, Sequence
 from hashlib import shake_128

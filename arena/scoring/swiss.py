@@ -1,13 +1,16 @@
 """Swiss points and Buchholz scores, which pair the next round."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
+
+import numpy as np
 
 from arena.engine.record import Outcome
 from arena.schedule import Round
 from arena.scoring.outcome import shares
-from arena.scoring.tally import Tally
+from arena.scoring.tally import Tally, opponents
 
 
 class SwissScore(NamedTuple):
@@ -24,17 +27,18 @@ def swiss_points(
     return score.points, score.buchholz
 
 
-def score_rounds(tally: Tally, bots: Sequence[int], rounds: Sequence[Round]) -> SwissScore:
+def score_rounds(
+    tally: Tally, bots: Sequence[int], rounds: Sequence[Round], table_games: int = 0
+) -> SwissScore:
+    """A table earns nothing until it has played `table_games`."""
     # Fractions, because bots that are level must compare equal however their points were added up.
     earned = {
         (number, played.bye): Fraction(1) for number, played in enumerate(rounds, 1) if played.bye is not None
     }
     tables = []
-    for record in tally.tables:
-        table = [bots[index] for index in record["members"] if index != tally.nobody]
-        places = (-record["halves"].sum(axis=1)[: len(table)]).tolist()
-        for bot, share in shares(table, places).items():
-            earned[int(record["swiss_round"]), bot] = Fraction(share).limit_denominator(2 * len(table))
+    for swiss_round, table, merits in _tables(tally, bots, table_games):
+        for bot, share in shares(table, [-merit for merit in merits]).items():
+            earned[swiss_round, bot] = Fraction(share).limit_denominator(2 * len(table))
         tables.append(table)
 
     points = dict.fromkeys(bots, Fraction(0))
@@ -50,3 +54,26 @@ def score_rounds(tally: Tally, bots: Sequence[int], rounds: Sequence[Round]) -> 
         {bot: float(amount) for bot, amount in buchholz.items()},
         {key: float(amount) for key, amount in sorted(earned.items())},
     )
+
+
+def _tables(
+    tally: Tally, bots: Sequence[int], table_games: int
+) -> Iterator[tuple[int, list[int], list[float]]]:
+    """Each table's round and bots, and how often each placed ahead of a rival who was present."""
+    records = tally.tables
+    present = records["members"] != tally.nobody
+    games = records["games"][:, None]
+    sums = np.stack(
+        [games * present, games * opponents(present).sum(axis=2), records["halves"].sum(axis=2)], 2
+    )
+    keys = zip(records["swiss_round"].tolist(), map(tuple, records["seated"].tolist()), strict=True)
+    parts = defaultdict(list)
+    for number, key in enumerate(keys):
+        parts[key].append(number)
+    for (swiss_round, seated), numbers in parts.items():
+        if records["games"][numbers].sum() >= table_games:
+            table = [bots[index] for index in seated if index != tally.nobody]
+            totals = sums[numbers].sum(axis=0)[: len(table)].tolist()
+            # With nobody to compare it to, a bot leads if it was present, and is last if it never was.
+            merits = [halves / placings if placings else 2 if sat else -1 for sat, placings, halves in totals]
+            yield swiss_round, table, merits

@@ -2,11 +2,13 @@
 
 Every sum is an integer, so the order of the games cannot change it. A placing against one opponent counts in
 *halves*: 2 for finishing ahead and 1 for a tie. A bot is known by its index in the field, and the index after
-the last bot's means nobody: a stand-in.
+the last bot's means nobody: a stand-in, or a bot that was absent from the game because it had been stopped.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
 from math import lcm
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -19,13 +21,17 @@ Floats = NDArray[np.float64]
 
 _BATCH_GAMES = 1024
 
+# A bot that was stopped, and faulted in this share of the games that it did play, counts as benched.
+_BENCH_AT_SHARE = 0.75
+
 
 class Tally:
-    """Sums by bot and seat, and by table."""
+    """Sums by bot and seat, and by table. A table has one record for each set of bots that were present."""
 
     def __init__(self, games: Iterable[Outcome], bots: Sequence[int], benched: Collection[int] = ()) -> None:
         self.nobody = len(bots)
-        self.in_fit = np.array([bot not in benched for bot in bots] + [False])
+        # The opponents that count in a table's `score_` sums, which is settled before any game is read.
+        self.in_scores = np.array([bot not in benched for bot in bots] + [False])
         self._indexes: dict[int | None, int] = {bot: index for index, bot in enumerate(bots)}
         self._indexes[None] = self.nobody
         self._slots: dict[tuple[int, ...], int] = {}
@@ -36,19 +42,23 @@ class Tally:
             self._add(batch, starts)
         # A fixed order of tables, so that later sums of floats do not depend on the stream's order either.
         self.tables: NDArray[np.void] = self.tables[[self._slots[key] for key in sorted(self._slots)]]
+        played, failed = self.games.sum(axis=1) - self.absences, self.faults - self.absences
+        # The few games of such a bot were against whoever came first in its sittings, and would favour them.
+        self.in_fit = self.in_scores & ~((self.absences > 0) & (failed >= _BENCH_AT_SHARE * played))
 
     def _clear(self, seats: int) -> None:
         self.whole = 2 * lcm(*range(1, seats + 1))  # In these units, any share or shared win is an integer.
-        self.games, self.shares, self.wins = np.zeros((3, self.nobody + 1, seats), np.int64)
-        self.faults = np.zeros(self.nobody + 1, np.int64)
+        self.games, self.contests, self.shares, self.wins = np.zeros((4, self.nobody + 1, seats), np.int64)
+        self.faults, self.absences = np.zeros((2, self.nobody + 1), np.int64)
         shapes = {
             "swiss_round": (),
-            "members": (seats,),
+            "seated": (seats,),
+            "members": (seats,),  # Those seated, with nobody in place of the absent.
             "deals": (),
             "games": (),
             "halves": (seats, seats),  # What each member took from each other.
             # The intervals need products, deal by deal, of its number of games and of each member's score:
-            # the halves that it took from bots in the fit.
+            # the halves that it took from the bots of `in_scores`.
             "games_squared": (),
             "score_by_games": (seats,),
             "score_by_score": (seats, seats),
@@ -59,39 +69,55 @@ class Tally:
         indexes = self._indexes
         bots = np.array([indexes[bot] for game in games for bot in game.seats]).reshape(len(games), -1)
         places = np.array([place for game in games for place in game.places]).reshape(bots.shape)
-        for game in games:
-            for seat in game.faulted:
-                self.faults[indexes[game.seats[seat]]] += 1
+        faulted, absent = np.zeros((2, *bots.shape), bool)
+        for number, game in enumerate(games):
+            if game.faulted:
+                faulted[number, game.faulted] = absent[number, game.absent] = True
+        np.add.at(self.faults, bots[faulted], 1)
+        np.add.at(self.absences, bots[absent], 1)
+        won = (places == places.min(axis=1, keepdims=True)) & ~faulted
+        won[(~absent).sum(axis=1) < 2] = False  # A walkover is no win.
 
         # Put each game's columns in order of bot, so that all the games of a table line up.
         seats = bots.argsort(axis=1)
-        bots, places = np.take_along_axis(bots, seats, 1), np.take_along_axis(places, seats, 1)
-        halves = (1 + np.sign(places[:, None, :] - places[:, :, None])) * opponents(bots != self.nobody)
-        self._add_by_seat(bots, seats, places, halves)
+        bots, places, won, absent = (
+            np.take_along_axis(each, seats, 1) for each in (bots, places, won, absent)
+        )
+        members = np.where(absent, self.nobody, bots)
+        compared = opponents(members != self.nobody)
+        halves = (1 + np.sign(places[:, None, :] - places[:, :, None])) * compared
+        self._add_by_seat((bots, seats), won, compared.sum(axis=2), halves.sum(axis=2))
         self._add_by_table(
             [games[start].swiss_round for start in starts],
             bots[starts],
+            members[starts],
             np.diff([*starts, len(games)]),
             np.add.reduceat(halves, starts),
         )
 
-    def _add_by_seat(self, bots: Ints, seats: Ints, places: Ints, halves: Ints) -> None:
-        others = (bots != self.nobody).sum(axis=1, keepdims=True) - 1
-        taken = halves.sum(axis=2) * self.whole // (2 * np.maximum(others, 1))
-        first = places == places.min(axis=1, keepdims=True)
-        np.add.at(self.games, (bots, seats), 1)
-        np.add.at(self.shares, (bots, seats), np.where(others > 0, taken, self.whole // 2))
-        np.add.at(self.wins, (bots, seats), first * self.whole // first.sum(axis=1, keepdims=True))
+    def _add_by_seat(self, at: tuple[Ints, Ints], won: NDArray[np.bool_], rivals: Ints, halves: Ints) -> None:
+        np.add.at(self.games, at, 1)
+        np.add.at(self.contests, at, np.minimum(rivals, 1))
+        np.add.at(self.shares, at, self._in_units(halves, rivals))
+        np.add.at(self.wins, at, won * self.whole // np.maximum(won.sum(axis=1, keepdims=True), 1))
 
-    def _add_by_table(self, swiss_rounds: list[int], members: Ints, games: Ints, halves: Ints) -> None:
+    def _in_units(self, halves: Ints, rivals: Ints) -> Ints:
+        """The share that so many halves are, when taken from so many rivals."""
+        units: Ints = halves * self.whole // (2 * np.maximum(rivals, 1))
+        return units
+
+    def _add_by_table(
+        self, swiss_rounds: list[int], seated: Ints, members: Ints, games: Ints, halves: Ints
+    ) -> None:
         """Each argument has one entry for each deal."""
-        keys = np.column_stack([swiss_rounds, members]).tolist()
+        keys = np.column_stack([swiss_rounds, seated, members]).tolist()
         slots = np.array([self._slots.setdefault(tuple(key), len(self._slots)) for key in keys])
         if len(self._slots) > len(self.tables):
             self.tables = np.concatenate([self.tables, np.zeros(len(self._slots), self.tables.dtype)])
         self.tables["swiss_round"][slots] = swiss_rounds
+        self.tables["seated"][slots] = seated
         self.tables["members"][slots] = members
-        score = (halves * opponents(self.in_fit[members])).sum(axis=2)
+        score = (halves * opponents(self.in_scores[members])).sum(axis=2)
         sums: dict[str, Ints | int] = {
             "deals": 1,
             "games": games,
@@ -102,6 +128,18 @@ class Tally:
         }
         for name, amount in sums.items():
             np.add.at(self.tables[name], slots, amount)
+
+    def mean_shares(self) -> list[float | None]:
+        """Each bot's mean share against the bots in the fit, or None if it has met none of them."""
+        members = self.tables["members"]
+        counted = opponents(members != self.nobody) & self.in_fit[members][:, None, :]
+        rivals = counted.sum(axis=2)
+        shares = self.by_bot(self._in_units((self.tables["halves"] * counted).sum(axis=2), rivals))
+        games = self.by_bot(self.tables["games"][:, None] * (rivals > 0))
+        return [
+            share / (self.whole * count) if count else None
+            for share, count in zip(shares.tolist(), games.tolist(), strict=True)
+        ]
 
     def by_bot(self, amounts: NDArray[Any]) -> NDArray[Any]:
         """Add up amounts given by table and member."""
@@ -127,14 +165,25 @@ def _batches(games: Iterable[Outcome]) -> Iterator[tuple[list[Outcome], list[int
     """Runs of whole deals, long enough for NumPy to pay off, with the index at which each deal starts."""
     batch: list[Outcome] = []
     starts: list[int] = []
-    deal = None
-    for game in games:
-        if game[:3] != deal:
-            deal = game[:3]
-            if len(batch) >= _BATCH_GAMES:
-                yield batch, starts
-                batch, starts = [], []
-            starts.append(len(batch))
-        batch.append(game)
+    for deal in _deals(games):
+        if len(batch) >= _BATCH_GAMES:
+            yield batch, starts
+            batch, starts = [], []
+        starts.append(len(batch))
+        batch += deal
     if batch:
         yield batch, starts
+
+
+def _deals(games: Iterable[Outcome]) -> Iterator[list[Outcome]]:
+    """The games of each deal. If a bot was absent from only some of them, those count as a deal apart."""
+    for _, rotations in groupby(games, itemgetter(0, 1, 2)):
+        deal = list(rotations)
+        if any(game.absent for game in deal):
+            yield from (list(part) for _, part in groupby(sorted(deal, key=_absentees), _absentees))
+        else:
+            yield deal
+
+
+def _absentees(game: Outcome) -> list[int]:
+    return sorted(bot for seat in game.absent if (bot := game.seats[seat]) is not None)

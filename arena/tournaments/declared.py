@@ -103,9 +103,13 @@ def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any
 
 BOTS = Setting("bots", "bots", "[BOT]...", "The bots that enter.")
 
-GAME = Setting("game", "texts", "NAME", "A card game. Repeat it for several.", "both built-in games")
+GAME = Setting(
+    "game", "texts", "NAME", "A built-in or installed game. Repeat it for several.", "both built-in games"
+)
 PLAYERS = Setting("players", "texts", "COUNTS", "Such as 2,4 or 2-6 or all.", "2-4")
-OPTION = Setting("option", "pairs", "KEY=VALUE", "A game option, as its rules list them.")
+OPTION = Setting(
+    "option", "pairs", "KEY=VALUE", "A game option, such as missions=all|standard|none or limit=1..50."
+)
 SEED = Setting("seed", "text", "TEXT", "Fix the deals, for practice.", "secret and random")
 
 MOVE_TIME = Setting("move_time", "seconds", "SECONDS", "CPU time for each move.", "1", 0.001, 3600)

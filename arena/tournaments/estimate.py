@@ -1,58 +1,171 @@
 """How long a tournament will take and how much it will store, from its bots' trials."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from math import ceil
 from statistics import fmean
+from time import process_time
 from typing import Any
 
-from arena.engine.registry import new_game
+from arena.engine.registry import GAMES, new_game
+from arena.referee.game import StandIn
 from arena.referee.trial import TrialResult
 from arena.roster.house import STAND_IN, house_bot
+from arena.roster.snapshot import sizes_of
 from arena.roster.source import Source
+from arena.schedule.tiles import tiles
 from arena.store.tables import Division, Tournament
 from arena.tournaments.settings import read_workers
 
-# Rounded from the figures of docs/performance.md.
-_SECONDS_PER_MOVE = 20e-6
-_SECONDS_PER_SITTING = 0.007
+# What the trials do not show. `python benchmarks/fields.py estimate` holds these against real runs.
+_SECONDS_TO_BEGIN_AND_END = 1.0
+_SECONDS_TO_STORE_A_MOVE = 2e-6
+_SECONDS_TO_CLOSE_A_SITTING = 0.001
+_SECONDS_TO_PUBLISH_A_MOVE, _SECONDS_TO_PUBLISH_A_BOT, _SECONDS_TO_PUBLISH_A_REPLAY = 3e-6, 0.02, 0.008
+_MOST_REPLAYS = 400
 _BYTES_PER_MOVE = 26
+
+EMPTY_PLAN = {"bots": [], "divisions": [], "games": 0, "moves": 0, "seconds": 0, "bytes": 0, "dominant": []}
+
+
+@dataclass
+class _Work:
+    """What the workers have to do."""
+
+    moves: float = 0.0
+    jobs: int = 0  # that can be played side by side
+    cpu: float = 0.0
+    wall: float = 0.0
+    wall_by_bot: dict[int, float] = field(default_factory=dict)
+
+    def add(self, cpu: float, wall: float, bot: int | None = None) -> None:
+        self.cpu += cpu
+        self.wall += wall
+        if bot is not None:
+            self.wall_by_bot[bot] = self.wall_by_bot.get(bot, 0.0) + wall
 
 
 def describe_plan(
-    tournament: Tournament, tried: Sequence[TrialResult], sources: Sequence[Source], workers: int
+    tournament: Tournament,
+    tried: Sequence[TrialResult],
+    sources: Sequence[Source],
+    workers: int,
+    spent: float,
 ) -> dict[str, Any]:
-    moves = seconds = 0.0
+    """The result of a dry run. Its `seconds` are for the whole command, with the `spent` on trials."""
+    work = _Work()
     for division in tournament.divisions:
-        entered = [tried[bot] for bot in division.bots]
-        count = division.games * _moves_per_game(division)
-        entrants_part = min(1, len(entered) / division.players)
-        thinking = entrants_part * fmean(trial.move_seconds[division.game] for trial in entered)
-        jobs = (
-            division.rounds * division.players * ceil(division.tables * division.deals / division.job_games)
-        )
-        starting = _SECONDS_PER_SITTING + fmean(trial.import_seconds for trial in entered)
-        moves += count
-        seconds += count * (_SECONDS_PER_MOVE + thinking) + jobs * len(entered) * starting
-    stored = moves * _BYTES_PER_MOVE + sum(len(data) for source in sources for data in source.files.values())
+        _add_division(work, division, tried)
+    storing = work.moves * _SECONDS_TO_STORE_A_MOVE
+    playing = max(work.wall / max(1, min(workers, work.jobs)), (work.cpu + storing) / read_workers(None))
+    bots = [entrant.name for entrant in tournament.entrants if not entrant.excluded]
+    seconds = _SECONDS_TO_BEGIN_AND_END + spent + playing
+    if tournament.site:
+        seconds += work.moves * _SECONDS_TO_PUBLISH_A_MOVE + len(bots) * _SECONDS_TO_PUBLISH_A_BOT
+        replays = min(_MOST_REPLAYS, tournament.games, 2 * len(bots) * len(tournament.divisions))
+        seconds += replays * _SECONDS_TO_PUBLISH_A_REPLAY
+    stored = work.moves * _BYTES_PER_MOVE + sum(sum(sizes_of(source.files).values()) for source in sources)
     return {
-        "bots": [entrant.name for entrant in tournament.entrants if not entrant.excluded],
+        "bots": bots,
         "divisions": [
             {"game": d.game, "players": d.players, "design": d.design, "bots": len(d.bots)}
-            | {"rounds": d.rounds, "tables": d.tables, "deals": d.deals, "games": d.games}
+            | {"rounds": d.rounds or 1, "tables": d.tables * (1 if d.rounds else d.batch_count)}
+            | {"deals": d.deals, "games": d.games}
             for d in tournament.divisions
         ],
         "games": tournament.games,
-        "moves": round(moves),
-        "seconds": round(1 + seconds / min(workers, read_workers(None))),
+        "moves": round(work.moves),
+        "seconds": round(seconds),
         "bytes": round(stored),
+        "dominant": [
+            {"bot": tournament.entrants[bot].name, "share": round(share, 2)}
+            for bot, share in _dominant(work, playing / seconds)
+        ],
     }
 
 
-def _moves_per_game(division: Division, games: int = 6) -> float:
-    choose, moves = house_bot(STAND_IN), 0
+def _add_division(work: _Work, division: Division, tried: Sequence[TrialResult]) -> None:
+    moves, seconds_a_move, seconds_a_stand_in_move = _sample_games(division)
+    rounds, players = division.rounds or 1, division.players
+    deals, starts = Counter[int](), Counter[int]()  # by bot, in one rotation of one round
+    for tables in _groups(division):
+        work.jobs += players * ceil(len(tables) * division.deals / division.job_games)
+        deals.update({bot: count * division.deals for bot, count in _seats(tables).items()})
+        starts.update(_starts(tables, division))
+
+    all_moves = division.games * moves
+    stand_in_moves = max(0.0, all_moves - deals.total() * rounds * moves)
+    refereeing = all_moves * seconds_a_move + stand_in_moves * seconds_a_stand_in_move
+    work.moves += all_moves
+    work.add(refereeing, refereeing)
+    for bot, count in deals.items():
+        trial = tried[bot]
+        if division.game not in trial.benched:
+            own_moves = count * rounds * moves  # over its rotations, a bot makes a whole game's moves
+            starting = starts[bot] * rounds * players * (trial.start_seconds + _SECONDS_TO_CLOSE_A_SITTING)
+            cpu, wall = trial.move_seconds[division.game], trial.move_wall_seconds[division.game]
+            work.add(own_moves * cpu + starting, own_moves * wall + starting, bot)
+
+
+def _groups(division: Division) -> Iterator[Sequence[Sequence[int]]]:
+    """One round's tables, in groups that no job reaches across."""
+    if division.is_swiss:  # its tables are not known yet, but any will do
+        yield [division.bots[first :: division.tables] for first in range(division.tables)]
+    elif division.tiled:
+        tables = division.pairings[0].tables
+        for tile in tiles(tables, division.deals, division.job_games, division.job_bots):
+            yield [tables[index] for index in tile]
+    else:
+        yield from (part.tables for part in division.pairings or division.batches)
+
+
+def _seats(tables: Sequence[Sequence[int]]) -> Counter[int]:
+    return Counter(bot for table in tables for bot in table)
+
+
+def _starts(tables: Sequence[Sequence[int]], division: Division) -> Counter[int]:
+    """How many processes each bot needs, if the tables are cut into jobs in order."""
+    starts = Counter[int]()
+    latest: dict[tuple[int, int], int] = {}  # the last job of each bot, and of each further copy of it
+    for number, table in enumerate(tables):
+        first = number * division.deals // division.job_games
+        last = ((number + 1) * division.deals - 1) // division.job_games
+        for seat, bot in enumerate(table):
+            copy = bot, table[:seat].count(bot)
+            starts[bot] += last - max(first - 1, latest.get(copy, -1))
+            latest[copy] = last
+    return starts
+
+
+def _sample_games(division: Division, games: int = 6) -> tuple[float, float, float]:
+    """The moves in a game, and this machine's CPU seconds for a move of the referee and of a stand-in."""
+    game = GAMES[division.game]
+    choose = house_bot(STAND_IN) if game.built_in else StandIn(game).move
+    played = []
+    began = process_time()
     for seed in range(games):
-        state = new_game(division.game, division.players, seed, division.options)
+        state, moves = new_game(division.game, division.players, seed, division.options), []
         while not state.over:
-            state.apply(choose(state.view(state.seat)))
-            moves += 1
-    return moves / games
+            moves.append(choose(state.view(state.seat)))
+            state.apply(moves[-1])
+        played.append(moves)
+    between = process_time()
+    for seed, moves in enumerate(played):
+        state = new_game(division.game, division.players, seed, division.options)
+        for move in moves:
+            state.view(state.seat)
+            state.apply(move)
+    count, refereeing = sum(map(len, played)), process_time() - between
+    return count / games, refereeing / count, max(0.0, between - began - refereeing) / count
+
+
+def _dominant(work: _Work, playing: float) -> list[tuple[int, float]]:
+    """The bots that each take a fifth of the time or more, and thrice what a quick half of the field does.
+
+    `playing` is the share of the time that goes to games.
+    """
+    ranked = sorted(work.wall_by_bot.items(), key=lambda item: -item[1])
+    usual = fmean(wall for _, wall in ranked[len(ranked) // 2 :]) if ranked else 0.0
+    shares = [(bot, playing * wall / work.wall) for bot, wall in ranked if wall > 3 * usual]
+    return [(bot, share) for bot, share in shares if share >= 0.2]

@@ -7,6 +7,8 @@ from typing import Any
 class Observer:
     """Hears everything and does nothing. The command line has one that prints."""
 
+    wants_head_to_head = True  # in the standings, where it has an entry for every pair of bots
+
     def note(self, text: str) -> None:
         pass
 

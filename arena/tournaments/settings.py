@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from arena.engine.registry import GAMES, find_game
-from arena.engine.state import Game
-from arena.engine.view import Options
+from arena.engine.game import Game
+from arena.engine.registry import DEFAULT_GAMES, GAMES, find_game
+from arena.engine.values import Options
 from arena.errors import UsageError, suggest
 from arena.sandbox.libraries import read_preload
 from arena.sandbox.limits import Limits
@@ -66,7 +66,7 @@ def read_settings(
     preload: str | Iterable[str] | None = None,
 ) -> Settings:
     """Check the values, and fill in the default for each None. Raise UsageError for a wrong one."""
-    names = [game] if isinstance(game, str) else list(game or GAMES)
+    names = [game] if isinstance(game, str) else list(game or DEFAULT_GAMES)
     wanted = {find_game(name).name for name in names}
     games = [known for known in GAMES.values() if known.name in wanted]
     counts = read_players("2-4" if players is None else players)
@@ -76,9 +76,8 @@ def read_settings(
         if fitting := tuple(count for count in counts or known.players if count in known.players):
             contests.append(Contest(known, options[known.name], fitting))
         if lacking := [str(count) for count in counts if count not in known.players]:
-            notes.append(
-                f"{known.title} is for 2 to {known.players[-1]} players: skipping {', '.join(lacking)}."
-            )
+            span = f"{known.players[0]} to {known.players[-1]}"
+            notes.append(f"{known.title} is for {span} players: skipping {', '.join(lacking)}.")
     if not contests:
         games[0].check_players(counts[0])
     if seed is not None and not (str(seed) and str(seed).isprintable()):
@@ -137,7 +136,9 @@ def read_players(players: Players) -> tuple[int, ...]:
             raise UsageError(f"Players must look like 4, or 2,4, or 2-6, or all, not {text!r}.")
         low, high = int(match[1]), int(match[2] or match[1])
         if low < 2 or high > most:
-            ranges = " and ".join(f"{game.title} 2 to {game.players[-1]}" for game in GAMES.values())
+            ranges = " and ".join(
+                f"{game.title} {game.players[0]} to {game.players[-1]}" for game in GAMES.values()
+            )
             raise UsageError(f"No game is for {low if low < 2 else high} players: the limits are {ranges}.")
         counts.update(range(low, high + 1))
     return tuple(sorted(counts))

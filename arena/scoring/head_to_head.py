@@ -1,0 +1,64 @@
+"""How each pair of bots fared against each other."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arena.scoring.tally import Ints, Tally, opponents
+
+
+@dataclass(frozen=True, slots=True)
+class Meeting:
+    games: int
+    share: float  # How often the first bot placed ahead of the second, a tie counting half.
+
+
+class HeadToHead(Mapping[tuple[int, int], Meeting]):
+    """The pairs that have met, in both orders, sorted. Nothing is worked out until it is asked for."""
+
+    def __init__(self, tally: Tally, bots: Sequence[int]) -> None:
+        """`bots` are the tally's, in rising order."""
+        self._tally, self._bots = tally, np.array(bots, np.int64)
+
+    @cached_property
+    def _columns(self) -> tuple[Ints, Ints, Ints, Ints]:
+        """For each pair: the bot, its opponent, their games, and the halves that the bot took."""
+        tables, size = self._tally.tables, len(self._bots)
+        members = tables["members"]
+        table, one, other = np.nonzero(opponents(members != self._tally.nobody))
+        pairs, pair = np.unique(members[table, one] * size + members[table, other], return_inverse=True)
+        games, halves = np.zeros((2, len(pairs)), np.int64)
+        np.add.at(games, pair, tables["games"][table])
+        np.add.at(halves, pair, tables["halves"][table, one, other])
+        return self._bots[pairs // size], self._bots[pairs % size], games, halves
+
+    def _span(self, bot: int) -> slice:
+        return slice(*self._columns[0].searchsorted([bot, bot + 1]).tolist())
+
+    def of(self, bot: int) -> dict[int, Meeting]:
+        """One bot's meetings, by opponent."""
+        span = self._span(bot)
+        rows = zip(*(column[span].tolist() for column in self._columns[1:]), strict=True)
+        return {other: Meeting(games, halves / (2 * games)) for other, games, halves in rows}
+
+    def items(self) -> Iterator[tuple[tuple[int, int], Meeting]]:  # type: ignore[override]
+        """An iterator, as looking each pair up would be far slower."""
+        for bot in self._bots.tolist():
+            for other, meeting in self.of(bot).items():
+                yield (bot, other), meeting
+
+    def __getitem__(self, pair: tuple[int, int]) -> Meeting:
+        _, others, games, halves = self._columns
+        span = self._span(pair[0])
+        at = span.start + int(others[span].searchsorted(pair[1]))
+        if at == span.stop or others[at] != pair[1]:
+            raise KeyError(pair)
+        return Meeting(int(games[at]), int(halves[at]) / (2 * int(games[at])))
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return (pair for pair, _ in self.items())
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
