@@ -8,7 +8,7 @@ those who write a game. Every other submodule is private.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.api.duels import run_duel
-    from arena.api.entries import check_bots, read_versions, submit_bot
+    from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
     from arena.api.hosting import invite, upload_bot
     from arena.api.managing import delete_tournament, disqualify, list_tournaments
     from arena.api.publishing import publish_site
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         verify_tournament,
     )
     from arena.api.running import resume_tournament, run_tournament
+    from arena.api.upkeep import backup_database, examine_sandbox
+    from arena.api.watching import play_table, replay_game
     from arena.authoring.trusted import play_game
     from arena.engine.record import views
     from arena.engine.registry import new_game
@@ -45,14 +47,18 @@ __all__ = [
     "StealState",
     "StealView",
     "View",
+    "backup_database",
     "check_bots",
     "delete_tournament",
     "disqualify",
+    "examine_sandbox",
     "house_bot",
+    "import_bots",
     "invite",
     "list_tournaments",
     "new_game",
     "play_game",
+    "play_table",
     "publish_site",
     "read_games",
     "read_gradebook",
@@ -60,6 +66,7 @@ __all__ = [
     "read_season",
     "read_standings",
     "read_versions",
+    "replay_game",
     "resume_tournament",
     "run_duel",
     "run_tournament",
@@ -72,7 +79,7 @@ __all__ = [
 
 _HOMES = {
     "api.duels": ("run_duel",),
-    "api.entries": ("check_bots", "read_versions", "submit_bot"),
+    "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
     "api.hosting": ("invite", "upload_bot"),
     "api.managing": ("delete_tournament", "disqualify", "list_tournaments"),
     "api.publishing": ("publish_site",),
@@ -86,6 +93,8 @@ _HOMES = {
         "verify_tournament",
     ),
     "api.running": ("resume_tournament", "run_tournament"),
+    "api.upkeep": ("backup_database", "examine_sandbox"),
+    "api.watching": ("play_table", "replay_game"),
     "authoring.trusted": ("play_game",),
     "engine.record": ("views",),
     "engine.registry": ("new_game",),

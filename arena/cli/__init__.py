@@ -90,9 +90,11 @@ def main() -> None:
     # Collecting garbage among the libraries' objects would add a third of a second to every command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # Windows would write redirected output in a code page that lacks most names.
+    encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 for _module in (

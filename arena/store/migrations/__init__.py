@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 VERSION = 2
 SCRIPTS = Path(__file__).parent
-_APPLICATION_ID = int.from_bytes(b"CArn")
+APPLICATION_ID = _APPLICATION_ID = int.from_bytes(b"CArn")
 
 
 def bring_up_to_date(database: Database, create: bool) -> None:
@@ -35,7 +35,7 @@ def bring_up_to_date(database: Database, create: bool) -> None:
     with database.transaction():
         config.attributes["connection"] = database.session.connection()
         command.upgrade(config, str(VERSION))
-        database.sql.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        database.sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
 def _version(database: Database, create: bool) -> int:
@@ -44,7 +44,7 @@ def _version(database: Database, create: bool) -> int:
     application, tables = sql.execute(query).fetchone()
     if create and not tables:
         return 0
-    if application != _APPLICATION_ID:
+    if application != APPLICATION_ID:
         raise ArenaError(f"{database.path} is not a Card Arena database.")
     (version,) = sql.execute("SELECT max(version_num) FROM alembic_version").fetchone()
     if version not in map(str, range(1, VERSION + 1)):
