@@ -22,7 +22,9 @@ from arena.sandbox.mistakes import explain, illegal_move
 from arena.sandbox.module import BotModule, import_bot
 from arena.sandbox.seeding import Seeder
 
-_REQUEST: Any = reduce(or_, [game.view_type for game in GAMES.values()], wire.Load | wire.Begin | wire.End)
+_REQUEST: Any = reduce(
+    or_, [game.view_type for game in GAMES.values()], wire.Load | wire.Compile | wire.Begin | wire.End
+)
 _decode = msgspec.msgpack.Decoder(_REQUEST).decode
 
 
@@ -78,8 +80,12 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
             if kind is wire.Load:
                 main = request.main
                 seeder.seed(request.seed)
-                bot = import_bot(folder / "bot.py", main)
+                bot = _load(folder, request)
                 reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
+            elif kind is wire.Compile:
+                from arena.sandbox import wasm_child
+
+                reply = wire.encode(wasm_child.code_from(folder / "bot.wasm", request.start))
             elif kind is wire.End:
                 marker.next_move()
                 reply = _game_over(bot, request, history)
@@ -87,6 +93,8 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
                 if kind is wire.Begin:
                     seeder.seed(request.seed)
                     marker.new_game(request.seed)
+                    if bot.begin:
+                        bot.begin(request.seed)
                     request, history = _decode(request.view), ()
                 marker.next_move()
                 history += request.history
@@ -103,6 +111,14 @@ def serve(requests: int, replies: int, folder: Path) -> NoReturn:
                 reserve.clear()
             reply = wire.encode(_explain(error, folder, main))
         write(replies, reply)
+
+
+def _load(folder: Path, request: wire.Load) -> BotModule:
+    if not request.wasm_memory:
+        return import_bot(folder / "bot.py", request.main)
+    from arena.sandbox import wasm_child
+
+    return wasm_child.load(folder / "bot.wasm", request.wasm_memory)
 
 
 def _read_rest(requests: int, data: bytes) -> Any:

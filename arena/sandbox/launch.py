@@ -75,6 +75,8 @@ def open_launcher(sandbox: bool) -> Launcher:
 
 def libraries_for(source: Source, preload: tuple[str, ...]) -> Levels:
     """What its helper imports. This follows from the source and the list alone, so every worker agrees."""
+    if source.is_wasm:
+        return (("arena.sandbox.wasm_child",),)
     libraries = {name for name in listed(preload) if "." not in name}
     return select(names_used(source.files, libraries), preload, own_modules(source.files.keys()))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arena.sandbox.module import NotABot
 from arena.sandbox.preloading import NO_FOLDER
+from arena.sandbox.wasm_host import WasmFault
 from arena.sandbox.wire import MAX_MESSAGE_CHARS, Failed
 
 _MAX_TRACEBACK_BYTES = 2500
@@ -48,6 +49,10 @@ def explain(error: BaseException, folder: Path, main: str) -> Failed:
     """An exception as its author would want it: their own file names and lines, and none of ours."""
     if isinstance(error, NotABot):
         return Failed("error", _tidy(str(error)))
+    if isinstance(error, WasmFault):
+        return Failed(
+            error.kind, _tidy(str(error)), error.trace.encode()[:_MAX_TRACEBACK_BYTES].decode(errors="ignore")
+        )
 
     def own_names(text: str) -> str:
         text = text.replace(str(folder / "bot.py"), main).replace("(bot.py, line", f"({main}, line")

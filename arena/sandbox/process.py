@@ -19,7 +19,7 @@ from arena.sandbox.output import Output, is_backed_up, take_stack
 from arena.sandbox.probe import is_visible, peak_address_space_mb, probe
 from arena.sandbox.wire import MAX_REPLY_BYTES, MOVE_OF_REPLY
 
-R = TypeVar("R", wire.Loaded, wire.Done)
+R = TypeVar("R", wire.Loaded, wire.Code, wire.Done)
 
 _MEASURE_NS = 3_000_000
 
@@ -83,14 +83,26 @@ class BotProcess:
                 os.close(pipe)
 
     def load(self, seed: int, main: str) -> wire.Loaded:
-        self._main = main
+        """A WebAssembly source must be one that `wasm_compiling` made, as its code is run unchecked."""
+        self._main, wasm_memory = main, self._limits.memory if self._source.is_wasm else 0
         try:
-            loaded = self._report(wire.encode(wire.Load(seed, main)), wire.Loaded)
+            loaded = self._report(wire.encode(wire.Load(seed, main, wasm_memory)), wire.Loaded)
         except BotFault:
             self.close()
             raise
         self._importing = False
         return loaded
+
+    def compile(self) -> bytes:
+        """Have the WebAssembly module compiled, and fetch the result in small parts."""
+        code = bytearray()
+        while True:
+            reply = self._report(wire.encode(wire.Compile(len(code))), wire.Code)
+            if reply.size > self._limits.memory << 20 or not reply.part:
+                raise BotFault("memory", f"its compiled code does not fit in {self._limits.memory} MB")
+            code += reply.part
+            if len(code) >= reply.size:
+                return bytes(code)
 
     def choose(self, request: bytes, legal: tuple[int, ...]) -> int:
         """An honest process reports an illegal move in words, so one that comes as a move is forged."""
@@ -223,7 +235,12 @@ class BotProcess:
 
     def measure(self) -> None:
         """Bring `peak_memory_mb` up to date, as the limit counts it: address space, if it is locked."""
-        now = peak_address_space_mb(self._pid) if self._locked else self._probe.usage().memory_mb
+        # A WebAssembly bot reserves all that it may use, so only its pages in use tell anything.
+        now = (
+            peak_address_space_mb(self._pid)
+            if self._locked and not self._source.is_wasm
+            else self._probe.usage().memory_mb
+        )
         self.peak_memory_mb = max(self.peak_memory_mb, now)
 
     def close(self) -> int:

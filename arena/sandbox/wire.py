@@ -27,6 +27,13 @@ class Load(_Message):
 
     seed: int
     main: str
+    wasm_memory: int = 0  # in MB, if the folder holds what `Compile` gave, and not Python
+
+
+class Compile(_Message):
+    """Compile the WebAssembly module, and send the result from that byte on."""
+
+    start: int
 
 
 class Begin(_Message):
@@ -55,17 +62,22 @@ class Loaded(_Message):
     has_game_over: bool
 
 
+class Code(_Message):
+    size: int  # of the whole
+    part: bytes
+
+
 class Done(_Message):
     pass
 
 
 class Failed(_Message):
-    kind: Literal["error", "illegal", "memory"]
+    kind: Literal["error", "illegal", "memory", "crash"]
     message: Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE_CHARS)]
     traceback: str = ""
 
 
-Report = Hello | Loaded | Done | Failed
+Report = Hello | Loaded | Code | Done | Failed
 
 encode = msgspec.msgpack.Encoder().encode
 _decode_report = msgspec.msgpack.Decoder(Report).decode

@@ -21,6 +21,7 @@ from arena.roster.source import Source
 from arena.sandbox.doctor import first_failure
 from arena.sandbox.launch import Launcher, one_core, open_launcher
 from arena.sandbox.libraries import is_installed
+from arena.sandbox.wasm_compiling import NoWasmtime
 from arena.sandbox.watchdog import Watchdog
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, Workers, describe, ignore
 from arena.workers.runlog import RunLog
@@ -103,6 +104,9 @@ class Cluster(Workers):
                 self._finished.append((attempt.task, value))
             elif kind == "lacks":
                 self._start(attempt, worker, value)
+            elif kind == "unfit":
+                self._refuse(worker, value)
+                self._waiting.appendleft(attempt)
             else:
                 self._failed(attempt, value)
 
@@ -167,14 +171,19 @@ class Cluster(Workers):
                     self._log.logger.info("worker %s is fit for jobs", worker)
                     self._threads[worker] = present[worker]
                 else:
-                    self._unfit[worker] = problem
-                    self._note(f"The worker {worker} gets no jobs: {problem}.")
+                    self._refuse(worker, problem)
         if self._threads or not self.pending:
             self._last_staffed = now
         elif present and present.keys() <= self._unfit.keys():
             raise ArenaError(f"No worker at {self._address} is fit to run bots.")
         elif now - self._last_staffed > NO_WORKER_SECONDS:
             raise ArenaError(f"The scheduler at {self._address} has had no worker for {NO_WORKER_SECONDS} s.")
+
+    def _refuse(self, worker: str, problem: str) -> None:
+        if worker not in self._unfit:
+            self._unfit[worker] = problem
+            self._threads.pop(worker, None)
+            self._note(f"The worker {worker} gets no jobs: {problem}.")
 
     def _lost(self, error: Exception) -> ArenaError:
         return ArenaError(f"Lost the Dask scheduler at {self._address} ({type(error).__name__}).")
@@ -238,6 +247,8 @@ def _run(parcel: _Parcel) -> tuple[str, Any]:
     try:
         with one_core(), Watchdog() as watchdog:
             return "done", parcel.task.run(WorkerContext(_launchers[owner], watchdog, sources), ignore)
+    except NoWasmtime as error:
+        return "unfit", str(error)
     except Exception as error:
         _launchers.pop(owner).close()  # the next task starts afresh
         return "failed", describe(error)
