@@ -13,6 +13,7 @@ from arena.sandbox.launch import Launcher
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault, BotProcess
+from arena.sandbox.wasm_compiling import compiled
 from arena.sandbox.watchdog import Watchdog
 from arena.sandbox.wire import encode
 
@@ -70,8 +71,11 @@ class Sitting:
     def load(self) -> wire.Loaded:
         """Start a new process, and import the bot."""
         self.close()
-        context = self._context
-        process = BotProcess(context.launcher, context.sources[self._bot.sha256], self.limits, self.output)
+        context, sha256 = self._context, self._bot.sha256
+        source = context.sources[sha256]
+        if source.is_wasm:
+            source = compiled(sha256, source, context.launcher, context.watchdog, self.limits)
+        process = BotProcess(context.launcher, source, self.limits, self.output)
         self._process = process
         context.watchdog.watch(process)
         began = perf_counter()

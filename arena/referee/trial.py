@@ -15,6 +15,7 @@ from arena.roster.house import trusted_choose
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault
+from arena.sandbox.wasm_compiling import NoWasmtime
 
 # A bot that times out in its two games gets this many more, so that one which only hangs now and then is
 # all but never benched.
@@ -87,6 +88,9 @@ class Trial:
             result = TrialResult(sitting.output)
             try:
                 result.games = sitting.load().games
+            except NoWasmtime as error:  # so that one entry does not stop the run
+                result.problem = BotFault("error", str(error))
+                return result
             except BotFault as fault:
                 result.problem = fault
                 return result

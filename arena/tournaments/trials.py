@@ -21,7 +21,7 @@ from arena.workers.pool import Pool
 def require_sandbox(
     wanted: bool, entries: Iterable[Entry], note: Callable[[str], None], *private: Path
 ) -> bool:
-    """Whether the bots will run sandboxed. Only house bots may go without, unless the user says so.
+    """Whether the bots will run sandboxed. Only house bots and WebAssembly may go without, unasked.
 
     It refuses if they could read each other, or one of the `private` paths.
     """
@@ -35,6 +35,9 @@ def require_sandbox(
         return True
     if not strangers:
         note(f"Running the house bots without the sandbox: {problem}.")
+        return False
+    if all(entry.source.is_wasm for entry in strangers):
+        note(f"Wasmtime alone confines the WebAssembly bots: {problem}.")
         return False
     raise ArenaError(
         f"This machine cannot sandbox bots: {problem}. If you trust them, add --no-sandbox."
