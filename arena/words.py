@@ -46,4 +46,4 @@ def last_words(moves: Mapping[int, bytes], size: int = LAST_WORDS_BYTES) -> dict
 def last_lines(words: Mapping[int, str], at: int, lines: int = 10) -> str:
     """The end of what a bot had printed in a game by move `at`."""
     text = "".join(text for move, text in words.items() if move <= at)
-    return "\n".join(text[-LAST_WORDS_BYTES:].splitlines()[-lines:]).rstrip()
+    return "\n".join(text[-200 * lines :].splitlines()[-lines:]).rstrip()

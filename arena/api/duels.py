@@ -1,12 +1,16 @@
 """Duels."""
 
+import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from arena.roster.find import BotName
+from arena.roster.find import BotName, find_bot
+from arena.store.database import DatabasePath
+from arena.store.versions import version_lookup
 from arena.tournaments.duel import duel
 from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Players, read_settings
+from arena.tournaments.settings import Players, settings_from
 
 _QUIET = Observer()
 
@@ -27,19 +31,38 @@ def run_duel(
     memory: int | None = None,
     workers: int | None = None,
     sandbox: bool | None = None,
+    preload: str | Iterable[str] | None = None,
+    save: str | os.PathLike[str] | None = None,
+    db: DatabasePath = None,
     _observer: Observer = _QUIET,
 ) -> dict[str, Any]:
-    """Play two bots until it is clear which is better, and return the verdict. Nothing is stored."""
-    settings = read_settings(
-        game=game,
-        players=players,
-        option=option,
-        seed=seed,
-        move_time=move_time,
-        time_bank=time_bank,
-        import_time=import_time,
-        memory=memory,
-        workers=workers,
-        sandbox=sandbox,
-    )
-    return duel(first, second, settings, _observer, margin, max_deals)
+    """Play two bots in the sandbox until it is clear which is better, and return the verdict.
+
+    Nothing goes into the database. On Ctrl-C, the KeyboardInterrupt has the verdict so far as its `result`,
+    once there is a whole deal to judge by.
+
+    Args:
+        first: A path, a bot in ./bots, a version such as `ada@2`, or a house bot.
+        second: Its rival, in the same forms.
+        game: The games to play. By default Steal the Pile and Pili Pili.
+        players: The table sizes, such as 4, "2,4" or "2-6". Stand-ins fill the other seats. By default 2-4.
+        option: Game options, such as `{"missions": "none"}`.
+        seed: Fixes the deals. By default they are random.
+        margin: An edge too small to matter. By default 0.02.
+        max_deals: The most deals in each division. By default 5,000.
+        move_time: CPU seconds for each move.
+        time_bank: Extra CPU seconds for each game.
+        import_time: Seconds to import a bot.
+        memory: Megabytes for each bot.
+        workers: Worker processes. By default the usable cores.
+        sandbox: False runs the bots unprotected.
+        preload: More installed libraries to import once for all of a bot's processes.
+        save: A file to export the games to, with what the bots printed.
+        db: The database in which to look up a version.
+
+    Raises:
+        ArenaError: If an argument is wrong, a bot cannot be loaded, or there is no sandbox.
+    """
+    settings = settings_from(locals())
+    entries = [find_bot(bot, version_lookup(db)) for bot in (first, second)]
+    return duel(entries, settings, _observer, margin, max_deals, Path(save).expanduser() if save else None)

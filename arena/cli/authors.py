@@ -9,54 +9,28 @@ from arena.cli import options
 
 @click.command()
 @click.argument("bot_name")
-def new(bot_name: str) -> None:
+@click.option("--from", "from_bot", metavar="HOUSE_BOT", help="Copy this house bot, and not the starter.")
+@click.option("--lang", metavar="LANGUAGE", help="python, or c or rust for WebAssembly.  [default: python]")
+def new(bot_name: str, **flags: Any) -> None:
     """Write a starter bot, BOT_NAME.py, that plays both games.
 
     \b
     Example:
       arena new ada
+      arena new bo --from counter
     """
     import shlex
 
-    from arena.authoring.starter import write_starter
+    from arena.api.authors import new_bot
+    from arena.authoring.starter import build_command
     from arena.cli import terminal
 
-    path = write_starter(bot_name)
-    terminal.say(f"Wrote {path}. Edit it, then: arena check {shlex.quote(str(path))}")
-
-
-@click.command()
-@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@options.as_json
-@click.option("--save", metavar="FILE", help="Export the games that failed, for `arena debug --from`.")
-@options.limits
-@options.no_sandbox
-def check(bots: tuple[str, ...], as_json: bool, save: str | None, **flags: Any) -> None:
-    """Try bots in the real sandbox and explain any failure; exit 1 if one fails.
-
-    Weak play is no failure.
-
-    \b
-    Example:
-      arena check ada.py
-    """
-    from pathlib import Path
-
-    from arena.authoring.check import check_bots, save_failures
-    from arena.cli import terminal
-    from arena.cli.checks import print_check
-    from arena.tournaments.settings import read_settings
-
-    reports = []
-    for report in check_bots(bots, read_settings(**flags), terminal.note):
-        reports.append(report)
-        if not as_json:
-            print_check(report)
-    if as_json:
-        terminal.print_json([report.to_dict() for report in reports])
-    if save:
-        save_failures(reports, Path(save))
-    raise SystemExit(0 if all(report.ok for report in reports) else 1)
+    path = new_bot(bot_name, **flags)
+    if path.suffix == ".py":
+        terminal.say(f"Wrote {path}. Edit it, then: arena check {shlex.quote(str(path))}")
+    else:
+        terminal.say(f"Wrote {path}. Edit it, then build and check it:")
+        terminal.say(f"{build_command(path)}\narena check {shlex.quote(str(path.with_suffix('.wasm')))}")
 
 
 @click.command()
@@ -68,49 +42,99 @@ def check(bots: tuple[str, ...], as_json: bool, save: str | None, **flags: Any) 
 @options.seed
 @click.option("--margin", type=float, metavar="EDGE", help="An edge too small to matter.  [default: 0.02]")
 @click.option("--max-deals", type=int, metavar="N", help="The cap, in each division.  [default: 5000]")
+@click.option("--save", metavar="FILE", help="Export the games, for `review`, `replay` and `debug --from`.")
 @options.limits
 @options.workers
+@options.preload
 @options.as_json
 @options.no_sandbox
+@options.db
 def duel(first: str, second: str, as_json: bool, **flags: Any) -> None:
     """Play two bots until it is clear which is better.
+
+    Ctrl-C prints the result so far.
 
     \b
     Example:
       arena duel ada.py greedy --game pili-pili --players 4
+      arena duel ada.py ada@2 --save duel.jsonl
     """
     from arena.api.duels import run_duel
-    from arena.cli import tables, terminal
+    from arena.cli import terminal
+    from arena.cli.duel_result import print_duel
     from arena.cli.progress import Reporter
+    from arena.tournaments.duel import DuelInterrupted
 
-    with Reporter(open_ended=True) as reporter:
-        result = run_duel(first, second, **flags, _observer=reporter)
-    (terminal.print_json if as_json else tables.print_duel)(result)
+    show: Any = terminal.print_json if as_json else print_duel
+    try:
+        with Reporter(open_ended=True) as reporter:
+            result = run_duel(first, second, **flags, _observer=reporter)
+    except DuelInterrupted as interrupt:
+        show(interrupt.result)
+        raise
+    show(result)
+
+
+@click.command()
+@click.argument("bot")
+@click.argument("name", required=False)
+@click.option("--from", "file", metavar="FILE", help="Read the games from an export, not the database.")
+@click.option("--games", type=int, metavar="N", help="The most games of each card game.  [default: 100]")
+@click.option("--html", metavar="FILE", help="Also write a page, with replays of the worst moves.")
+@options.workers
+@options.as_json
+@options.db
+def review(bot: str, name: str | None, as_json: bool, **flags: Any) -> None:
+    """Find the decisions that cost a bot the most, and better ones.
+
+    NAME is the tournament, by default the latest.
+
+    \b
+    Example:
+      arena review ada
+      arena review ada --from games.jsonl --html review.html
+    """
+    from arena.api.authors import review_bot
+    from arena.cli import terminal
+    from arena.cli.progress import Reporter
+    from arena.reports.review_text import review_lines
+
+    with Reporter() as reporter:
+        result = review_bot(bot, name, **flags, _observer=reporter)
+    if as_json:
+        terminal.print_json(result)
+    else:
+        terminal.say("\n".join(review_lines(result)))
+    if flags["html"]:
+        terminal.note(f"Open {flags['html']}")
 
 
 @click.command()
 @options.game_id
 @click.argument("bot")
-@click.option("--seat", type=int, metavar="N", help="The seat to play.  [default: the one with BOT's name]")
-def debug(
-    game_id: tuple[str | None, int], bot: str, file: str | None, db: str | None, seat: int | None
-) -> None:
+@click.option(
+    "--seat", type=int, metavar="N", help="The seat to play.  [default: the one with BOT's name or source]"
+)
+@click.option("--differences", is_flag=True, help="Show only the moves that differ from the game's.")
+@click.option("--html", metavar="FILE", help="Also write a page, with what the bot prints at each move.")
+def debug(game_id: tuple[str | None, int], bot: str, **flags: Any) -> None:
     """Feed a game's views to a bot in this process, so that breakpoint() works.
 
     The bot runs with no sandbox and no limits. GAME_ID is ID or NAME:ID.
 
     \b
     Example:
-      arena debug spring:17 ada.py
+      arena debug spring:17 ada.py --differences
     """
-    from arena.authoring.debug import debug_bot
+    from arena.api.authors import debug_bot
     from arena.cli import terminal
-    from arena.cli.playback import load_game
-    from arena.store.database import database_path
 
-    record = load_game(game_id, file, db, seat)
-    if not debug_bot(record, bot, seat, None if file else database_path(db), terminal.say):
+    name, number = game_id
+    result = debug_bot(number, bot, name=name, **flags, _say=terminal.say)
+    if flags["html"]:
+        terminal.note(f"Open {flags['html']}")
+    if not result["ok"]:
         raise SystemExit(1)
 
 
-COMMANDS = (new, check, duel, debug)
+COMMANDS = (new, duel, review, debug)

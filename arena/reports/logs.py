@@ -8,9 +8,9 @@ from textwrap import indent
 import msgspec
 
 from arena.engine.record import MAX_OUTPUT_BYTES, BadRecord, Exported
-from arena.engine.registry import GAMES
+from arena.engine.registry import game_title
 from arena.errors import UsageError, suggest
-from arena.roster.find import name_key
+from arena.reports.exports import seat_of
 from arena.store.database import Database, DatabasePath, reading
 from arena.store.games import read_faults, read_records
 from arena.store.tables import Entrant, Tournament
@@ -32,13 +32,13 @@ def log_lines(
     """Past `most_faults`, only a fault with a new traceback is shown."""
 
     def place(game: int) -> str:
-        return f"game {game} ({next(d.title for d in tournament.divisions if game in d.game_ids)})"
+        return f"game {game} ({tournament.division_of(game).title})"
 
     yield f"{entrant.name} in {tournament.name}"
     if entrant.excluded:
         yield f"Left out: {entrant.excluded}"
     for game_name in entrant.benched:
-        yield f"Benched for {GAMES[game_name].title}: it timed out in both trial games."
+        yield f"Benched for {game_title(game_name)}: it timed out in both trial games."
 
     kinds, tracebacks, hidden = Counter[str](), {""}, 0
     for game, bot, fault in read_faults(database, tournament):
@@ -78,26 +78,32 @@ def game_words(record: Exported, bot: str, db: DatabasePath) -> dict[int, str]:
 
     Without `db`, they come from the record itself, as `arena duel --save` writes it.
     """
-    names = [name for name in record["seats"] if name]
-    seats = [seat for seat, name in enumerate(record["seats"]) if name and name_key(name) == name_key(bot)]
-    if not seats:
+    seat = seat_of(record, bot)
+    if seat is None:
+        names = filter(None, record["seats"])
         raise UsageError(f"No bot called {bot!r} played game {record['id']}. {suggest(bot, names)}")
     if db is None:
         try:
             said = msgspec.convert(record.get("output", []), list[_Said])
         except msgspec.ValidationError as error:
             raise BadRecord(f"The output of game {record['id']} cannot be read: {error}.") from None
-        return {each.at: each.text for each in said if each.seat == seats[0]}
+        return {each.at: each.text for each in said if each.seat == seat}
     with reading(db) as database:
         tournament = find_tournament(database, record["tournament"])
-        # By its number, as in a ladder the versions of a bot share a name.
-        ((stored, _),) = read_records(database, tournament, range(record["id"], record["id"] + 1))
-        entrant = tournament.entrants[stored.fixture.seats[seats[0]] or 0]
+        entrant = seated_entrants(database, tournament, record["id"])[seat]
         words = read_words(database, tournament, entrant, record["id"])
         if not words and allowance_is_spent(database, tournament, entrant):
-            first = next((at for at, move in enumerate(record["moves"]) if move["seat"] == seats[0]), 0)
+            first = next((at for at, move in enumerate(record["moves"]) if move["seat"] == seat), 0)
             return {first: _SPENT}
     return words
+
+
+def seated_entrants(database: Database, tournament: Tournament, game_id: int) -> dict[int, Entrant]:
+    """By seat. Names would not do, as in a ladder the versions of a bot share one."""
+    ((record, _),) = read_records(database, tournament, range(game_id, game_id + 1))
+    return {
+        seat: tournament.entrants[bot] for seat, bot in enumerate(record.fixture.seats) if bot is not None
+    }
 
 
 class _Said(msgspec.Struct):

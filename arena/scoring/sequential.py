@@ -5,9 +5,12 @@ that edge is the true one. A fair game multiplies a stake by 20 with a chance of
 lasts (Ville's inequality). So an edge is ruled out for good once its gambler has done that.
 """
 
+from math import sqrt
 from typing import Literal
 
 import numpy as np
+
+from arena.scoring.student import NORMAL_95
 
 _RULED_OUT = 20.0
 _LARGEST_LOSS = 0.9  # The fraction of its wealth that a gambler will risk on one unit.
@@ -55,9 +58,14 @@ class SequentialTest:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Bounds that hold the true edge at every look, in at least 95% of duels."""
+        """Bounds that hold the true edge at every look, in at least 95% of duels.
+
+        An edge is ruled out for good, so the estimate can drift up to a bound that was set early. The bounds
+        therefore reach at least as far as an ordinary 95% interval, which only makes them safer.
+        """
         low, high = _EDGES[self._standing[0] - 1], _EDGES[self._standing[-1] + 1]
-        return min(float(low), self.edge), max(float(high), self.edge)
+        reach = NORMAL_95 * sqrt(self._squares) / max(self.units, 1)
+        return max(min(float(low), self.edge - reach), -0.5), min(max(float(high), self.edge + reach), 0.5)
 
     @property
     def verdict(self) -> Literal["first", "second", "level"] | None:

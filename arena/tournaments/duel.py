@@ -1,40 +1,55 @@
 """Two bots play duplicate deals until it is clear which is better."""
 
+import json
+import signal
+import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
 
+from arena.engine.record import Fault, GameRecord, export
+from arena.engine.registry import find_game
 from arena.errors import ArenaError, UsageError
 from arena.referee.job import Job, JobMaker, JobResult
 from arena.referee.sitting import Bot
-from arena.roster.find import BotName, find_bot
+from arena.referee.trial import TrialResult
 from arena.roster.house import STAND_IN, house_entry
+from arena.roster.source import Entry
 from arena.schedule.fixtures import Fixtures, division_key
 from arena.scoring import SequentialTest, shares
 from arena.tournaments.observer import Observer
 from arena.tournaments.settings import Settings, read_count
 from arena.tournaments.trials import require_sandbox, run_trials, sources_of
+from arena.words import last_lines
 from arena.workers.pool import Pool
 
 MARGIN = 0.02
 MAX_DEALS = 5000
+_LINES_SHOWN = 30  # of a bot's output: enough for one view
+
+
+class DuelInterrupted(KeyboardInterrupt):
+    """Ctrl-C, with the `result` so far."""
+
+    def __init__(self, result: dict[str, Any]) -> None:
+        self.result = result
 
 
 def duel(
-    first: BotName,
-    second: BotName,
+    entries: Sequence[Entry],
     settings: Settings,
     observer: Observer,
     margin: float | None = None,
     max_deals: int | None = None,
+    save: Path | None = None,
 ) -> dict[str, Any]:
-    """The result, as `arena duel --json` prints it. Nothing is stored."""
+    """The result, as `arena duel --json` prints it. Its games go to `save`, or nowhere."""
     margin = MARGIN if margin is None else margin
     if not 0 < margin < 0.5:
         raise UsageError(f"margin must be above 0 and below 0.5, not {margin!r}.")
     cap = read_count("max-deals", max_deals, 1, 10**7) or MAX_DEALS
-    entries = [find_bot(first), find_bot(second)]
     names = [entry.name for entry in entries]
     if names[0] == names[1] and entries[0].path != entries[1].path:  # two versions of one bot
         names = [str(entry.path) for entry in entries]
@@ -68,44 +83,70 @@ def duel(
                 divisions.append((maker, Fixtures(key, 1, [(0, 1)], players, cap, 1)))
         if not divisions:
             raise UsageError(f"{names[0]} and {names[1]} have no game in common.")
-        tally = _Tally(divisions, cap, SequentialTest(margin))
-        tally.play(pool, observer)
-    return tally.report(names)
+        test = SequentialTest(margin)
+        tally = _Tally(names, divisions, cap, test)
+        try:
+            with save.open("w", encoding="utf-8", newline="\n") if save else nullcontext() as file:
+                tally.play(pool, observer, file)
+        except KeyboardInterrupt:
+            if not test.units:
+                raise
+            raise DuelInterrupted(tally.report(tried, interrupted=True)) from None
+    return tally.report(tried)
 
 
-@dataclass
-class _Unit:
-    """One deal in every division, in all its rotations."""
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C, so that a deal is counted and saved whole or not at all."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    held: list[int] = []
+    stops = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(stop, lambda number, _: held.append(number)) for stop in stops]
+    try:
+        yield
+    finally:
+        for stop, handler in zip(stops, before, strict=True):
+            signal.signal(stop, handler)
+        if held:
+            signal.raise_signal(held[0])
 
-    games: int = 0
-    halves: Counter[int] = field(default_factory=Counter)  # by division: 2 if the first bot led, 1 if level
-    faults: list[tuple[int, int, int, str]] = field(default_factory=list)  # game, division, bot, text
+
+class _Played(NamedTuple):
+    division: int
+    record: GameRecord
+    words: dict[int, dict[int, str]]  # by bot, then by move
 
 
 class _Tally:
-    """Counts whole units in order, so that the verdict does not depend on the workers."""
+    """Counts whole deals in order, so that the result does not depend on the workers."""
 
-    def __init__(self, divisions: list[tuple[JobMaker, Fixtures]], cap: int, test: SequentialTest) -> None:
-        self._divisions, self._cap, self._test = divisions, cap, test
-        self._unit_games = sum(fixtures.players for _, fixtures in divisions)
-        self._open: dict[int, _Unit] = defaultdict(_Unit)
+    def __init__(
+        self, names: list[str], divisions: list[tuple[JobMaker, Fixtures]], cap: int, test: SequentialTest
+    ) -> None:
+        self._names, self._divisions, self._cap, self._test = names, divisions, cap, test
+        self._deal_games = sum(fixtures.players for _, fixtures in divisions)
+        self._open: dict[int, list[_Played]] = defaultdict(list)  # by deal, until every division has it whole
         self._shares = [0.0] * len(divisions)
         self._faults = [0, 0]
-        self._first_faults: dict[int, str] = {}
+        self._first_faults: dict[int, Fault] = {}
+        self._output: dict[int, str] = {}
 
-    def play(self, pool: Pool, observer: Observer) -> None:
+    def play(self, pool: Pool, observer: Observer, save: TextIO | None) -> None:
         numbers = {(maker.game, fixtures.players): n for n, (maker, fixtures) in enumerate(self._divisions)}
 
         def tick(_: int) -> None:
-            observer.played(self._test.units * self._unit_games, self._cap * self._unit_games)
+            observer.played(self._test.units * self._deal_games, self._cap * self._deal_games)
 
         for job, result in pool.run(self._jobs(), tick):
             assert isinstance(job, Job)
             self._add(numbers[job.game, len(job.fixtures[0].seats)], result)
-            while self._open[self._test.units + 1].games == self._unit_games:
-                self._count(self._open.pop(self._test.units + 1))
-                if self._test.verdict:
-                    return
+            with _uninterrupted():
+                while len(self._open[self._test.units + 1]) == self._deal_games:
+                    self._count(self._open.pop(self._test.units + 1), save)
+                    if self._test.verdict:
+                        return
 
     def _jobs(self) -> Iterator[Job]:
         first = 1
@@ -118,29 +159,54 @@ class _Tally:
             first = stop
 
     def _add(self, division: int, result: JobResult) -> None:
+        words: dict[int, dict[int, dict[int, str]]] = defaultdict(dict)
+        for said in result.words:
+            words[said.game][said.bot] = said.texts()
         for record in result.records:
-            seats, unit = record.fixture.seats, self._open[record.fixture.deal]
-            unit.games += 1
-            unit.halves[division] += round(2 * shares(seats, record.places)[0])
-            unit.faults += [
-                (record.fixture.id, division, bot, f"{fault.kind}: {fault.message}")
-                for fault in record.faults
-                if (bot := seats[fault.seat]) is not None
-            ]
+            self._open[record.fixture.deal].append(_Played(division, record, words[record.fixture.id]))
 
-    def _count(self, unit: _Unit) -> None:
-        means = [unit.halves[n] / (2 * fixtures.players) for n, (_, fixtures) in enumerate(self._divisions)]
+    def _count(self, deal: list[_Played], save: TextIO | None) -> None:
+        """One deal in every division, in all its rotations."""
+        deal.sort(key=lambda game: (game.division, game.record.fixture.id))
+        halves = Counter[int]()  # by division: 2 if the first bot led, 1 if level
+        for number, game in enumerate(deal, self._test.units * self._deal_games + 1):
+            halves[game.division] += round(2 * shares(game.record.fixture.seats, game.record.places)[0])
+            self._keep_evidence(game)
+            if save:
+                save.write(json.dumps(self._export(game, number), separators=(",", ":")) + "\n")
+        means = [halves[n] / (2 * fixtures.players) for n, (_, fixtures) in enumerate(self._divisions)]
         self._test.add(sum(means) / len(means))
         self._shares = [total + mean for total, mean in zip(self._shares, means, strict=True)]
-        for _, _, bot, text in sorted(unit.faults):
-            self._faults[bot] += 1
-            self._first_faults.setdefault(bot, text)
 
-    def report(self, names: list[str]) -> dict[str, Any]:
-        test = self._test
-        winner = {"first": names[0], "second": names[1]}.get(test.verdict or "")
+    def _keep_evidence(self, game: _Played) -> None:
+        """Each bot's first fault, and its last words before that, or else in the first game that has any."""
+        for bot, words in game.words.items():
+            if bot not in self._output:
+                self._output[bot] = last_lines(words, len(game.record.moves), _LINES_SHOWN)
+        for fault in game.record.faults:
+            if (culprit := game.record.fixture.seats[fault.seat]) is None:
+                continue
+            self._faults[culprit] += 1
+            if self._first_faults.setdefault(culprit, fault) is fault and culprit in game.words:
+                self._output[culprit] = last_lines(game.words[culprit], fault.at, _LINES_SHOWN)
+
+    def _export(self, game: _Played, number: int) -> dict[str, Any]:
+        (maker, fixtures), at = self._divisions[game.division], game.record.fixture
+        key = fixtures.deal_key(at.table, at.deal)
+        exported = export(game.record, key, "duel", find_game(maker.game), maker.options, self._names)
+        output = [
+            {"seat": at.seats.index(bot), "at": move, "text": text}
+            for bot, words in sorted(game.words.items())
+            for move, text in words.items()
+        ]
+        return exported | {"id": number, "output": output}
+
+    def report(self, tried: Sequence[TrialResult], interrupted: bool = False) -> dict[str, Any]:
+        test, faults = self._test, [self._first_faults.get(bot) for bot in (0, 1)]
+        winner = {"first": self._names[0], "second": self._names[1]}.get(test.verdict or "")
+        in_trials = [last_lines({0: t.output.tail.decode(errors="replace")}, 0, _LINES_SHOWN) for t in tried]
         return {
-            "bots": names,
+            "bots": self._names,
             "verdict": "better" if winner else test.verdict or "undecided",
             "winner": winner,
             "share": 0.5 + test.edge,
@@ -149,9 +215,12 @@ class _Tally:
             "high": test.interval[1],
             "margin": test.margin,
             "deals": test.units,
-            "games": test.units * self._unit_games,
+            "games": test.units * self._deal_games,
+            "interrupted": interrupted,
             "faults": self._faults,
-            "first_faults": [self._first_faults.get(bot) for bot in (0, 1)],
+            "first_faults": [fault and f"{fault.kind}: {fault.message}" for fault in faults],
+            "tracebacks": [(fault and fault.traceback) or None for fault in faults],
+            "output": [self._output.get(bot) or in_trials[bot] or None for bot in (0, 1)],
             "divisions": [
                 {"game": maker.game, "players": fixtures.players, "share": total / test.units}
                 for (maker, fixtures), total in zip(self._divisions, self._shares, strict=True)

@@ -1,0 +1,173 @@
+"""Starting a bot, and finding out why it lost."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from arena.api.watching import read_game
+from arena.authoring.starter import write_starter
+from arena.engine.record import Exported
+from arena.errors import UsageError, suggest
+from arena.reports.exports import check_game, games_in_file, seat_of
+from arena.reports.review import GAMES_REVIEWED, Progress, review_entrant, review_games
+from arena.reports.review_text import Row
+from arena.roster.intake import name_of
+from arena.store.database import DatabasePath, database_path, reading
+from arena.store.tournaments import find_entrant, find_tournament
+from arena.tournaments.observer import Observer
+from arena.tournaments.settings import read_count, read_workers
+
+FilePath = str | os.PathLike[str]
+
+_QUIET = Observer()
+
+
+def new_bot(name: FilePath, *, from_bot: str | None = None, lang: str | None = None) -> Path:
+    """Write a bot to start from, and return the path of its file.
+
+    Args:
+        name: The bot's name, perhaps with a folder before it.
+        from_bot: A house bot to copy, in place of the starter.
+        lang: "python", which is the default, or "c" or "rust" for a WebAssembly bot.
+
+    Raises:
+        ArenaError: If the file exists, or the name cannot be a bot's.
+    """
+    return write_starter(os.fspath(name), from_bot, lang or "python")
+
+
+def debug_bot(
+    id: int,
+    bot: FilePath,
+    *,
+    name: str | None = None,
+    seat: int | None = None,
+    differences: bool = False,
+    html: FilePath | None = None,
+    file: FilePath | None = None,
+    db: DatabasePath = None,
+    _say: Callable[[str], None] = lambda line: None,
+) -> dict[str, Any]:
+    """Feed a game's views to a bot in this process, with no sandbox, so that `breakpoint()` works.
+
+    The result has `seat`, and `moves`: each with `at`, `phase`, the bot's `move` and the one that was
+    `played`. If the bot fails, `ok` is false, and `failure` has the view and the traceback.
+
+    Args:
+        id: The game's id.
+        bot: Anything that `load_bot` takes, or the name of a bot of that game whose source is stored.
+        name: The tournament. By default the latest.
+        seat: The seat to play. By default the one with the bot's name, or else with its source.
+        differences: Give only the moves that differ from the game's.
+        html: Also write the game to this file as a page, with what the bot prints and chooses at each move.
+        file: Read the game from this export, and not from the database.
+        db: The database.
+
+    Raises:
+        ArenaError: If there is no such game, bot or seat.
+    """
+    from arena.authoring.debug import Debugging
+
+    record = read_game(id, name, file, db)
+    page = _writable(html)
+    debugging = Debugging(record, os.fspath(bot), seat, database_path(db), is_stored=file is None)
+    result = debugging.run(_say, differences=differences, keep_output=page is not None)
+    if page:
+        from arena.site.viewer import standalone_page
+
+        notes = {at: note for at, note in debugging.notes.items() if note}
+        page.write_text(
+            standalone_page(record, notes=notes, seat=debugging.seat, messages=[debugging.seat]), "utf-8"
+        )
+    return result
+
+
+def review_bot(
+    bot: str,
+    name: str | None = None,
+    *,
+    games: int | None = None,
+    html: FilePath | None = None,
+    file: FilePath | None = None,
+    workers: int | None = None,
+    db: DatabasePath = None,
+    _observer: Observer = _QUIET,
+) -> dict[str, Any]:
+    """Weigh a bot's recorded decisions against their alternatives, and return what they cost.
+
+    It runs no bot's code. Off Linux, a script must call it under `if __name__ == "__main__":`.
+
+    Args:
+        bot: Its name in those games.
+        name: The tournament. By default the latest, or all that `file` holds.
+        games: The most games to review of each card game. By default 100.
+        html: Also write the review to this file as a page, with replays of the worst moves.
+        file: Read the games from this export, and not from the database.
+        workers: Worker processes. By default the usable cores.
+        db: The database.
+
+    Raises:
+        ArenaError: If there is no such tournament or bot, or the export is damaged.
+    """
+    most, size = read_count("games", games, 1, 100_000) or GAMES_REVIEWED, read_workers(workers)
+    page = _writable(html)
+    if file is None:
+        with reading(db) as database:
+            tournament = find_tournament(database, name)
+            entrant = find_entrant(tournament, bot if bot in tournament.names else _bare(bot))
+            review = review_entrant(
+                database, tournament, entrant, games=most, workers=size, progress=_observer.played
+            )
+    else:
+        review = _review_file(Path(file).expanduser(), name, bot, most, size, _observer.played)
+    source = ["--from", os.fspath(file)] if file else ["--db", os.fspath(db)] if db else []
+    for row in review["worst"]:
+        row["watch"] = f"{row['watch']} {shlex.join(source)}".strip()
+    if page:
+        from arena.site.review_page import review_page
+        from arena.site.viewer import standalone_page
+
+        def replay(row: Row) -> str:
+            record = read_game(row["id"], row["tournament"], file, db)
+            return standalone_page(record, move=row["at"], before=True, seat=row["seat"])
+
+        page.write_text(review_page(review, replay), "utf-8")
+    return review
+
+
+def _review_file(
+    path: Path, name: str | None, bot: str, games: int, workers: int, progress: Progress
+) -> dict[str, Any]:
+    names: dict[str, None] = {}
+
+    def games_of(bot: str) -> Iterator[Exported]:
+        for record in games_in_file(path, name):
+            if seat_of(record, bot) is not None:
+                yield check_game(record, path)
+            elif isinstance(record.get("seats"), list):
+                names.update(dict.fromkeys(each for each in record["seats"] if isinstance(each, str)))
+
+    for spelling in dict.fromkeys((bot, _bare(bot))):
+        review = review_games(games_of(spelling), spelling, games=games, workers=workers, progress=progress)
+        if review["games"] or review["summary"]:
+            return review
+    where = f" in {name!r}" if name else ""
+    hint = f" {suggest(bot, names)}" if names else ""
+    raise UsageError(f"{path} holds no game of {bot!r}{where}.{hint}")
+
+
+def _bare(bot: str) -> str:
+    """`ada.py` for `ada` is an easy slip, as the other commands take files."""
+    return name_of(Path(bot)) if Path(bot).exists() else bot
+
+
+def _writable(file: FilePath | None) -> Path | None:
+    """Refuse a bad place before the work, and not after it."""
+    if file is None:
+        return None
+    path = Path(file).expanduser().absolute()
+    if path.is_dir() or not path.parent.is_dir():
+        raise UsageError(f"Cannot write {file}: {'it is a' if path.is_dir() else 'there is no such'} folder.")
+    return path
