@@ -16,6 +16,7 @@ from arena.engine.values import GameResult
 from arena.errors import ArenaError
 from arena.roster.house import house_name, trusted_choose
 from arena.roster.source import MAIN, Entry
+from arena.sandbox.hooks import after_import
 from arena.sandbox.mistakes import explain
 from arena.sandbox.module import import_bot
 from arena.sandbox.seeding import Seeder
@@ -82,20 +83,29 @@ def load_entry(entry: Entry) -> LocalBot:
 
 @contextmanager
 def seeded(seed: int) -> Iterator[Seeder]:
-    """Seed `random` and NumPy's global generator as the referee does, and put both back afterwards."""
-    numpy_random = sys.modules.get("numpy.random")
-    before, numpy_before = random.getstate(), numpy_random and numpy_random.get_state()
+    """Seed the global generators as the referee does, and put them back afterwards."""
+    before = random.getstate()
+    states = {name: generator.get_state() for name, generator in _generators().items()}
     seeder = Seeder()
     try:
         seeder.seed(seed)
         yield seeder
     finally:
-        sys.meta_path.remove(seeder)
         random.setstate(before)
-        if numpy_random:
-            numpy_random.set_state(numpy_before)
-        elif late := sys.modules.get("numpy.random"):
-            late.seed()
+        for name in ("numpy.random", "torch"):
+            after_import(name, _nothing)
+        for name, generator in _generators().items():
+            if name in states:
+                generator.set_state(states[name])
+            else:
+                generator.seed()
+
+
+def _generators() -> dict[str, Any]:
+    """Those of the libraries that have been imported."""
+    torch = getattr(sys.modules.get("torch"), "default_generator", None)
+    found = {"numpy": sys.modules.get("numpy.random"), "torch": torch}
+    return {name: generator for name, generator in found.items() if generator is not None}
 
 
 class _Room:

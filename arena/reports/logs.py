@@ -38,7 +38,7 @@ def log_lines(
     if entrant.excluded:
         yield f"Left out: {entrant.excluded}"
     for game_name in entrant.benched:
-        yield f"Benched for {game_title(game_name)}: it timed out in both trial games."
+        yield f"Benched for {game_title(game_name)}: it timed out in all of its trial games."
 
     kinds, tracebacks, hidden = Counter[str](), {""}, 0
     for game, bot, fault in read_faults(database, tournament):
