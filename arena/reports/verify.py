@@ -7,6 +7,7 @@ from arena.engine.record import BadRecord, GameRecord, follow
 from arena.engine.registry import GAMES
 from arena.engine.values import Options
 from arena.errors import ArenaError
+from arena.reports.ladder import check_sums
 from arena.schedule.fixtures import Fixtures
 from arena.store.database import Database
 from arena.store.games import count_games, read_records
@@ -21,8 +22,18 @@ def verify(database: Database, tournament: Tournament) -> Iterator[str]:
             try:
                 read_source(database, entrant.sha256)
             except ArenaError:
-                yield f"The source of {entrant.name} is missing or altered."
+                name = entrant.label if tournament.is_ladder else entrant.name
+                yield f"The source of {name} is missing or altered."
 
+    sound = True
+    for problem in _check_games(database, tournament):
+        sound = False
+        yield problem
+    if sound and tournament.is_ladder:
+        yield from check_sums(database, tournament)
+
+
+def _check_games(database: Database, tournament: Tournament) -> Iterator[str]:
     for division in tournament.divisions:
         game, options = GAMES[division.game], Options(division.options)
         if tournament.finished_at and len(division.pairings) < division.rounds:

@@ -83,13 +83,20 @@ def read_outcomes(database: Database, tournament: Tournament, ids: range | GameI
     """Who placed where, in schedule order."""
     columns = (
         "number, swiss_round, table_number, deal, seats, places,"
-        " (SELECT group_concat(seat) FROM fault WHERE game_id = game.id)"
+        " (SELECT json_group_array(json_array(seat, 0, kind, substr(message, 1, 16)))"
+        " FROM fault WHERE game_id = game.id)"
     )
-    for number, swiss_round, table, deal, seats, places, faulted in _select(
+    for number, swiss_round, table, deal, seats, places, faults in _select(
         database, tournament, ids, columns
     ):
-        faults = _from_json(f"[{faulted}]") if faulted else ()
-        yield Outcome(swiss_round, table, deal, _decode(number, seats), _decode(number, places), faults)
+        where = swiss_round, table, deal
+        yield Outcome(*where, _decode(number, seats), _decode(number, places), *_faulted_and_absent(faults))
+
+
+@lru_cache(maxsize=4096)
+def _faulted_and_absent(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    faults = [Fault(*fields) for fields in msgspec.json.decode(text)]
+    return tuple(fault.seat for fault in faults), tuple(fault.seat for fault in faults if fault.is_absence)
 
 
 def read_records(

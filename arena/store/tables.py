@@ -11,6 +11,7 @@ from sqlmodel import JSON, Field, Index, Relationship, SQLModel, UniqueConstrain
 from arena.engine.registry import game_title
 from arena.schedule import Round
 from arena.schedule.fixtures import Fixtures, division_key
+from arena.schedule.tiles import tiled_runs
 
 
 def owned_by(column: str, **options: Any) -> Any:
@@ -140,6 +141,8 @@ class Division(SQLModel, table=True):
 
     def runs(self, fixtures: Fixtures) -> Iterator[list[tuple[int, int]]]:
         """Cut a round or a batch into runs of (table, deal). A job is one rotation of a run."""
+        if self.tiled and fixtures.first_game in self.scheduled_ids:
+            return tiled_runs(fixtures.tables, fixtures.deals, self.job_games, self.job_bots)
         return fixtures.runs(self.job_games, self.job_bots)
 
 

@@ -46,7 +46,9 @@ class Coordinator:
             if tournament.sandbox and not sandbox:
                 with database.transaction():
                     tournament.sandbox = False
-            with open_workers(size, sandbox, sources, log, cluster, self._observer.note) as workers:
+            with open_workers(
+                tournament, size, sandbox, sources, log, cluster, self._observer.note
+            ) as workers:
                 for number in range(1, max(division.rounds for division in tournament.divisions) + 1):
                     self._play_round(workers, number)
                 self._play_batches(workers)
@@ -127,6 +129,7 @@ def check_resumable(tournament: Tournament) -> None:
 
 
 def open_workers(
+    tournament: Tournament,
     size: int,
     sandbox: bool,
     sources: Mapping[str, Source],
@@ -136,9 +139,11 @@ def open_workers(
 ) -> Workers:
     if not cluster:
         return Pool(size, sandbox, sources, log)
-    from arena.workers.cluster import Cluster
+    from arena.workers.cluster import Cluster, Needs
 
-    return Cluster(cluster, sandbox, sources, log, note)
+    rules = {(division.game, division.rules_version) for division in tournament.divisions}
+    needs = Needs(rules=tuple(sorted(rules)), preload=tuple(tournament.limits.get("preload", ())))
+    return Cluster(cluster, sandbox, sources, log, note, needs)
 
 
 def job_maker(tournament: Tournament, division: Division, only: Iterable[int] | None = None) -> JobMaker:

@@ -1,4 +1,4 @@
-"""Format 2: batches, and what tournaments, their entrants and their divisions gain."""
+"""Format 2: batches, ladders, and what tournaments, their entrants and their divisions gain."""
 
 from typing import Any
 
@@ -28,6 +28,53 @@ def upgrade() -> None:
         *_columns(sa.Boolean, "same_deals finished"),
     )
     op.create_index("unfinished_batch", "batch", ["division_id"], sqlite_where=sa.text("finished = 0"))
+    _add_ladders()
+
+
+def _add_ladders() -> None:
+    op.create_table(
+        "ladder",
+        _owner("tournament"),
+        *_columns(sa.JSON, "settings left_out"),
+        *_columns(sa.Float, "precision budget"),
+        *_columns(sa.Boolean, "at_rest"),
+    )
+    op.create_table(
+        "ladder_standings",
+        _owner("tournament"),
+        *_columns(sa.Integer, "revision"),
+        *_columns(sa.String, "text"),
+    )
+    op.create_table(
+        "ladder_pair",
+        _owner("division"),
+        *_columns(sa.Integer, "one other", primary_key=True),
+        *_columns(sa.Integer, "games halves tables"),
+        *_columns(sa.Float, "scatter"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "ladder_form",
+        _owner("division"),
+        *_columns(sa.Integer, "entrant", primary_key=True),
+        *_columns(sa.Integer, "deals games faults"),
+        *_columns(sa.Float, "shares wins seconds pace"),
+    )
+    op.create_table(
+        "ladder_rating",
+        _owner("division"),
+        *_columns(sa.Integer, "entrant point", primary_key=True),
+        *_columns(sa.Integer, "at games"),
+        *_columns(sa.Float, "rating low high"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "ladder_seat",
+        _owner("tournament"),
+        *_columns(sa.Integer, "entrant first_game", primary_key=True),
+        *_columns(sa.Integer, "division_id games faults"),
+        sqlite_with_rowid=False,
+    )
 
 
 def _columns(kind: Any, names: str, **options: Any) -> list[sa.Column[Any]]:

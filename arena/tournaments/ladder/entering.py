@@ -1,0 +1,143 @@
+"""Versions joining and leaving a ladder."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy.orm.attributes import set_committed_value
+
+from arena.engine.registry import game_title
+from arena.referee.sitting import Bot
+from arena.referee.trial import Trial, TrialResult
+from arena.roster.names import name_key
+from arena.roster.source import Entry, Source
+from arena.store import tallies, tournaments
+from arena.store.database import Database
+from arena.store.tables import Entrant, Tournament
+from arena.tournaments.ladder.board import Board, is_ranked
+from arena.tournaments.ladder.lanes import Lanes, Priority, Work
+from arena.tournaments.plan import entrant_of
+from arena.tournaments.settings import Settings
+from arena.tournaments.trials import add_trial_output
+
+_Key = tuple[str, str | None]  # a name's key, and a source's hash
+
+
+class Candidate(NamedTuple):
+    """A version that should be on the ladder now."""
+
+    name: str
+    version: int | None  # None for a house bot, whose versions the ladder numbers itself
+    sha256: str
+    main: str
+    disqualified: str | None = None
+
+
+class Entrance:
+    """Gives each version one entrant for good, so that a source that comes back has its games."""
+
+    def __init__(
+        self,
+        database: Database,
+        tournament: Tournament,
+        settings: Settings,
+        boards: Sequence[Board],
+        lanes: Lanes,
+        sources: Mapping[str, Source],
+        note: Callable[[str], None],
+    ) -> None:
+        self._database, self._tournament, self._settings = database, tournament, settings
+        self._boards, self._lanes, self._sources, self._note = boards, lanes, sources, note
+        self._ladder = tallies.ladder_row(database, tournament)
+        self._entrants = {_key(entrant): entrant for entrant in tournament.entrants}
+        # One that could not be loaded is tried once more, in case the machine was to blame.
+        self._tried = {key for key, entrant in self._entrants.items() if not entrant.excluded}
+        self._on_trial: set[_Key] = set()
+        self._wanted: dict[str, Candidate] = {}  # by name key
+        self._seen: object = None
+        self.changes = 0  # rises whenever the field changes
+
+    def admit(self, candidates: Iterable[Candidate], left_out: Mapping[str, str]) -> None:
+        """Make these the field. A new version's forerunner stays until the new one has had its trial."""
+        seen = list(candidates), dict(left_out), tallies.read_disqualified(self._database, self._tournament)
+        if seen == self._seen:
+            return
+        self._seen = seen
+        self._wanted = {name_key(candidate.name): candidate for candidate in seen[0]}
+        for candidate in self._wanted.values():
+            if _key(candidate) not in self._tried | self._on_trial:
+                self._try(candidate)
+        with self._database.transaction():
+            self._ladder.left_out = dict(left_out)
+            self._seat()
+        self._changed()
+
+    def _try(self, candidate: Candidate) -> None:
+        contests = [(each.game.name, each.options, each.players) for each in self._settings.contests]
+        bot = Bot(candidate.sha256, candidate.main)
+        trial = Trial(candidate.name, bot, contests, self._tournament.stand_in, self._settings.limits)
+        self._on_trial.add(_key(candidate))
+        self._lanes.add(Work([trial], partial(self._enter, candidate), Priority.TRIAL))
+
+    def _enter(self, candidate: Candidate, trial: TrialResult) -> None:
+        database, key, source = self._database, _key(candidate), self._sources[candidate.sha256]
+        played = {contest.game.name for contest in self._settings.contests}
+        entry = Entry(candidate.name, source, candidate.main, Path(candidate.name))
+        found = entrant_of(len(self._tournament.entrants), entry, trial, played)
+        self._on_trial.remove(key)
+        self._tried.add(key)
+        with database.transaction():
+            if entrant := self._entrants.get(key):
+                entrant.sqlmodel_update(
+                    found.model_dump(include={"games", "benched", "hears_game_over", "excluded"})
+                )
+            else:
+                entrant = self._add(candidate, found, source)
+                add_trial_output(database, entrant, trial)
+            for board in self._boards:
+                if board.division.game in entrant.games:
+                    board.enter(entrant.number, trial.seconds / (2 * len(entrant.games)))  # two games of each
+            self._seat()
+        self._changed()
+        if entrant.excluded:
+            self._note(f"Leaving out {entrant.label}: {entrant.excluded}")
+        for game in entrant.benched:
+            self._note(f"Benching {entrant.label} for {game_title(game)}: it timed out in both trial games.")
+
+    def _add(self, candidate: Candidate, entrant: Entrant, source: Source) -> Entrant:
+        earlier = [each for key, each in self._entrants.items() if key[0] == name_key(candidate.name)]
+        stored = tallies.read_disqualified(self._database, self._tournament)
+        entrant.version = candidate.version or len(earlier) + 1
+        entrant.disqualified = stored.get(earlier[-1].number) if earlier else candidate.disqualified
+        self._tournament.entrants.append(entrant)
+        self._database.session.flush()
+        tournaments.add_sources(self._database, [source])
+        self._entrants[_key(entrant)] = entrant
+        return entrant
+
+    def _seat(self) -> None:
+        """Within a transaction: mark which entrants are current."""
+        disqualified = tallies.read_disqualified(self._database, self._tournament)
+        for (name, sha256), entrant in self._entrants.items():
+            if entrant.disqualified != disqualified.get(entrant.number):
+                set_committed_value(entrant, "disqualified", disqualified.get(entrant.number))
+            wanted = self._wanted.get(name)
+            if wanted and entrant.name != wanted.name:  # the same name, spelt another way
+                entrant.name = wanted.name
+            if wanted and _key(wanted) in self._on_trial:
+                continue
+            if entrant.retired != (retired := not wanted or wanted.sha256 != sha256):
+                entrant.retired = retired
+        ranked = [entrant for entrant in self._tournament.entrants if is_ranked(entrant)]
+        for division in self._tournament.divisions:
+            division.bots = [entrant.number for entrant in ranked if division.game in entrant.games]
+
+    def _changed(self) -> None:
+        self.changes += 1
+        for board in self._boards:
+            board.look_at_field()
+
+
+def _key(version: Candidate | Entrant) -> _Key:
+    return name_key(version.name), version.sha256

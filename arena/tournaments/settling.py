@@ -1,0 +1,158 @@
+"""Playing on after the schedule, among the contenders, until the top places are settled."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from math import ceil
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from arena.errors import UsageError
+from arena.schedule.matchmaker import Matchmaker
+from arena.scoring.beliefs import Beliefs, believe
+from arena.scoring.pairs import Pair, PairTally
+from arena.scoring.podium import Judgement, Place, Stage, judge
+from arena.scoring.tally import Floats
+from arena.store.tables import Tournament
+
+DEFAULT_MARGIN = 0.02
+CAP_GAMES = 20_000  # by default, for each division and each place
+# A round adds about this fraction to the contenders' games. Smaller rounds waste fewer, but look more often.
+_GROWTH = 0.25
+_LEAST_GAMES, _MOST_GAMES = 64, 5000  # in one division's round
+_TABLES = 12  # in one division's round, unless there are more contenders
+
+
+@dataclass(frozen=True)
+class Settling:
+    """What `Tournament.settling` holds."""
+
+    places: int
+    margin: float
+    cap: int  # games
+    seconds: float | None  # `--for`
+    spent: float = 0.0  # seconds so far
+    stopped: str | None = None  # why: "settled", "cap" or "time"
+
+
+def read_settling(
+    places: int | None, margin: float | None, cap: int | None, seconds: float | None, tournament: Tournament
+) -> dict[str, Any] | None:
+    """What to store for a planned tournament. Raises UsageError if the others come without `places`."""
+    if places is None:
+        for flag, value in (("--margin", margin), ("--settle-cap", cap), ("--for", seconds)):
+            if value is not None:
+                raise UsageError(f"{flag} is for settling: add --settle N.")
+        return None
+    places = min(places, max(len(division.bots) for division in tournament.divisions))
+    cap = cap or CAP_GAMES * places * len(tournament.divisions)
+    return asdict(Settling(places, DEFAULT_MARGIN if margin is None else margin, cap, seconds))
+
+
+class Heat:
+    """One division's results so far. `bots` are those that are not benched."""
+
+    def __init__(self, game: str, seats: int, bots: Sequence[int], benched: Sequence[int] = ()) -> None:
+        self.game, self.seats, self.bots, self.benched = game, seats, bots, benched
+        self._tally, self._beliefs, self._is_stale = PairTally(), None, True
+
+    _beliefs: Beliefs | None
+
+    def add(self, pairs: Iterable[Pair]) -> None:
+        fitted = set(self.bots)
+        self._tally.add(pair for pair in pairs if pair.one in fitted and pair.other in fitted)
+        self._is_stale = True
+
+    @property
+    def beliefs(self) -> Beliefs:
+        if self._is_stale or not self._beliefs:
+            self._beliefs = believe(self._tally, self.bots, self.seats, earlier=self._beliefs)
+            self._is_stale = False
+        return self._beliefs
+
+
+class Round(NamedTuple):
+    """One division's part of a round of settling."""
+
+    heat: int  # an index
+    tables: list[list[int]]
+    deals: int
+
+
+class Podium:
+    """The top places of each overall table, judged by the games so far."""
+
+    def __init__(
+        self, heats: Sequence[Heat], tables: Mapping[str | None, Sequence[int]], places: int, margin: float
+    ) -> None:
+        """`tables` gives each overall table's bots, by its card game."""
+        self._heats = heats
+        self._wanted: dict[int, Floats] = {}
+        self.places: dict[str | None, list[Place]] = {}
+        for game, bots in tables.items():
+            counted = {
+                index: heat
+                for index, heat in enumerate(heats)
+                if game in (None, heat.game) and heat.bots and len(heat.bots) + len(heat.benched) > 1
+            }
+            sizes = Counter(heat.game for heat in counted.values())
+            stages = [
+                Stage(heat.beliefs, len(heat.benched), 1 / (len(sizes) * sizes[heat.game]))
+                for heat in counted.values()
+            ]
+            judged = judge(stages, bots, places, margin) if stages else Judgement([], [])
+            self.places[game] = judged.places
+            self._wanted |= {
+                index: each for index, each in zip(counted, judged.wanted, strict=True) if each.any()
+            }
+
+    @property
+    def is_settled(self) -> bool:
+        return not self._wanted
+
+    def next_round(self, most_games: int) -> Iterator[Round]:
+        """Nothing if it is settled, or if `most_games` would not make one deal."""
+        greatest = max((each.sum() for each in self._wanted.values()), default=0)
+        # A division in which little is left to learn gets a smaller round.
+        sizes = {
+            index: max(
+                _LEAST_GAMES, _round_size(self._heats[index], wanted) * (wanted.sum() / greatest) ** 0.5
+            )
+            for index, wanted in self._wanted.items()
+        }
+        scale = min(1, most_games / max(1, sum(sizes.values())))
+        for index, size in sizes.items():
+            heat = self._heats[index]
+            deals = min(ceil(size * scale / heat.seats), most_games // heat.seats)
+            if deals:
+                tables, deals = _choose(heat, self._wanted[index], deals)
+                most_games -= len(tables) * deals * heat.seats
+                yield Round(index, tables, deals)
+
+
+def _round_size(heat: Heat, wanted: Floats) -> float:
+    weights = wanted.sum(axis=1)
+    games_each = float(weights @ heat.beliefs.comparisons / weights.sum()) / (heat.seats - 1)
+    return min(_GROWTH * games_each * max(1, _contenders(wanted) / heat.seats), _MOST_GAMES)
+
+
+def _contenders(wanted: Floats) -> float:
+    """How many bots the doubt is spread over, in effect."""
+    weights = wanted.sum(axis=1)
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def _choose(heat: Heat, wanted: Floats, deals: int) -> tuple[list[list[int]], int]:
+    """Tables that share that many deals, and the deals of each."""
+    beliefs = heat.beliefs
+    count = min(deals, max(_TABLES, ceil(_contenders(wanted))))
+    deals //= count
+    matchmaker = Matchmaker(beliefs.strengths, beliefs.covariance, heat.seats, beliefs.dispersion)
+    tables = []
+    for _ in range(count):
+        # The bots' speeds play no part, so that a seed gives the same tables on any machine.
+        table = matchmaker.choose(wanted, deals * heat.seats, np.ones(len(wanted)))
+        matchmaker.book(table, deals * heat.seats)
+        tables.append(sorted(heat.bots[index] for index in table))
+    return sorted(tables), deals
