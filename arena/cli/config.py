@@ -15,7 +15,7 @@ from arena.roster.names import name_key, split_version
 from arena.tournaments import declared
 from arena.tournaments.declared import Setting, abridged, given, overlaid
 
-_MAX_BYTES = 1 << 20
+_MAX_BYTES, _MAX_TEXT = 1 << 20, 4000
 # The memory that `tomllib` needs for a dotted key grows with the square of its parts.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t\[]{{0,200}}+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{32}}", re.MULTILINE)
@@ -24,6 +24,10 @@ _DEEP_KEY = re.compile(rf"(?:^|[{{,])[ \t\[]{{0,200}}+(?:{_KEY_PART}[ \t]*+\.[ \
 def _text(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, (str, int, date)):
         raise ValueError("text in quotes")
+    if isinstance(value, int) and value.bit_length() > _MAX_TEXT:
+        raise ValueError("a shorter number")
+    if len(str(value)) > _MAX_TEXT:
+        raise ValueError(f"at most {_MAX_TEXT:,} characters")
     return str(value)
 
 
@@ -49,7 +53,10 @@ def _flag(value: object) -> bool:
 
 def _options(value: object) -> dict[str, object]:
     if isinstance(value, dict):
-        return value
+        # As a flag would give them, in which a list is `missions=swap,17`.
+        return {
+            _text(name): it if isinstance(it, bool) else ",".join(_texts(it)) for name, it in value.items()
+        }
     pairs = [text.partition("=") for text in _texts(value)]
     if not all(sign for _, sign, _ in pairs):
         raise ValueError('a table such as { missions = "none" }')

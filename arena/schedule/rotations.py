@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from random import Random
 
-from arena.schedule.chance import shuffled
-
 # A cycle balances neighbours only. Relabelling it, this many ways, also mixes those who sit further apart.
 _RELABELLINGS = 61
 
@@ -40,5 +38,6 @@ def _cycle(seats: int) -> list[list[int]]:
 
 @cache
 def _relabelled(seats: int, labelling: int) -> list[list[int]]:
-    labels = shuffled(range(seats), Random(labelling))
+    draw = Random(labelling).random
+    labels = sorted(range(seats), key=lambda _: draw())
     return [[labels[player] for player in circle] for circle in _cycle(seats)]

@@ -8,7 +8,6 @@ from math import ceil
 from random import Random
 
 from arena.schedule.annealing import group
-from arena.schedule.chance import shuffled
 from arena.schedule.matching import pair
 
 
@@ -42,7 +41,8 @@ def swiss_round(
 ) -> Round:
     """The next round, leaders' table first. The seed orders bots that are level on points and Buchholz."""
     rng = Random(int.from_bytes(seed + len(earlier).to_bytes(4)))
-    ranked = sorted(shuffled(sorted(bots), rng), key=lambda bot: (-points.get(bot, 0), -buchholz.get(bot, 0)))
+    lots = {bot: rng.random() for bot in sorted(bots)}
+    ranked = sorted(bots, key=lambda bot: (-points.get(bot, 0), -buchholz.get(bot, 0), lots[bot]))
 
     # From here on, a bot is known by its position in the standings.
     levels = [points.get(bot, 0.0) for bot in ranked]

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.engine.record import Outcome
 from arena.schedule import Round
-from arena.scoring.head_to_head import HeadToHead
+from arena.scoring.head_to_head import HeadToHead, Meeting
 from arena.scoring.ranks import shared_ranks
 from arena.scoring.ratings import rate
 from arena.scoring.swiss import SwissScore, score_rounds
@@ -38,7 +38,7 @@ class Row:
 @dataclass(frozen=True)
 class DivisionScore:
     rows: tuple[Row, ...]
-    head_to_head: HeadToHead
+    head_to_head: Mapping[tuple[int, int], Meeting]
     by_seat: Mapping[int, tuple[float | None, ...]]  # Empty tuples until a game is played.
     seat_wins: tuple[float, ...]  # Empty until a game is won.
     round_points: Mapping[tuple[int, int], float]  # By round (from 1) and bot; empty in a round robin.

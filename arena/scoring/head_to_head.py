@@ -21,6 +21,7 @@ class HeadToHead(Mapping[tuple[int, int], Meeting]):
     def __init__(self, tally: Tally, bots: Sequence[int]) -> None:
         """`bots` are the tally's, in rising order."""
         self._tally, self._bots = tally, np.array(bots, np.int64)
+        self._latest: tuple[int, dict[int, Meeting]] | None = None
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints, Ints, Ints]:
@@ -34,31 +35,21 @@ class HeadToHead(Mapping[tuple[int, int], Meeting]):
         np.add.at(halves, pair, tables["halves"][table, one, other])
         return self._bots[pairs // size], self._bots[pairs % size], games, halves
 
-    def _span(self, bot: int) -> slice:
-        return slice(*self._columns[0].searchsorted([bot, bot + 1]).tolist())
-
-    def of(self, bot: int) -> dict[int, Meeting]:
-        """One bot's meetings, by opponent."""
-        span = self._span(bot)
-        rows = zip(*(column[span].tolist() for column in self._columns[1:]), strict=True)
-        return {other: Meeting(games, halves / (2 * games)) for other, games, halves in rows}
-
-    def items(self) -> Iterator[tuple[tuple[int, int], Meeting]]:  # type: ignore[override]
-        """An iterator, as looking each pair up would be far slower."""
-        for bot in self._bots.tolist():
-            for other, meeting in self.of(bot).items():
-                yield (bot, other), meeting
+    def of(self, bot: int) -> Mapping[int, Meeting]:
+        """One bot's meetings, by opponent. The latest are kept, as pairs are looked up a row at a time."""
+        latest = self._latest
+        if latest is None or latest[0] != bot:
+            span = slice(*self._columns[0].searchsorted([bot, bot + 1]).tolist())
+            rows = zip(*(column[span].tolist() for column in self._columns[1:]), strict=True)
+            row = {other: Meeting(games, halves / (2 * games)) for other, games, halves in rows}
+            self._latest = latest = bot, row
+        return latest[1]
 
     def __getitem__(self, pair: tuple[int, int]) -> Meeting:
-        _, others, games, halves = self._columns
-        span = self._span(pair[0])
-        at = span.start + int(others[span].searchsorted(pair[1]))
-        if at == span.stop or others[at] != pair[1]:
-            raise KeyError(pair)
-        return Meeting(int(games[at]), int(halves[at]) / (2 * int(games[at])))
+        return self.of(pair[0])[pair[1]]
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
-        return (pair for pair, _ in self.items())
+        return ((bot, other) for bot in self._bots.tolist() for other in self.of(bot))
 
     def __len__(self) -> int:
         return len(self._columns[0])

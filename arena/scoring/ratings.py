@@ -60,7 +60,7 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     )
     np.fill_diagonal(close, False)
     margins = critical * np.sqrt(np.maximum(variances, 0))
-    noises = critical / NORMAL_95 * np.sqrt(_quasi_variances(gap_variances))
+    noises = critical / NORMAL_95 * np.sqrt(quasi_variances(gap_variances))
     figures = np.column_stack([ratings, ratings - margins, ratings + margins, noises]).round(_DECIMALS)
     return {
         index: Rating(rating, low, high, noise, rated[near].tolist())
@@ -134,10 +134,13 @@ def _swiss_variance_inflation(offsets: Floats, covariance: Floats) -> float:
     return max(1.0, float(expected / variances.sum()))
 
 
-def _quasi_variances(gap_variances: Floats) -> Floats:
+def quasi_variances(gap_variances: Floats) -> Floats:
     """One variance for each bot, chosen by least squares so that any two add up to that of their gap."""
     field = len(gap_variances)
     totals: Floats = gap_variances.sum(axis=1)
     if field <= 2:
         return totals / 2
     return np.maximum(totals - float(totals.sum()) / (2 * (field - 1)), 0) / (field - 2)
+
+
+_quasi_variances = quasi_variances

@@ -50,16 +50,19 @@ def _belief(row: Row) -> tuple[float, float]:
 def _out_rated(rows: list[Row], stream: int) -> Floats:
     """The fraction of the field that each bot out-rates in each redraw."""
     means, noises = np.array([_belief(row) for row in rows]).T
-    ratings = means[:, None] + noises[:, None] * _normals(len(rows), stream)
+    ratings = means[:, None] + noises[:, None] * normals(len(rows), stream)
     beaten: Floats = ratings.argsort(axis=0, kind="stable").argsort(axis=0).astype(float)
     benched = np.isinf(means)
     beaten[benched] = (benched.sum() - 1) / 2
     return beaten / (len(rows) - 1)
 
 
-def _normals(field: int, stream: int) -> Floats:
+def normals(field: int, stream: int) -> Floats:
     """Standard normal numbers from a hash, since NumPy's generators may change between versions."""
     raw = shake_128(stream.to_bytes(4)).digest(8 * field * _REDRAWS)
     radius, turn = (np.frombuffer(raw, "<u4").reshape(2, field, _REDRAWS) + 0.5) / 2**32
     normals: Floats = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
     return normals
+
+
+_normals = normals

@@ -1,10 +1,10 @@
 """How long a tournament will take and how much it will store, from its bots' trials."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import ceil
-from statistics import fmean
+from statistics import median_low
 from time import process_time
 from typing import Any
 
@@ -26,6 +26,8 @@ _SECONDS_TO_PUBLISH_A_MOVE, _SECONDS_TO_PUBLISH_A_BOT, _SECONDS_TO_PUBLISH_A_REP
 _MOST_REPLAYS = 400
 _BYTES_PER_MOVE = 26
 
+_WORTH_NAMING_SECONDS = 5
+
 EMPTY_PLAN = {"bots": [], "divisions": [], "games": 0, "moves": 0, "seconds": 0, "bytes": 0, "dominant": []}
 
 
@@ -37,13 +39,8 @@ class _Work:
     jobs: int = 0  # that can be played side by side
     cpu: float = 0.0
     wall: float = 0.0
-    wall_by_bot: dict[int, float] = field(default_factory=dict)
-
-    def add(self, cpu: float, wall: float, bot: int | None = None) -> None:
-        self.cpu += cpu
-        self.wall += wall
-        if bot is not None:
-            self.wall_by_bot[bot] = self.wall_by_bot.get(bot, 0.0) + wall
+    wall_by_bot: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    moves_by_bot: dict[int, float] = field(default_factory=lambda: defaultdict(float))
 
 
 def describe_plan(
@@ -98,14 +95,18 @@ def _add_division(work: _Work, division: Division, tried: Sequence[TrialResult])
     stand_in_moves = max(0.0, all_moves - deals.total() * rounds * moves)
     refereeing = all_moves * seconds_a_move + stand_in_moves * seconds_a_stand_in_move
     work.moves += all_moves
-    work.add(refereeing, refereeing)
+    work.cpu += refereeing
+    work.wall += refereeing
     for bot, count in deals.items():
         trial = tried[bot]
         if division.game not in trial.benched:
             own_moves = count * rounds * moves  # over its rotations, a bot makes a whole game's moves
             starting = starts[bot] * rounds * players * (trial.start_seconds + _SECONDS_TO_CLOSE_A_SITTING)
-            cpu, wall = trial.move_seconds[division.game], trial.move_wall_seconds[division.game]
-            work.add(own_moves * cpu + starting, own_moves * wall + starting, bot)
+            waiting = own_moves * trial.move_wall_seconds[division.game] + starting
+            work.cpu += own_moves * trial.move_seconds[division.game] + starting
+            work.wall += waiting
+            work.wall_by_bot[bot] += waiting
+            work.moves_by_bot[bot] += own_moves
 
 
 def _groups(division: Division) -> Iterator[Sequence[Sequence[int]]]:
@@ -161,11 +162,15 @@ def _sample_games(division: Division, games: int = 6) -> tuple[float, float, flo
 
 
 def _dominant(work: _Work, playing: float) -> list[tuple[int, float]]:
-    """The bots that each take a fifth of the time or more, and thrice what a quick half of the field does.
+    """The bots that are far slower than the middle of the field, and each take a fifth of the time.
 
     `playing` is the share of the time that goes to games.
     """
-    ranked = sorted(work.wall_by_bot.items(), key=lambda item: -item[1])
-    usual = fmean(wall for _, wall in ranked[len(ranked) // 2 :]) if ranked else 0.0
-    shares = [(bot, playing * wall / work.wall) for bot, wall in ranked if wall > 3 * usual]
-    return [(bot, share) for bot, share in shares if share >= 0.2]
+    paces = {bot: wall / work.moves_by_bot[bot] for bot, wall in work.wall_by_bot.items()}
+    usual = median_low(paces.values()) if paces else 0.0
+    shares = {
+        bot: playing * wall / work.wall
+        for bot, wall in work.wall_by_bot.items()
+        if paces[bot] > 3 * usual and wall > _WORTH_NAMING_SECONDS
+    }
+    return sorted(((bot, share) for bot, share in shares.items() if share >= 0.2), key=lambda it: -it[1])

@@ -24,6 +24,7 @@ from arena.tournaments.estimate import describe_plan
 from arena.tournaments.observer import Observer
 from arena.tournaments.plan import Planner, plan_tournament
 from arena.tournaments.settings import Settings, read_format
+from arena.tournaments.settling import read_settling
 from arena.tournaments.trials import add_trial_output, require_sandbox, run_trials, sources_of
 from arena.workers.pool import Pool
 
@@ -120,7 +121,12 @@ def try_out(
     summary = describe_plan(
         tournament, tried, list(sources.values()), settings.workers, perf_counter() - began
     )
+    tournament.settling = read_settling(
+        request.settle, request.margin, request.settle_cap, request.seconds, tournament
+    )
     observer.planned(summary)
+    if tournament.settling:
+        observer.note(f"Settling may add up to {tournament.settling['cap']:,} games.")
     return Prepared(tournament, sources, tried, summary)
 
 

@@ -57,6 +57,11 @@ def test_a_config_as_people_save_it_works_like_a_clean_one(desk, saved):
         ("name = ", "not valid TOML"),
         ("move-time = 1\nmove_time = 2", "twice"),
         (b'name = "caf\xe9"', "not UTF-8"),
+        ('db = "~nobody-here/a.db"', "home folder"),
+        pytest.param("deals = " + "9" * 5000, "thousands of digits", id="long number"),
+        pytest.param("a" + ".a" * 20_000 + " = 1", "dotted parts", id="dotted key"),
+        pytest.param("x = { " + '"a" . ' * 20_000 + "a = 1 }", "dotted parts", id="dotted key in a table"),
+        pytest.param("game = " + "[" * 5000, "nested too deeply", id="nested"),
         pytest.param(b"#" * (2 << 20), "larger than 1 MB", id="huge"),
     ],
 )
