@@ -18,7 +18,6 @@ from arena.engine.view import View
 from arena.referee.job import Job, JobResult
 from arena.referee.sitting import Bot, WorkerContext
 from arena.referee.trial import Trial, TrialResult
-from arena.roster.find import find_bots
 from arena.roster.house import STAND_IN, house_entry
 from arena.roster.source import Entry
 from arena.sandbox.limits import Limits
@@ -99,10 +98,6 @@ def check_entries(
                 task, report = next(finished)
                 done[id(task)] = report
             yield done.pop(id(check))
-
-
-def check_bots(bots: Iterable[str], settings: Settings, note: Callable[[str], None]) -> Iterator[Report]:
-    return check_entries(find_bots(bots).entries, settings)
 
 
 def save_failures(reports: Iterable[Report], path: Path) -> None:

@@ -60,6 +60,8 @@ def import_course(
     """The roster's students in its order, and then everybody else."""
     rows = read_roster(roster) if roster else []
     submissions = read_download(path, note)
+    if rows and not any(row.handle for row in rows):
+        note(f"{roster} has no alias column, so a new author's real name is also the public one.")
     sent = [submission.entry for submission in submissions if submission.entry]
     settings = replace(settings, sandbox=require_sandbox(settings.sandbox, sent, note, db, path))
 

@@ -91,7 +91,3 @@ class ImportPrinter(NotePrinter):
 
 def _say_under(text: str) -> None:
     say(indent(text, " " * 8))
-
-
-def print_check(report: Any) -> None:
-    pass

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from arena.errors import UsageError
 from arena.roster.house import HOUSE
-from arena.roster.names import appearance, file_safe_name, visible
+from arena.roster.names import appearance, file_safe_name
 from arena.roster.people import Person, share_a_name
 
 MAX_STUDENTS = 10_000
@@ -151,7 +151,7 @@ def _student(row: list[str], columns: dict[str, int], width: int) -> Person | No
             ids.setdefault("id", _id(identifier))
 
     alias = cells.get("alias", "")
-    if name.casefold() in _NOT_STUDENTS or not (name or ids or alias):
+    if name.casefold() in _NOT_STUDENTS or not (re.search(r"\w", name) or ids or alias):
         return None
     if name.startswith("#") and not (ids or alias):
         return None
@@ -164,7 +164,9 @@ def _student(row: list[str], columns: dict[str, int], width: int) -> Person | No
 def _cell(text: str) -> str:
     if len(text) > 300 or text.count("\n") > 1:
         raise UsageError("a cell is far too long. Is a quotation mark left open?")
-    text = visible(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))
+    # Joiners stay, since Persian names and emoji are spelled with them.
+    text = re.sub("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060]", "", text)
+    text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
     # Two ways of telling Excel that a cell is text.
     return re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", lambda match: match[1] or "", text)
 

@@ -13,10 +13,6 @@ from arena.roster.snapshot import on_disk_if_large
 MAIN = "bot.py"
 WASM_MAIN = "bot.wasm"
 
-_NUMPY_IMPORT = re.compile(
-    rb"^(?:\xef\xbb\xbf)?[ \t]*(?:from +numpy\b|import [\w., ]*\bnumpy\b)", re.MULTILINE
-)
-
 
 def stays_inside(path: str) -> bool:
     """Is this a relative path, with forward slashes, that no system would resolve outside its folder?"""
@@ -50,10 +46,6 @@ class Source:
             return sha256(self.files[MAIN]).hexdigest()
         lines = (f"{sha256(data).hexdigest()}  {path}\0" for path, data in sorted(self.files.items()))
         return sha256(b"\0" + "".join(lines).encode()).hexdigest()
-
-    @cached_property
-    def imports_numpy(self) -> bool:
-        return any(path.endswith(".py") and _NUMPY_IMPORT.search(data) for path, data in self.files.items())
 
     def write_to(self, folder: Path) -> None:
         folder.mkdir()

@@ -43,14 +43,15 @@ _VENV_PARTS = re.compile(
 class Budget:
     """Refuses a bot as soon as it is past a limit."""
 
-    def __init__(self) -> None:
+    def __init__(self, counting: str = "files") -> None:
+        self._counting = counting
         self._files = self._bytes = 0
 
     def spend(self, path: str, size: int) -> None:
         self._files += 1
         self._bytes += size
         if self._files > MAX_FILES:
-            raise UsageError(f"it holds more than {MAX_FILES:,} files and folders")
+            raise UsageError(f"it holds more than {MAX_FILES:,} {self._counting}")
         if self._bytes > MAX_BYTES:
             raise UsageError(f"{path[:_MAX_PATH_BYTES]!r} takes it past {MAX_MEGABYTES} MB, unpacked")
         if re.search(r"[\ud800-\udfff]", path) or len(path.encode()) > _MAX_PATH_BYTES:
@@ -69,21 +70,22 @@ class Member:
 
 def is_venv(folder: Path) -> bool:
     """A folder that also holds modules is a project, with an environment made in it."""
-    return (folder / "pyvenv.cfg").exists() and not any(folder.glob("*.[pP][yY]"))
+    return (folder / "pyvenv.cfg").is_file() and not any(folder.glob("*.[pP][yY]"))
 
 
 def read_folder(root: Path) -> dict[str, bytes]:
-    budget, real_root = Budget(), root.resolve()
+    # Folders are counted apart from files, or an archive within the limit could not be read from ./bots.
+    budget, folders, real_root = Budget(), Budget("folders"), root.resolve()
 
     def walk(folder: Path, venv: Path | None) -> Iterator[tuple[str, Path]]:
-        venv = folder if (folder / "pyvenv.cfg").exists() else venv
+        venv = folder if (folder / "pyvenv.cfg").is_file() else venv
         for path in sorted(path for path in folder.iterdir() if not is_clutter(path.name)):
             if venv and _VENV_PARTS.match(path.relative_to(venv).as_posix()):
                 continue
             inner = path.relative_to(root).as_posix()
             if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(real_root):
                 raise UsageError(f"the link {inner!r} leaves the bot's folder")
-            budget.spend(inner, path.stat().st_size if path.is_file() else 0)
+            (budget if path.is_file() else folders).spend(inner, path.stat().st_size * path.is_file())
             if path.is_file():
                 yield inner, path
             elif not path.is_dir():
@@ -259,7 +261,7 @@ def _read_tar(file: Any) -> dict[str, bytes]:
     with tarfile.TarFile(fileobj=stream, encoding="utf-8") as archive:
         for info in archive:
             if len(members) >= _TAR_MEMBERS:
-                raise UsageError(f"it holds more than {MAX_FILES:,} files and folders")
+                raise UsageError(f"it holds more than {MAX_FILES:,} files")
             if info.size < 0 or archive.offset < info.offset_data or len(info.pax_headers) > 100:
                 raise UsageError("it is not a readable tar (a header is damaged)")
             members.append(_tar_member(archive, info))

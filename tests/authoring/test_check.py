@@ -85,3 +85,18 @@ def test_one_failure_among_several_fails_the_command(desk):
     desk.write("entries/good.py", f"GAMES = ['steal-the-pile']\n{FIRST_LEGAL}")
     desk.write("entries/torn.zip", "torn")
     assert {r["bot"]: r["ok"] for r in desk("check entries --json", 1).json} == {"good": True, "torn": False}
+
+
+def test_what_a_bot_prints_is_shown(desk):
+    desk.write(
+        "ada.py", "GAMES = ['steal-the-pile']\ndef choose(view):\n    print(view)\n    return view.legal[0]\n"
+    )
+    out = desk("check ada.py").out
+    assert "output: the first 40 lines of what it printed" in out and "hand=" in out
+
+
+def test_a_check_can_be_limited_to_one_game(desk):
+    code = "def choose(view):\n    return view.legal[0] if view.game == 'steal-the-pile' else None\n"
+    assert "plays Pili Pili for 2" not in steps(desk, code, 0, "--game steal-the-pile")
+    failed = steps(desk, f"GAMES = ['steal-the-pile']\n{code}", 1, "--game pili-pili")
+    assert "must play pili-pili" in failed["loads"]["detail"]

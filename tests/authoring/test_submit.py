@@ -1,29 +1,11 @@
 """Bots as people really send them."""
 
-import io
-import stat
-import zipfile
-
 import pytest
 
-from tests.desk import FIRST_LEGAL, SMALL
+from tests.desk import SMALL
+from tests.roster.files import STEAL_ONLY, link, zipped
 
-STEAL_ONLY = f"GAMES = ['steal-the-pile']\n{FIRST_LEGAL}"
 WITH_HELPER = f"from lib import helper\nassert open('lib/data.txt').read() == 'é'\n{STEAL_ONLY}"
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
-
-
-def link(name):
-    member = zipfile.ZipInfo(name)
-    member.external_attr = (stat.S_IFLNK | 0o777) << 16
-    return member
 
 
 FORMS = {
