@@ -11,10 +11,10 @@ from typing import Any, Literal, Self
 import msgspec
 
 from arena.engine.chance import derive, root_key
+from arena.engine.game import Game
 from arena.engine.record import Fixture, export, views
 from arena.engine.registry import GAMES
-from arena.engine.state import Game
-from arena.engine.view import View
+from arena.engine.state import View
 from arena.referee.job import Job, JobResult
 from arena.referee.sitting import Bot, WorkerContext
 from arena.referee.trial import Trial, TrialResult

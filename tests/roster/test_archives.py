@@ -33,7 +33,7 @@ TARS = {
     "more than 1,000 files": lambda: tarred({f"{number}.txt": "" for number in range(1001)}),
     "far past 50 MB": lambda: gzip.compress(header("big", 1 << 40)),
     "headers are too long": lambda: gzip.compress(header("name", 1 << 32, tarfile.GNUTYPE_LONGNAME)),
-    "a header is damaged": lambda: header("first", 0) + header("back", -1024),
+    "damaged": lambda: header("first", 0) + header("back", -1024),
     "cut off": lambda: tarred({"bot.py": "x", "helper.py": "x"}, "w")[:1100],
     "really a RAR": lambda: b"Rar!\x1a\x07",
     "holds no bot.py": lambda: tarred(
