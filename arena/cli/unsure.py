@@ -1,9 +1,12 @@
-"""What the terminal says of a ladder's standings, beyond its tables."""
+"""What the terminal says of a ladder and of settling, beyond the tables of their standings."""
 
 from collections.abc import Iterator
 from typing import Any
 
+from arena.cli.terminal import print_table, say
+from arena.engine.registry import game_title
 from arena.reports.places import listed
+from arena.reports.settled import place_in_words, settling_outcome
 
 _BECAUSE = {
     "playing": "Provisional, until more games are played",
@@ -34,3 +37,25 @@ def ladder_status(standings: dict[str, Any]) -> str:
     ladder = standings["ladder"]
     state = "at rest at" if ladder["at_rest"] else "still playing towards"
     return f"{state} a precision of {ladder['precision']:g} Elo, {standings['games_played']:,} games"
+
+
+def print_settling(settling: dict[str, Any]) -> None:
+    def name(row: dict[str, Any]) -> str:
+        return f"{row['bot']} in {game_title(row['game'])}" if row["game"] else str(row["bot"])
+
+    if places := settling["places"]:
+        rows = [
+            (
+                str(each["rank"]),
+                name(each),
+                str(each["rank_before"]),
+                place_in_words(each, settling["margin"]),
+            )
+            for each in places
+        ]
+        print_table((">Rank", "Bot", ">Before", "Its place is"), rows, "Settling")
+    say(settling_outcome(settling))
+    if moved := [f"{name(each)} ({each['rank_before']} to {each['rank']})" for each in settling["moved"]]:
+        say(f"It changed the rank of {listed(moved, 8)}.")
+    elif places:
+        say("It changed no rank.")

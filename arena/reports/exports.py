@@ -85,7 +85,7 @@ def seat_of(record: Mapping[str, Any], bot: str) -> int | None:
 def check_game(record: dict[str, Any], path: Path) -> dict[str, Any]:
     """Return a game from that file if it can be replayed, or else raise BadRecord."""
     try:
-        msgspec.convert(record, _Shape)
+        _check_shape(record)
         for _ in replay(record):
             pass
     except (BadRecord, msgspec.ValidationError) as error:
@@ -114,10 +114,31 @@ class _Shape(msgspec.Struct):
     id: int
     seats: list[str | None]
     options: dict[str, Any]
+    moves: list[Any]
     faults: list[_FaultShape]
     scores: list[int]
     places: list[int]
     seeds: list[int] = []
+    swiss_round: int = 1
+    table: int = 1
+    deal: int = 1
+
+
+def _check_shape(record: dict[str, Any]) -> None:
+    try:
+        json.dumps(record, ensure_ascii=False).encode()
+    except (UnicodeEncodeError, RecursionError):
+        raise BadRecord("it holds broken text") from None
+    game = msgspec.convert(record, _Shape)
+    seats = range(len(game.seats))
+    if {len(game.scores), len(game.places), len(game.seeds or seats)} != {len(seats)}:
+        raise BadRecord("it needs one score, place and seed for each seat")
+    if not all(0 <= seed < 2**63 for seed in game.seeds):
+        raise BadRecord("a seed is out of range")
+    if not all(place - 1 in seats for place in game.places):
+        raise BadRecord("a place is out of range")
+    if not all(fault.seat in seats and 0 <= fault.at < len(game.moves) for fault in game.faults):
+        raise BadRecord("a fault names a seat or a move that the game does not have")
 
 
 def _records_in(path: Path) -> Iterator[Any]:

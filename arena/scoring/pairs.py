@@ -1,14 +1,17 @@
 """Running sums for a division that keeps growing, from which it can be rated without reading its games."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
-from itertools import combinations, groupby
+from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.engine.record import Outcome
-from arena.scoring.tally import Floats
+from arena.scoring.tally import Floats, Ints
+
+_CHUNK_GAMES = 4096
 
 
 class Pair(NamedTuple):
@@ -34,7 +37,7 @@ class Form:
     seconds: float = 0.0  # that the referee waited for it
 
     def __add__(self, other: "Form") -> "Form":
-        return Form(*(ours + theirs for ours, theirs in zip(astuple(self), astuple(other), strict=True)))
+        return Form(**{name: amount + getattr(other, name) for name, amount in vars(self).items()})
 
 
 class PairTally:
@@ -62,58 +65,80 @@ class PairTally:
 
 
 def sum_up(outcomes: Iterable[Outcome]) -> tuple[list[Pair], dict[int, Form]]:
-    """Sum whole deals, given in schedule order. A pair comes once for each table that it shared."""
+    """Sum games that are given in schedule order. A pair comes once for each table that it shared."""
     pairs: list[Pair] = []
-    forms: dict[int, Form] = {}
-    for _, table in groupby(outcomes, lambda outcome: outcome[:2]):
-        games = list(table)
-        bots = sorted(bot for bot in games[0].seats if bot is not None)
-        places, faulted = _by_bot(games, bots)
-        pairs += pairs_at(bots, places.reshape(-1, len(games[0].seats), len(bots)))
-        for bot, form in zip(bots, _forms(games, places, faulted), strict=True):
-            forms[bot] = forms[bot] + form if bot in forms else form
-    return pairs, forms
+    forms: dict[int, Form] = defaultdict(Form)
+    for games, tables, deals in _chunks(outcomes):
+        seats = np.array([[-1 if bot is None else bot for bot in game.seats] for game in games])
+        places = np.array([game.places for game in games], float)
+        best = places == places.min(axis=1, keepdims=True)
+        faulted = np.zeros_like(places)
+        for index, game in enumerate(games):
+            if game.faulted:
+                faulted[index, list(game.faulted)] = 1
+                places[index, list(game.absent)] = np.nan
+        places[seats < 0] = np.nan
+        wins = best * (1 - faulted) / best.sum(axis=1, keepdims=True)
+        # Put each game's columns in order of bot, so that all the games of a table line up.
+        order = seats.argsort(axis=1)
+        bots, places, faulted, wins = (
+            np.take_along_axis(each, order, 1) for each in (seats, places, faulted, wins)
+        )
+        pairs += _pairs(bots, places, tables, deals)
+
+        halves, met = (each.sum(axis=2) for each in _compare(places))
+        shares = np.where(met > 0, halves / (2 * np.maximum(met, 1)), (1 - faulted) / 2)
+        firsts = np.zeros_like(places)
+        firsts[deals] = 1
+        numbers, index = np.unique(bots.ravel(), return_inverse=True)
+        amounts = firsts, np.ones_like(places), shares, wins, faulted
+        totals = (np.bincount(index, each.ravel()).tolist() for each in amounts)
+        for bot, dealt, played, share, won, faults in zip(numbers.tolist(), *totals, strict=True):
+            if bot >= 0:
+                forms[bot] += Form(int(dealt), int(played), share, won, int(faults))
+    return pairs, dict(forms)
 
 
 def pairs_at(bots: Sequence[int], places: Floats) -> list[Pair]:
     """One table's sums, from its places by deal, rotation and bot. `bots` must be in rising order."""
-    halves, met = (amounts.sum(axis=1) for amounts in _compare(places))
-    games, taken = met.sum(axis=0), halves.sum(axis=0)
+    deals, rotations, size = places.shape
+    return _pairs(np.array([bots]), places.reshape(-1, size), [0], range(0, deals * rotations, rotations))
+
+
+def _chunks(outcomes: Iterable[Outcome]) -> Iterator[tuple[list[Outcome], list[int], list[int]]]:
+    """Runs of whole tables, long enough for NumPy to pay off, with where each table and each deal starts."""
+    games: list[Outcome] = []
+    tables: list[int] = []
+    deals: list[int] = []
+    for _, table in groupby(outcomes, lambda outcome: outcome[:2]):
+        tables.append(len(games))
+        for _, deal in groupby(table, lambda outcome: outcome.deal):
+            deals.append(len(games))
+            games += deal
+        if len(games) >= _CHUNK_GAMES:
+            yield games, tables, deals
+            games, tables, deals = [], [], []
+    if games:
+        yield games, tables, deals
+
+
+def _pairs(bots: Ints, places: Floats, tables: Sequence[int], deals: Sequence[int]) -> list[Pair]:
+    """`bots` and `places` are by game. The place NaN is that of a stand-in, or of a bot that was absent."""
+    halves, met = (np.add.reduceat(each, deals) for each in _compare(places))
+    first_deals = np.searchsorted(deals, tables)
+    taken, games = np.add.reduceat(halves, first_deals), np.add.reduceat(met, first_deals)
     # Measured from the table's own averages, the surprises need no ratings, and so never go stale.
-    surprises = (halves - met * taken / np.maximum(games, 1)).sum(axis=2) / 2
-    scatter = -surprises.T @ surprises
-    return [
-        Pair(bots[i], bots[j], int(games[i, j]), int(taken[i, j]), 1, float(scatter[i, j]))
-        for i, j in combinations(range(len(bots)), 2)
-        if games[i, j]
-    ]
+    averages = np.repeat(taken / np.maximum(games, 1), np.diff([*first_deals, len(deals)]), axis=0)
+    surprises = (halves - met * averages).sum(axis=2) / 2
+    scatter = -np.add.reduceat(surprises[:, :, None] * surprises[:, None, :], first_deals)
+    at = table, one, other = np.nonzero(np.triu(games))
+    seated = bots[list(tables)]
+    counts = seated[table, one], seated[table, other], games[at], taken[at], np.ones(len(table))
+    return list(map(Pair, *(each.astype(int).tolist() for each in counts), scatter[at].tolist()))
 
 
 def _compare(places: Floats) -> tuple[Floats, Floats]:
     """The halves that each bot took from each other, and whether the two were compared at all."""
-    leads = np.sign(places[..., None, :] - places[..., :, None])
-    met = ~np.isnan(leads) & ~np.eye(places.shape[-1], dtype=bool)
+    leads = np.sign(places[:, None, :] - places[:, :, None])
+    met = ~np.isnan(leads) & ~np.eye(places.shape[1], dtype=bool)
     return np.where(met, 1 + leads, 0), met.astype(float)
-
-
-def _by_bot(games: Sequence[Outcome], bots: Sequence[int]) -> tuple[Floats, Floats]:
-    """Places and faults, by game and bot. A bot that was absent has the place NaN."""
-    seats = np.array([[game.seats.index(bot) for bot in bots] for game in games])
-    places = np.array([game.places for game in games], float)
-    faulted = np.zeros_like(places)
-    for index, game in enumerate(games):
-        if game.faulted:
-            faulted[index, list(game.faulted)] = 1
-            places[index, list(game.absent)] = np.nan
-    return np.take_along_axis(places, seats, 1), np.take_along_axis(faulted, seats, 1)
-
-
-def _forms(games: Sequence[Outcome], places: Floats, faulted: Floats) -> Iterator[Form]:
-    halves, met = (amounts.sum(axis=2) for amounts in _compare(places))
-    shares = np.where(met > 0, halves / (2 * np.maximum(met, 1)), (1 - faulted) / 2).sum(axis=0)
-    everyone = np.array([game.places for game in games])
-    best = everyone.min(axis=1, keepdims=True)
-    wins = ((places == best) * (1 - faulted) / (everyone == best).sum(axis=1, keepdims=True)).sum(axis=0)
-    deals = len(games) // len(games[0].seats)
-    for share, won, faults in zip(shares.tolist(), wins.tolist(), faulted.sum(axis=0).tolist(), strict=True):
-        yield Form(deals, len(games), share, won, int(faults))

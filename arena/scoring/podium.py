@@ -58,8 +58,8 @@ def judge(stages: Sequence[Stage], bots: Sequence[int], places: int, margin: flo
     unsure = [_unsure(stage.beliefs, near) for stage in stages]
 
     gaps, errors = _mean_gaps(stages, seats, top)
-    if len(stages) == 1 and not stages[0].benched:
-        clear = np.abs(gaps) > BOUND * errors
+    if len(stages) == 1:
+        clear = ~(np.abs(gaps) <= BOUND * errors) & (points[order[:top], None] != points[order])
     else:
         clear = _clear_in_redraws(stages, bots, top)
     in_doubt = np.any(

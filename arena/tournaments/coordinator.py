@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from heapq import merge
 from operator import itemgetter
 
@@ -23,6 +24,7 @@ from arena.store.database import Database
 from arena.store.tables import Division, Pairing, Tournament
 from arena.tournaments.batch import OpenBatch, store_result
 from arena.tournaments.observer import Observer
+from arena.tournaments.settling import settle
 from arena.workers.base import Workers
 from arena.workers.pool import Pool
 from arena.workers.runlog import RunLog, log_path, open_run_log
@@ -52,6 +54,9 @@ class Coordinator:
                 for number in range(1, max(division.rounds for division in tournament.divisions) + 1):
                     self._play_round(workers, number)
                 self._play_batches(workers)
+                if tournament.settling:
+                    self._observer.note("The schedule is played. Settling the top places.")
+                    settle(database, tournament, partial(self._play_batches, workers))
             with database.transaction():
                 tournament.finished_at = datetime.now(UTC)
             log.logger.info("finished %r", tournament.name)

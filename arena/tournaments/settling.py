@@ -1,8 +1,9 @@
 """Playing on after the schedule, among the contenders, until the top places are settled."""
 
+import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -10,11 +11,15 @@ import numpy as np
 
 from arena.errors import UsageError
 from arena.schedule.matchmaker import Matchmaker
+from arena.scoring import overall, score_division
 from arena.scoring.beliefs import Beliefs, believe
-from arena.scoring.pairs import Pair, PairTally
+from arena.scoring.pairs import Pair, PairTally, sum_up
 from arena.scoring.podium import Judgement, Place, Stage, judge
 from arena.scoring.tally import Floats
-from arena.store.tables import Tournament
+from arena.store.batches import add_batch
+from arena.store.database import Database
+from arena.store.games import read_outcomes
+from arena.store.tables import Batch, Tournament
 
 DEFAULT_MARGIN = 0.02
 CAP_GAMES = 20_000  # by default, for each division and each place
@@ -22,6 +27,9 @@ CAP_GAMES = 20_000  # by default, for each division and each place
 _GROWTH = 0.25
 _LEAST_GAMES, _MOST_GAMES = 64, 5000  # in one division's round
 _TABLES = 12  # in one division's round, unless there are more contenders
+_BATCH_GAMES = (
+    200  # the least in a batch. More batches keep more workers busy, but start the bots more often.
+)
 
 
 @dataclass(frozen=True)
@@ -55,9 +63,8 @@ class Heat:
 
     def __init__(self, game: str, seats: int, bots: Sequence[int], benched: Sequence[int] = ()) -> None:
         self.game, self.seats, self.bots, self.benched = game, seats, bots, benched
-        self._tally, self._beliefs, self._is_stale = PairTally(), None, True
-
-    _beliefs: Beliefs | None
+        self._tally, self._is_stale = PairTally(), True
+        self._beliefs: Beliefs | None = None
 
     def add(self, pairs: Iterable[Pair]) -> None:
         fitted = set(self.bots)
@@ -70,6 +77,18 @@ class Heat:
             self._beliefs = believe(self._tally, self.bots, self.seats, earlier=self._beliefs)
             self._is_stale = False
         return self._beliefs
+
+
+def load_heats(database: Database, tournament: Tournament) -> list[Heat]:
+    """One for each division, with all its stored games."""
+    heats = []
+    for division in tournament.divisions:
+        entrants = [each for each in map(tournament.entrant, division.bots) if each.disqualified is None]
+        benched = [each.number for each in entrants if division.game in each.benched]
+        bots = [each.number for each in entrants if division.game not in each.benched]
+        heats.append(heat := Heat(division.game, division.players, bots, benched))
+        heat.add(sum_up(read_outcomes(database, tournament, division.game_ids))[0])
+    return heats
 
 
 class Round(NamedTuple):
@@ -156,3 +175,52 @@ def _choose(heat: Heat, wanted: Floats, deals: int) -> tuple[list[list[int]], in
         matchmaker.book(table, deals * heat.seats)
         tables.append(sorted(heat.bots[index] for index in table))
     return sorted(tables), deals
+
+
+def settle(database: Database, tournament: Tournament, play: Callable[[], None]) -> None:
+    """Add rounds of batches until it is time to stop. `play` plays all that are stored.
+
+    Each round follows from the games before it alone. So, but for a time limit, workers and interruptions
+    change nothing.
+    """
+    assert tournament.settling
+    settling = Settling(**tournament.settling)
+    heats = load_heats(database, tournament)
+    tables = _overall_tables(heats)
+    began, games_before, spent_before = time.monotonic(), tournament.games, settling.spent
+    while not settling.stopped:
+        podium = Podium(heats, tables, settling.places, settling.margin)
+        elapsed = time.monotonic() - began
+        settling = replace(settling, spent=spent_before + elapsed)
+        room = settling.cap - sum(division.batch_games for division in tournament.divisions)
+        if settling.seconds is not None:
+            # Keep to what the time left allows, at the speed so far. The first round finds that speed.
+            affordable = (
+                (settling.seconds - settling.spent) * (tournament.games - games_before) / (elapsed + 1e-9)
+            )
+            room = min(room, max(_LEAST_GAMES, int(affordable)))
+        in_time = settling.seconds is None or settling.spent < settling.seconds
+        rounds = list(podium.next_round(room)) if in_time else []
+        if not rounds:
+            settling = replace(
+                settling, stopped="settled" if podium.is_settled else "cap" if in_time else "time"
+            )
+        with database.transaction():
+            tournament.settling = asdict(settling)
+            batches = [(each.heat, batch) for each in rounds for batch in _store(database, tournament, each)]
+        play()
+        for heat, batch in batches:
+            heats[heat].add(sum_up(read_outcomes(database, tournament, batch.ids))[0])
+
+
+def _overall_tables(heats: Sequence[Heat]) -> dict[str | None, list[int]]:
+    """Which tables the standings have, and the bots in each."""
+    scores = [(heat.game, score_division((), [*heat.bots, *heat.benched])) for heat in heats]
+    return {table.game: sorted(row.bot for row in table.rows) for table in overall(scores)}
+
+
+def _store(database: Database, tournament: Tournament, chosen: Round) -> Iterator[Batch]:
+    division = tournament.divisions[chosen.heat]
+    size = ceil(_BATCH_GAMES / (chosen.deals * division.players))
+    for start in range(0, len(chosen.tables), size):
+        yield add_batch(database, tournament, division, chosen.tables[start : start + size], chosen.deals)

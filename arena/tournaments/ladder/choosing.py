@@ -16,7 +16,7 @@ from arena.scoring.tally import Floats
 Mask = NDArray[np.bool_]
 
 # A version that would need this many times the usual games is too far from the others to be rated so closely.
-_MOST_EFFORT = 4
+_MOST_EFFORT = 8
 _TABLES_TO_PRECISION = 10  # that a version usually sits at
 _MOST_TABLES, _MOST_DEALS = 8, 150  # in a batch, and at one of its tables
 _PLACING_RIVALS, _PLACING_GAMES = 4, 16  # the least rivals, and the games at each table
