@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -30,7 +30,7 @@ from arena.store.tournaments import read_source
 from arena.tournaments import declared
 from arena.tournaments.coordinator import open_workers
 from arena.tournaments.declared import Duration
-from arena.tournaments.ladder.board import LANDMARKS
+from arena.tournaments.ladder.board import LANDMARKS, Board
 from arena.tournaments.ladder.declared import DEFAULT_NAME
 from arena.tournaments.ladder.entering import Candidate
 from arena.tournaments.ladder.lanes import OVERDUE_SECONDS, SPARE, Lanes, Priority, Work
@@ -289,18 +289,23 @@ class Ladder:
         self._player.entrance.admit(candidates, left_out)
 
     def _show(self) -> None:
-        database, tournament, redact = self._database, self._tournament, redactor(self._database)
-        ladder, boards = tallies.ladder_row(database, tournament), self._player.boards
-        scores = score(database, tournament, boards)
-        standings = Standings(tournament, scores).to_dict(head_to_head=False)
-        standings["ladder"]["at_rest"] = self._player.at_rest
-        for bot in standings["excluded"]:
-            bot["reason"] = bot["reason"].partition(":")[0]  # the rest may quote an exception
-        for bot in standings["disqualified"]:
-            bot["reason"] = redact(bot["reason"])
-        with database.transaction():
-            ladder.at_rest = self._player.at_rest
-            for division, scored in scores.divisions:
-                tallies.put_ratings(database, division, scored.rows)
-            tallies.put_standings(database, tournament, json.dumps(standings, allow_nan=False))
+        store_standings(self._database, self._tournament, self._player.boards, self._player.at_rest)
         self._shown = self._state
+
+
+def store_standings(
+    database: Database, tournament: Tournament, boards: Sequence[Board], at_rest: bool
+) -> None:
+    """Store the ratings' histories, and the standings as anybody may see them."""
+    scores, redact = score(database, tournament, boards), redactor(database)
+    standings = Standings(tournament, scores).to_dict(head_to_head=False)
+    standings["ladder"]["at_rest"] = at_rest
+    for bot in standings["excluded"]:
+        bot["reason"] = bot["reason"].partition(":")[0]  # the rest may quote an exception
+    for bot in standings["disqualified"]:
+        bot["reason"] = redact(bot["reason"])
+    with database.transaction():
+        tallies.ladder_row(database, tournament).at_rest = at_rest
+        for division, scored in scores.divisions:
+            tallies.put_ratings(database, division, scored.rows)
+        tallies.put_standings(database, tournament, json.dumps(standings, allow_nan=False))

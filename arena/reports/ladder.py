@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from arena.reports.scores import Divisions, Scores, overall_tables
-from arena.scoring import DivisionScore, OverallRow, OverallTable, Row
+from arena.reports.scores import Divisions, Scores
+from arena.scoring import DivisionScore, OverallRow, OverallTable, Row, overall
 from arena.scoring.pairs import Form, PairTally, sum_up
 from arena.store.database import Database
 from arena.store.games import read_outcomes
@@ -51,7 +51,8 @@ def score(database: Database, tournament: Tournament, boards: Sequence[Board] | 
             ],
         },
     }
-    return Scores(divisions, *overall_tables(divisions), more=more, more_by_row=by_row)
+    tables = overall([(division.game, scored) for division, scored in divisions])
+    return Scores(divisions, tables, more=more, more_by_row=by_row)
 
 
 def stored_scores(database: Database, tournament: Tournament, standings: dict[str, Any]) -> Scores:
@@ -75,10 +76,12 @@ def stored_scores(database: Database, tournament: Tournament, standings: dict[st
         _scored(database, division, rows(Row, division.id, stored["rows"]))
         for division, stored in zip(tournament.divisions, standings["divisions"], strict=True)
     ]
-    tables = {None: standings["overall"], **standings["overall_by_game"]}
-    overall = [OverallTable(game, rows(OverallRow, None, each)) for game, each in tables.items() if each]
-    more = {key: standings[key] for key in ("bots", "excluded", "ladder", "winners")}
-    return Scores(divisions, overall, more=more, more_by_row=by_row)
+    stored_tables = {None: standings["overall"], **standings["overall_by_game"]}
+    tables = [
+        OverallTable(game, rows(OverallRow, None, each)) for game, each in stored_tables.items() if each
+    ]
+    more = {key: standings[key] for key in ("bots", "excluded", "ladder")}
+    return Scores(divisions, tables, more=more, more_by_row=by_row)
 
 
 def _scored(database: Database, division: Division, rows: tuple[Row, ...]) -> tuple[Division, DivisionScore]:

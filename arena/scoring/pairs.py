@@ -90,9 +90,9 @@ def sum_up(outcomes: Iterable[Outcome]) -> tuple[list[Pair], dict[int, Form]]:
         shares = np.where(met > 0, halves / (2 * np.maximum(met, 1)), (1 - faulted) / 2)
         firsts = np.zeros_like(places)
         firsts[deals] = 1
-        numbers, index = np.unique(bots.ravel(), return_inverse=True)
+        numbers, which = np.unique(bots.ravel(), return_inverse=True)
         amounts = firsts, np.ones_like(places), shares, wins, faulted
-        totals = (np.bincount(index, each.ravel()).tolist() for each in amounts)
+        totals = (np.bincount(which, each.ravel()).tolist() for each in amounts)
         for bot, dealt, played, share, won, faults in zip(numbers.tolist(), *totals, strict=True):
             if bot >= 0:
                 forms[bot] += Form(int(dealt), int(played), share, won, int(faults))

@@ -41,9 +41,7 @@ class LadderPages(Pages):
         cls, database: Database, tournament: Tournament, options: SiteOptions, text: str, **context: Any
     ) -> "LadderPages":
         """For a server: from the text of the stored standings, which saves a fit."""
-        data = json.loads(text)
-        standings = Standings(tournament, stored_scores(database, tournament, data))
-        standings.winners = data["winners"]
+        standings = Standings(tournament, stored_scores(database, tournament, json.loads(text)))
         return cls(database, tournament, options, standings=standings, replays={}, **context)
 
     def at(self, path: str, **context: object) -> str | None:

@@ -1,6 +1,7 @@
 """One division of a ladder, in memory: its running sums, and the ratings that they give."""
 
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -46,6 +47,12 @@ class Board:
         )
         if field != self._field:
             self._field = self.playing, self._benched, self._disqualified = field
+            # A version's budget is split evenly among the divisions that it plays in.
+            games = Counter(division.game for division in self._tournament.divisions)
+            self._allowances = {
+                entrant.number: self._ladder.budget / sum(games[each] for each in entrant.games)
+                for entrant in ranked
+            }
             self.rate()
 
     def rate(self) -> None:
@@ -85,10 +92,7 @@ class Board:
         tallies.put_form(self._database, self.division, bot, self.forms[bot], self.paces[bot])
 
     def has_time(self, bot: int) -> bool:
-        """A version's budget is split evenly among the divisions that it plays in."""
-        games = self._tournament.entrants[bot].games
-        divisions = sum(division.game in games for division in self._tournament.divisions)
-        return self.forms[bot].seconds < self._ladder.budget / divisions
+        return self.forms[bot].seconds < self._allowances[bot]
 
     def imprecise(self) -> Mask:
         """In the order of `playing`, like `needy`."""

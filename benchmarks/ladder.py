@@ -1,0 +1,178 @@
+"""What a ladder costs.
+
+python benchmarks/ladder.py scale   # refreshing the ratings, with a million games and with a tenth
+python benchmarks/ladder.py rest    # real games: 30 bots to rest, a second run, and one new version
+"""
+
+import argparse
+import tempfile
+import time
+from contextlib import chdir
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+import arena
+from arena.api.ladder import store_standings
+from arena.engine.chance import root_key
+from arena.engine.record import GameRecord
+from arena.engine.registry import GAMES
+from arena.engine.values import Options
+from arena.referee.game import Trusted, play
+from arena.roster.house import house_bot, house_entry
+from arena.scoring.bradley_terry import ELO_PER_STRENGTH
+from arena.store import games as stored_games
+from arena.store.batches import add_batch
+from arena.store.database import writing
+from arena.store.tables import Entrant
+from arena.tournaments.ladder.board import LANDMARKS, load_boards
+from arena.tournaments.ladder.matching import Matching
+from arena.tournaments.ladder.setup import set_up
+from arena.tournaments.settings import read_settings
+
+_TABLE_GAMES, _BATCH_TABLES = 24, 8
+
+
+def fabricate(db, authors=200, versions=2000, games=1_000_000, playable=0, **flags):
+    """Store a ladder whose results are drawn, and not played. `flags` are those of `read_settings`.
+
+    Versions arrive one by one, and each meets the versions that were current then. The games have rows but no
+    moves, so they do not verify. The last `playable` of them have those of a real game, for a replay.
+    """
+    rng = np.random.default_rng(1)
+    strengths = rng.normal(0, 100 / ELO_PER_STRENGTH, len(LANDMARKS) + versions)
+    with writing(db, create=True) as database:
+        tournament = set_up(database, "ladder", read_settings(**flags))
+        played, source = list({each.game: 0 for each in tournament.divisions}), house_entry("greedy").source
+        names = [*LANDMARKS, *(f"author-{number % authors:03}" for number in range(versions))]
+        with database.transaction():
+            for number, name in enumerate(names):
+                own = number - len(LANDMARKS)
+                entrant = Entrant(number=number, name=name, sha256=source.sha256, main="bot.py", games=played)
+                entrant.version, entrant.retired = max(own, 0) // authors + 1, 0 <= own < versions - authors
+                tournament.entrants.append(entrant)
+        boards = load_boards(database, tournament)
+        with database.transaction():
+            while tournament.games < games:
+                board = boards[sum(each.batch_count for each in tournament.divisions) % len(boards)]
+                newest = len(LANDMARKS) + authors + (versions - authors + 1) * tournament.games // games
+                field = [*range(len(LANDMARKS)), *range(newest - authors, newest)]
+                seats = board.division.players
+                tables = [
+                    sorted(rng.choice(field, seats, replace=False).tolist()) for _ in range(_BATCH_TABLES)
+                ]
+                batch = add_batch(database, tournament, board.division, tables, _TABLE_GAMES // seats)
+                batch.finished = True
+                records = _draw(
+                    rng, strengths, board.division, board.division.fixtures(tournament.seed, batch)
+                )
+                if tournament.games > games - playable:
+                    records = _with_moves(records, board.division)
+                stored_games.add_games(database, tournament, records)
+                board.add(records, {})
+            for board in boards:
+                for number in range(len(names)):
+                    board.enter(number, 0.001)
+        for board in boards:
+            board.rate()
+        store_standings(database, tournament, boards, at_rest=False)
+
+
+def _draw(rng, strengths, division, fixtures):
+    seated = [fixtures.with_id(id) for id in fixtures.ids]
+    scores = strengths[[at.seats for at in seated]] + rng.gumbel(size=(len(seated), division.players))
+    places = map(tuple, ((-scores).argsort(axis=1).argsort(axis=1) + 1).tolist())
+    return [GameRecord(at, 1, b"", [], [], each, each) for at, each in zip(seated, places, strict=True)]
+
+
+def _with_moves(records, division):
+    players = [Trusted(house_bot("greedy"))] * division.players
+    game, options = GAMES[division.game], Options(division.options)
+    return [
+        play(game, options, record.fixture, root_key(str(record.fixture.id)), players) for record in records
+    ]
+
+
+def refresh_seconds(db):
+    """To choose a batch and rate its division anew, to store the standings, and to start."""
+    with writing(db) as database:
+        began = time.perf_counter()
+        tournament = set_up(database, "ladder", read_settings())
+        boards = load_boards(database, tournament)
+        start = time.perf_counter() - began
+        each, shown = [], []
+        rng, flat = np.random.default_rng(2), np.zeros(len(tournament.entrants))
+        for board in boards * (6 // len(boards)):
+            began = time.perf_counter()
+            match = Matching([board], precision=1).quick()
+            choosing = time.perf_counter() - began
+            with database.transaction():
+                batch = add_batch(database, tournament, board.division, match.tables, 12)
+                board.add(_draw(rng, flat, board.division, board.division.fixtures("seed", batch)), {})
+            began = time.perf_counter()
+            board.rate()
+            each.append(choosing + time.perf_counter() - began)
+        for _ in range(2):
+            began = time.perf_counter()
+            store_standings(database, tournament, boards, at_rest=False)
+            shown.append(time.perf_counter() - began)
+        return median(each), min(shown), start
+
+
+def scale(folder):
+    print("| Divisions | Games | Choose and refresh | Store the standings | Start |")
+    for label, flags in (("6", {}), ("1", {"game": "steal-the-pile", "players": 4})):
+        for games in (100_000, 1_000_000):
+            db = Path(folder, f"{label}-{games}.db")
+            if not db.exists():
+                fabricate(db, games=games, **flags)
+            cells = " | ".join(f"{seconds:.2f} s" for seconds in refresh_seconds(db))
+            print(f"| {label} | {games:,} | {cells} |", flush=True)
+
+
+def rest(folder, **flags):
+    """Each bot plays as `greedy`, but for a share of random moves."""
+    source = house_entry("greedy").source.files["bot.py"].decode()
+
+    def write(name, slips):
+        choice = f"random.choice(view.legal) if random.random() < {slips} else careful(view)"
+        text = f"{source}\nimport random\ncareful = choose\ndef choose(view):\n    return {choice}\n"
+        Path(f"bots/{name}.py").write_text(text)
+
+    def run(label, before):
+        began = time.perf_counter()
+        standings = arena.run_ladder(**flags)
+        rows = [row for division in standings["divisions"] for row in division["rows"]]
+        games = standings["games_played"] - before
+        print(
+            f"{label}: {games:,} games{f' ({games / before:.1%})' if before else ''}"
+            f" in {time.perf_counter() - began:.0f} s,"
+            f" {sum(row['provisional'] for row in rows)} of {len(rows)}"
+            f" ratings provisional, {Path('results/arena.db').stat().st_size / 1e6:.1f} MB",
+            flush=True,
+        )
+        return standings["games_played"]
+
+    with chdir(folder):
+        Path("bots").mkdir()
+        for number in range(30):
+            write(f"bot-{number:02}", number / 50)
+        field = run("30 bots to rest", 0)
+        run("A second run", field)
+        write("bot-20", 0.15)
+        run("One new version", field)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=("scale", "rest"))
+    parser.add_argument("--keep", metavar="DIR", help="work in this folder, and use its databases again")
+    parser.add_argument("--game")
+    parser.add_argument("--players")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        if arguments.part == "scale":
+            scale(arguments.keep or scratch)
+        else:
+            rest(arguments.keep or scratch, game=arguments.game, players=arguments.players)
