@@ -1,6 +1,13 @@
-"""Printing. All text passes through `escape_controls`, and none is read as markup."""
+"""Printing. All text passes through `escape_controls`, and none is read as markup.
 
+If the reader leaves, as `head` does, the rest is thrown away. So a command still does all its work, and its
+exit status still says how that went.
+"""
+
+import errno
 import json
+import os
+import sys
 from collections.abc import Iterable, Sequence
 
 import click
@@ -13,15 +20,15 @@ from arena.text import escape_controls
 
 
 def say(text: str = "") -> None:
-    click.echo(escape_controls(text))
+    _echo(escape_controls(text))
 
 
 def note(text: str) -> None:
-    click.echo(escape_controls(text), err=True)
+    _echo(escape_controls(text), stderr=True)
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, allow_nan=False))
+    _echo(json.dumps(value, indent=2, allow_nan=False))
 
 
 def print_table(
@@ -41,7 +48,26 @@ def print_table(
     console = Console(stderr=stderr)
     if not console.is_terminal:
         console.width = 1000  # a file or a pipe has no edge to wrap at
-    if title:
-        console.print(Text(escape_controls(title), style="bold"))
-    console.print(table)
-    console.print()
+    with console.capture() as drawn:
+        if title:
+            console.print(Text(escape_controls(title), style="bold"))
+        console.print(table)
+    _echo(drawn.get(), stderr)
+
+
+def reader_has_left() -> bool:
+    """Whether a broken pipe was standard output's, and not one of our own."""
+    return not _echo("")
+
+
+def _echo(text: str, stderr: bool = False) -> bool:
+    """Print a line, and return whether anybody was there to read it."""
+    try:
+        click.echo(text, err=stderr)
+    except OSError as error:
+        if error.errno != errno.EPIPE and (sys.platform, error.errno) != ("win32", errno.EINVAL):
+            raise
+        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+            os.dup2(nowhere.fileno(), (sys.stderr if stderr else sys.stdout).fileno())
+        return False
+    return True

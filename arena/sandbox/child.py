@@ -15,26 +15,20 @@ from msgspec.structs import force_setattr
 
 from arena.engine.registry import GAMES
 from arena.engine.state import as_integer
-from arena.engine.view import GameResult
+from arena.engine.values import GameResult
 from arena.sandbox import wire
 from arena.sandbox.marks import Marker
 from arena.sandbox.mistakes import explain, illegal_move
 from arena.sandbox.module import BotModule, import_bot
 from arena.sandbox.seeding import Seeder
+from arena.sandbox.survey import survey, use_compiled
 
 _REQUEST: Any = reduce(
-    or_, [game.view_type for game in GAMES.values()], wire.Load | wire.Compile | wire.Begin | wire.End
+    or_,
+    [game.view_type for game in GAMES.values()],
+    wire.Load | wire.Survey | wire.Compile | wire.Begin | wire.End,
 )
 _decode = msgspec.msgpack.Decoder(_REQUEST).decode
-
-
-def prepare() -> None:
-    """Set up what every bot's interpreter has. Libraries that are preloaded come after this."""
-    sys.dont_write_bytecode = True
-    sys.argv = ["bot.py"]
-    # Let the bot's own log records through, and leave `logging.basicConfig` free for it to call.
-    logging.root.setLevel(logging.DEBUG)
-    logging.setLoggerClass(_Logger)
 
 
 class _Logger(logging.Logger):
@@ -52,68 +46,80 @@ class _Logger(logging.Logger):
                 self.level = logging.WARNING
 
 
-def serve(requests: int, replies: int, folder: Path) -> NoReturn:
-    """Answer requests until the referee hangs up."""
-    marker = Marker()
-    logging.lastResort = logging.StreamHandler()
+class Server:
+    """Made once in a helper, before any library is imported, so that its forks have less to do."""
 
-    # A bot that crashes, or is stopped for its time, prints where it was.
-    faulthandler.enable()
-    if sys.platform != "win32":
-        faulthandler.register(signal.SIGUSR1, chain=True)
+    def __init__(self) -> None:
+        sys.dont_write_bytecode = True
+        sys.argv = ["bot.py"]
+        self._marker, self._seeder = Marker(), Seeder()
+        # Let the bot's own log records through, and leave `logging.basicConfig` free for it to call.
+        logging.root.setLevel(logging.DEBUG)
+        logging.setLoggerClass(_Logger)
+        logging.lastResort = logging.StreamHandler()
+        # A bot that crashes, or is stopped for its time, prints where it was.
+        faulthandler.enable()
+        if sys.platform != "win32":
+            faulthandler.register(signal.SIGUSR1, chain=True)
+        # Untouched address space, given up so that running out of memory can still be reported.
+        self._reserve = [bytes(4 << 20)]
 
-    read, write, move_replies = os.read, os.write, wire.MOVE_REPLIES
-    seeder, main = Seeder(), "bot.py"
-    bot: BotModule
-    history: tuple[Any, ...] = ()
-    # Untouched address space, given up so that running out of memory can still be reported.
-    reserve = [bytes(4 << 20)]
-    write(replies, wire.encode(wire.Hello(os.getpid())))
-    while True:
-        data = read(requests, 4096)
-        try:
-            request = _decode(data)
-        except msgspec.DecodeError:
-            request = _read_rest(requests, data)
-        try:
-            kind = type(request)
-            if kind is wire.Load:
-                main = request.main
-                seeder.seed(request.seed)
-                bot = _load(folder, request)
-                reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
-            elif kind is wire.Compile:
-                from arena.sandbox import wasm_child
-
-                reply = wire.encode(wasm_child.code_from(folder / "bot.wasm", request.start))
-            elif kind is wire.End:
-                marker.next_move()
-                reply = _game_over(bot, request, history)
-            else:
-                if kind is wire.Begin:
+    def serve(self, requests: int, replies: int, folder: Path) -> NoReturn:
+        """Answer requests until the referee hangs up."""
+        read, write, move_replies = os.read, os.write, wire.MOVE_REPLIES
+        marker, seeder, main = self._marker, self._seeder, "bot.py"
+        bot: BotModule
+        history: tuple[Any, ...] = ()
+        write(replies, wire.encode(wire.Hello(os.getpid())))
+        while True:
+            data = read(requests, 4096)
+            try:
+                request = _decode(data)
+            except msgspec.DecodeError:
+                request = _read_rest(requests, data)
+            try:
+                kind = type(request)
+                if kind is wire.Load:
+                    main = request.main
                     seeder.seed(request.seed)
-                    marker.new_game(request.seed)
-                    if bot.begin:
-                        bot.begin(request.seed)
-                    request, history = _decode(request.view), ()
-                marker.next_move()
-                history += request.history
-                force_setattr(request, "history", history)
-                legal = request.legal
-                value = bot.choose(request)
-                move = value if type(value) is int else as_integer(value)
-                if move is not None and move in legal:
-                    reply = move_replies[move]
+                    bot = _load(folder, request)
+                    reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
+                elif kind is wire.Survey:
+                    survey(folder, request, replies)
+                elif kind is wire.Compile:
+                    from arena.sandbox import wasm_child
+
+                    reply = wire.encode(wasm_child.code_from(folder / "bot.wasm", request.start))
+                elif kind is wire.End:
+                    marker.next_move()
+                    reply = _game_over(bot, request, history)
                 else:
-                    reply = wire.encode(illegal_move(value, legal))
-        except BaseException as error:
-            if isinstance(error, MemoryError):
-                reserve.clear()
-            reply = wire.encode(_explain(error, folder, main))
-        write(replies, reply)
+                    if kind is wire.Begin:
+                        seeder.seed(request.seed)
+                        marker.new_game(request.seed)
+                        if bot.begin:
+                            bot.begin(request.seed)
+                        request, history = _decode(request.view), ()
+                    marker.next_move()
+                    history += request.history
+                    force_setattr(request, "history", history)
+                    legal = request.legal
+                    value = bot.choose(request)
+                    move = value if type(value) is int else as_integer(value)
+                    if move is not None and move in legal:
+                        reply = move_replies[move]
+                    else:
+                        reply = wire.encode(illegal_move(value, legal))
+            except BaseException as error:
+                if isinstance(error, MemoryError):
+                    self._reserve.clear()
+                reply = wire.encode(_explain(error, folder, main))
+            write(replies, reply)
 
 
 def _load(folder: Path, request: wire.Load) -> BotModule:
+    if request.compiled:
+        use_compiled(request.compiled)
     if not request.wasm_memory:
         return import_bot(folder / "bot.py", request.main)
     from arena.sandbox import wasm_child

@@ -1,6 +1,7 @@
 """Our end of the helpers that `arena.sandbox.zygote` runs."""
 
 import json
+import marshal
 import os
 import signal
 import socket
@@ -9,9 +10,10 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.libraries import Levels
@@ -29,9 +31,17 @@ class Zygote:
         self._line = line
         self.close = weakref.finalize(self, _hang_up, line, os.getpid())
 
-    def call(self, request: dict[str, object], pipes: tuple[int, ...] = ()) -> int:
+    def fork(self, folder: Path, memory_mb: int, pipes: Sequence[int]) -> int:
+        """Start a locked process on this thread's cores, and return its id."""
+        return self._call((str(folder), memory_mb, os.sched_getaffinity(0)), pipes)
+
+    def reap(self, pid: int) -> int:
+        """Kill it, and return its exit code."""
+        return self._call(pid)
+
+    def _call(self, request: Any, pipes: Sequence[int] = ()) -> int:
         try:
-            socket.send_fds(self._line, [json.dumps(request).encode()], pipes)
+            socket.send_fds(self._line, [marshal.dumps(request)], pipes)
             return int(self._line.recv(64))
         except (OSError, ValueError):
             raise SandboxError("the sandbox's helper process died") from None

@@ -8,13 +8,11 @@ import ast
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from pathlib import PurePosixPath
 
-from arena.roster.source import MAIN
-
 # Parsing takes some hundred times a file's size in memory. Of a larger one, only plain imports are read.
-_PARSED_FILE_BYTES, _PARSED_BYTES = 256 << 10, 2 << 20
+_PARSED_FILE_BYTES, _PARSED_BYTES = 256 << 10, 1 << 20
 _PLAIN_IMPORT = re.compile(rb"^(?:import|from) [\w., ]{1,200}$", re.MULTILINE)
 
 _ARRAYS = re.compile(r"\w*view\.(encode|mask)")  # these need NumPy, which the bot need not name
@@ -33,25 +31,28 @@ def own_modules(paths: Collection[str]) -> set[str]:
     return {match[1] for match in matches if match}
 
 
-def names_used(files: Mapping[str, bytes], libraries: Collection[str]) -> set[str]:
-    """The dotted names that it imports or uses, such as `torch.optim.Adam`, within these libraries."""
-    code = [path for path in files if path.endswith(".py")]
-    telling = re.compile("|".join(map(re.escape, [*libraries, *_PICKLERS, ".mask", ".encode"])).encode())
-    if MAIN not in files or not any(telling.search(files[path]) for path in code):
-        return set()
-    names = _Reach(files).names()
+def may_use(code: bytes, libraries: Collection[str]) -> bool:
+    """A quick look at a module's text. False means that it uses none of the libraries."""
+    return any(word.encode() in code for word in (*libraries, *_PICKLERS, "view.mask", "view.encode"))
+
+
+def read_imports(paths: Collection[str], read: Callable[[str], bytes]) -> tuple[set[str], list[str]]:
+    """The dotted names that it imports or uses, such as `torch.optim.Adam`, and the files parsed."""
+    reach = _Reach(set(paths), read)
+    names = reach.names()
     if _PICKLERS & {name.partition(".")[0] for name in names}:
-        for path in files:
+        for path in paths:
             if path.lower().endswith(_PICKLES):
-                names.update(name.decode() for name in _DOTTED.findall(files[path][:_PICKLE_HEAD_BYTES]))
-    return {name for name in names if name.partition(".")[0] in libraries}
+                names.update(name.decode() for name in _DOTTED.findall(read(path)[:_PICKLE_HEAD_BYTES]))
+    return names, reach.parsed
 
 
 class _Reach:
     """Follows imports from `bot.py`. A function or class counts once code that counts has used its name."""
 
-    def __init__(self, files: Mapping[str, bytes]) -> None:
-        self._files = files
+    def __init__(self, paths: set[str], read: Callable[[str], bytes]) -> None:
+        self.parsed: list[str] = []
+        self._paths, self._read = paths, read
         self._budget = _PARSED_BYTES
         self._opened: set[str] = set()
         self._waiting: list[tuple[str, ast.AST]] = []
@@ -63,7 +64,7 @@ class _Reach:
         self._chains: set[tuple[str, str]] = set()  # a file, and a name such as `np.linalg.inv`
 
     def names(self) -> set[str]:
-        self._open(MAIN)
+        self._open("bot.py")
         while self._waiting:
             self._visit(*self._waiting.pop())
         for path, chain in self._chains:
@@ -75,12 +76,14 @@ class _Reach:
         return self._imported
 
     def _open(self, path: str) -> None:
-        if path in self._opened or path not in self._files:
+        if path in self._opened or path not in self._paths:
             return
         self._opened.add(path)
-        data = self._files[path]
+        data = self._read(path)
         if len(data) > min(_PARSED_FILE_BYTES, self._budget):
             data = b"\n".join(_PLAIN_IMPORT.findall(data.replace(b"\r", b""))[:200])
+        else:
+            self.parsed.append(path)
         self._budget -= len(data)
         try:
             with warnings.catch_warnings(action="ignore"):

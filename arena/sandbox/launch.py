@@ -10,18 +10,24 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
-from arena.roster.snapshot import Snapshot, write_snapshot
+import msgspec
+
+from arena.roster.snapshot import Snapshot, sizes_of, write_snapshot
 from arena.roster.source import Source
+from arena.sandbox import wire
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.helpers import Zygote, shared_helpers
-from arena.sandbox.imports import names_used, own_modules
+from arena.sandbox.imports import may_use, own_modules
 from arena.sandbox.libraries import Levels, listed, select
 from arena.sandbox.limits import Limits
 from arena.sandbox.paths import environment, interpreter
 
-_KEPT_ZYGOTES, _KEPT_CHOICES = 32, 4096
+_KEPT_ZYGOTES, _KEPT_SURVEYS, _KEPT_SURVEY_BYTES = 32, 4096, 64 << 20
+_SMALL_BYTES = 2000  # of Python, which each sitting may as well compile
+_OPEN_FILES = 4096
 _ROOM_MB = 16  # that a process needs beyond its libraries, to start and to report a failure
 
 
@@ -33,31 +39,21 @@ class Child:
     replies: int
     output: int
     files: Snapshot
+    compiled: bytes  # its modules, if they have been compiled ahead
     kill: Callable[[], None]
     reap: Callable[[], int]  # kills it, and gives its exit code
 
 
 Pipes = tuple[int, int, int]
-Started = tuple[Snapshot, Callable[[], None], Callable[[], int]]
+Started = tuple[Snapshot, bytes, Callable[[], None], Callable[[], int]]
 
 
 class Launcher(ABC):
     locked: bool
     preload_seconds = 0.0  # spent so far in waiting for helpers to start and to import libraries
 
-    def start(self, source: Source, limits: Limits) -> Child:
-        with ExitStack() as theirs, ExitStack() as ours:
-            (read, requests), (replies, write), (output, log) = os.pipe(), os.pipe(), os.pipe()
-            for pipe in (read, write, log):
-                theirs.callback(os.close, pipe)
-            for pipe in (requests, replies, output):
-                ours.callback(os.close, pipe)
-            started = self._spawn(source, limits, (read, write, log))
-            ours.pop_all()
-        return Child(requests, replies, output, *started)
-
     @abstractmethod
-    def _spawn(self, source: Source, limits: Limits, pipes: Pipes) -> Started: ...
+    def start(self, source: Source, limits: Limits) -> Child: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -73,12 +69,16 @@ def open_launcher(sandbox: bool) -> Launcher:
     return LockedLauncher() if sandbox else UnlockedLauncher()
 
 
-def libraries_for(source: Source, preload: tuple[str, ...]) -> Levels:
-    """What its helper imports. This follows from the source and the list alone, so every worker agrees."""
-    if source.is_wasm:
-        return (("arena.sandbox.wasm_child",),)
-    libraries = {name for name in listed(preload) if "." not in name}
-    return select(names_used(source.files, libraries), preload, own_modules(source.files.keys()))
+def _with_pipes(spawn: Callable[[Pipes], Started]) -> Child:
+    with ExitStack() as theirs, ExitStack() as ours:
+        (read, requests), (replies, write), (output, log) = os.pipe(), os.pipe(), os.pipe()
+        for pipe in (read, write, log):
+            theirs.callback(os.close, pipe)
+        for pipe in (requests, replies, output):
+            ours.callback(os.close, pipe)
+        started = spawn((read, write, log))
+        ours.pop_all()
+    return Child(requests, replies, output, *started)
 
 
 class LockedLauncher(Launcher):
@@ -87,7 +87,8 @@ class LockedLauncher(Launcher):
     def __init__(self) -> None:
         self.refused: dict[Levels, str] = {}  # libraries that no helper can share, and why
         self._zygotes: OrderedDict[Levels, Zygote] = OrderedDict()
-        self._choices: dict[object, Levels] = {}
+        self._surveys: OrderedDict[object, tuple[Levels, bytes]] = OrderedDict()
+        self._surveyed_bytes = 0
         self._stack = ExitStack()
         self._helpers = self._stack.enter_context(shared_helpers())
 
@@ -118,34 +119,31 @@ class LockedLauncher(Launcher):
             self.refused[levels] = reason
         return self._new_zygote(levels)
 
-    def _libraries(self, source: Source, preload: tuple[str, ...]) -> Levels:
-        key = source.files.folder if isinstance(source.files, Snapshot) else source.sha256, preload
-        if key not in self._choices:
-            if len(self._choices) == _KEPT_CHOICES:
-                self._choices.clear()
-            started = time.monotonic()
-            self._choices[key] = libraries_for(source, preload)
-            self.preload_seconds += time.monotonic() - started
-        return self._choices[key]
-
-    def _spawn(self, source: Source, limits: Limits, pipes: Pipes) -> Started:
-        levels = self._libraries(source, limits.preload)
+    def start(self, source: Source, limits: Limits) -> Child:
+        levels, compiled = self.survey(source, limits.preload)
         # If they do not fit, the bot finds that out by itself, or perhaps never imports them.
         while (zygote := self.zygote(levels)).memory_mb + _ROOM_MB > limits.memory and levels:
             levels = levels[:-1]
-        files = source.files
-        # Sittings share a folder only where reading it leaves no trace.
-        if not (isinstance(files, Snapshot) and (zygote.read_only or files.hides_reads)):
-            files = write_snapshot(files)
-        cores = sorted(os.sched_getaffinity(0))
-        pid = zygote.call({"folder": str(files.folder), "memory": limits.memory, "cores": cores}, pipes)
+        return _with_pipes(partial(_fork, zygote, source, compiled, limits.memory))
 
-        def kill() -> None:
-            # The id stays ours until we ask the zygote to reap it.
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+    def survey(self, source: Source, preload: tuple[str, ...]) -> tuple[Levels, bytes]:
+        """The libraries for its helper, and its compiled modules.
 
-        return files, kill, lambda: zygote.call({"reap": pid})
+        They follow from the source and the list alone, so every worker agrees.
+        """
+        if source.is_wasm:
+            return (("arena.sandbox.wasm_child",),), b""
+        key = source.files.folder if isinstance(source.files, Snapshot) else source.sha256, preload
+        if key not in self._surveys:
+            zygote, started = self.zygote(), time.monotonic()
+            found = _survey(zygote, source, {name for name in listed(preload) if "." not in name})
+            self._surveys[key] = select(found.used, preload, own_modules(source.files.keys())), found.compiled
+            self._surveyed_bytes += len(found.compiled)
+            while len(self._surveys) > _KEPT_SURVEYS or self._surveyed_bytes > _KEPT_SURVEY_BYTES:
+                self._surveyed_bytes -= len(self._surveys.popitem(last=False)[1][1])
+            self.preload_seconds += time.monotonic() - started
+        self._surveys.move_to_end(key)
+        return self._surveys[key]
 
     def close(self) -> None:
         while self._zygotes:
@@ -153,10 +151,50 @@ class LockedLauncher(Launcher):
         self._stack.close()
 
 
+def _fork(zygote: Zygote, source: Source, compiled: bytes, memory_mb: int, pipes: Pipes) -> Started:
+    files = source.files
+    # Sittings share a folder only where reading it leaves no trace.
+    if not (isinstance(files, Snapshot) and (zygote.read_only or files.hides_reads)):
+        files = write_snapshot(files)
+    pid = zygote.fork(files.folder, memory_mb, pipes)
+
+    def kill() -> None:
+        # The id stays ours until we ask the zygote to reap it.
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+
+    return files, compiled, kill, partial(zygote.reap, pid)
+
+
+def _survey(zygote: Zygote, source: Source, libraries: set[str]) -> wire.Surveyed:
+    """What a process finds in the bot's files, or nothing if that is not worth a process, or fails."""
+    sizes = {path: size for path, size in sizes_of(source.files).items() if path.endswith(".py")}
+    if sum(sizes.values()) < _SMALL_BYTES and not any(
+        may_use(source.files[path], libraries) for path in sizes
+    ):
+        return wire.Surveyed()
+    child = _with_pipes(partial(_fork, zygote, source, b"", Limits.memory))
+    try:
+        with open(child.replies, "rb", closefd=False) as replies:
+            os.read(child.replies, wire.MAX_REPLY_BYTES)  # its greeting
+            with open(child.requests, "wb", closefd=False) as requests:
+                requests.write(wire.encode(wire.Survey(list(source.files), libraries)))
+            return wire.decode_survey(replies.read(wire.MAX_SURVEY_BYTES))
+    except (BrokenPipeError, msgspec.DecodeError):
+        return wire.Surveyed()
+    finally:
+        for pipe in (child.requests, child.replies, child.output):
+            os.close(pipe)
+        child.reap()
+
+
 class UnlockedLauncher(Launcher):
     locked = False
 
-    def _spawn(self, source: Source, limits: Limits, pipes: Pipes) -> Started:
+    def start(self, source: Source, limits: Limits) -> Child:
+        return _with_pipes(partial(self._spawn, source))
+
+    def _spawn(self, source: Source, pipes: Pipes) -> Started:
         files = write_snapshot(source.files)  # a copy of its own, as it can write to it
         process = subprocess.Popen(
             interpreter("arena.sandbox.unlocked", str(os.getpid())),
@@ -177,7 +215,7 @@ class UnlockedLauncher(Launcher):
             kill()
             return process.wait()
 
-        return files, kill, reap
+        return files, b"", kill, reap
 
     def close(self) -> None:
         """It keeps nothing between bots."""
@@ -192,6 +230,19 @@ def _kill_family(pid: int) -> None:
                 process.kill()
     else:
         os.killpg(pid, signal.SIGKILL)
+
+
+def allow_many_files() -> None:
+    """Each live bot takes three of this process's descriptors, and some systems allow only 256 by default."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(
+                    resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard), hard)
+                )
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena.engine.view import MOVE_TIME, TIME_BANK
+from arena.engine.values import MOVE_TIME, TIME_BANK
 
 MAX_THREADS = 256
 MAX_OPEN_FILES = 128

@@ -16,12 +16,15 @@ from arena.sandbox.limits import MAX_OPEN_FILES
 from arena.sandbox.paths import readable
 
 _libc = ctypes.CDLL(None, use_errno=True)
+_prctl, _syscall = _libc["prctl"], _libc["syscall"]
+_prctl.argtypes, _syscall.argtypes = [ctypes.c_ulong] * 5, [ctypes.c_long] * 3
 
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _CLONE_NEWNS, _CLONE_NEWUSER = 0x20000, 0x10000000
 _SYS_MOUNT_SETATTR, _AT_FDCWD, _AT_RECURSIVE, _MOUNT_ATTR_RDONLY, _MS_SLAVE = 442, -100, 0x8000, 1, 1 << 19
+_SYS_LANDLOCK_RESTRICT_SELF, _SIGKILL = 446, int(signal.SIGKILL)
 _O_PATH = 0o10000000  # some builds of Python lack the name
 
 _ARCHITECTURES = ("x86_64", "aarch64")
@@ -29,7 +32,7 @@ _SHARED_OBJECTS = {"c": "libc.so.6", "seccomp": "libseccomp.so.2"}
 
 
 class _Program(ctypes.Structure):
-    _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_char_p))
+    _fields_ = (("length", ctypes.c_ushort), ("code", ctypes.c_void_p))
 
 
 def _check(result: int, what: str) -> None:
@@ -37,13 +40,19 @@ def _check(result: int, what: str) -> None:
         raise OSError(f"{what} failed: {os.strerror(ctypes.get_errno())}")
 
 
-def _prctl(what: str, option: int, first: int, second: int = 0) -> None:
-    _check(_libc.prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))), what)
+class _Filter:
+    """A compiled seccomp filter, in which `placeholder` stands for the id of the process that loads it."""
 
+    def __init__(self, code: bytes, placeholder: int = -1) -> None:
+        self._words = (ctypes.c_uint32 * (len(code) // 4)).from_buffer_copy(code)
+        self._places = [place for place, word in enumerate(self._words) if word == placeholder]
+        self._program = _Program(len(code) // 8, ctypes.addressof(self._words))
+        self._address = ctypes.addressof(self._program)
 
-def _load_filter(code: bytes) -> None:
-    program = _Program(len(code) // 8, code)
-    _prctl("seccomp", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
+    def load(self) -> None:
+        for place in self._places:
+            self._words[place] = os.getpid()
+        _check(_prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._address, 0, 0), "seccomp")
 
 
 def _limit(limit: int, value: int) -> None:
@@ -91,15 +100,15 @@ class _Landlock:
     def _rule(self, path: str, access: int) -> "ctypes.Structure":
         return self._calls.PathBeneathAttr(access, os.open(path, _O_PATH))
 
-    def apply(self, *folders: str) -> None:
-        """Allow reading those too, and nothing else."""
+    def ruleset(self, *folders: str) -> int:
+        """A new one, which allows reading those too."""
         ruleset = self._calls.create_ruleset(self._denied)
         more = [self._rule(folder, self._folder) for folder in folders]
         for rule in (*self._rules, *more):
             self._calls.add_rule(ruleset, rule)  # type: ignore[arg-type]
-        self._calls.restrict_self(ruleset, None)
-        for descriptor in (ruleset, *(rule.parent_fd for rule in more)):
-            os.close(descriptor)
+        for rule in more:
+            os.close(rule.parent_fd)
+        return ruleset
 
 
 class Lockdown:
@@ -113,6 +122,8 @@ class Lockdown:
         if (machine := os.uname().machine) not in _ARCHITECTURES:
             raise SandboxError(f"the sandbox is not made for {machine} processors", "architecture")
         _limit(resource.RLIMIT_NOFILE, 1 << 14)  # each granted path is held open
+        self._rulesets: dict[str, int] = {}  # by folder
+        self._most_rulesets = min(256, resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 4)
         with _blaming("proc", "/proc cannot be read"):
             # Under `hidepid`, a process that cannot dump its core is hidden even from the referee.
             self._must_stay_visible = bool(re.search(r" /proc proc \S*hidepid=", _mounts()))
@@ -130,7 +141,7 @@ class Lockdown:
                 raise SandboxError(f"Landlock is not available ({error})", cause) from None
         with _blaming("seccomp", "seccomp is not available"):
             self._helpers_filter = syscalls.compile_helpers_filter()
-            self._filter_parts = syscalls.compile_filter().split(struct.pack("I", syscalls.PID_PLACEHOLDER))
+            self._filter = _Filter(syscalls.compile_filter(), syscalls.PID_PLACEHOLDER)
 
     def confine_helpers(self, temp: str) -> None:
         """Libraries are imported much as a bot would import them: with no network, and no file to write.
@@ -140,24 +151,37 @@ class Lockdown:
         self.read_only = _remount_read_only()
         with _blaming("seccomp", "privileges cannot be given up"):
             _check(_libc.capset(struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24)), "capset")
-            _prctl("prctl", _PR_SET_NO_NEW_PRIVS, 1)
+            _check(_prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "prctl")
         _limit(resource.RLIMIT_FSIZE, 0)
         _limit(resource.RLIMIT_CORE, 1)  # a crash reporter ignores a limit of 0, but Linux never runs it at 1
         with _blaming("landlock", "Landlock is not available"):
-            self._landlock.apply("/proc", temp)
+            ruleset = self._landlock.ruleset("/proc", temp)
+            _check(_syscall(_SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
+            os.close(ruleset)
         with _blaming("seccomp", "seccomp is not available"):
-            _load_filter(self._helpers_filter)
+            _Filter(self._helpers_filter).load()
 
-    def confine_bot(self, folder: str, memory_mb: int, zygote: int) -> None:
+    def confine_zygote(self) -> None:
+        """Do here what its forks inherit."""
+        _check(_prctl(_PR_SET_DUMPABLE, self._must_stay_visible, 0, 0, 0), "turning off core dumps")
+
+    def ruleset_for(self, folder: str) -> int:
+        """What a bot in that folder may read. The latest are kept, as their bots will come again."""
+        if folder not in self._rulesets:
+            if len(self._rulesets) == self._most_rulesets:
+                os.close(self._rulesets.pop(next(iter(self._rulesets))))
+            self._rulesets[folder] = self._landlock.ruleset(folder)
+        return self._rulesets[folder]
+
+    def confine_bot(self, ruleset: int, memory_mb: int, zygote: int) -> None:
         """Lock this process, which must have one thread, for good."""
-        self._landlock.apply(folder)
+        _check(_syscall(_SYS_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
         _limit(resource.RLIMIT_AS, memory_mb << 20)
         _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
-        _prctl("turning off core dumps", _PR_SET_DUMPABLE, self._must_stay_visible)
-        _prctl("asking to die with the parent", _PR_SET_PDEATHSIG, signal.SIGKILL)
+        _check(_prctl(_PR_SET_PDEATHSIG, _SIGKILL, 0, 0, 0), "asking to die with the parent")
         if os.getppid() != zygote:
             os._exit(1)
-        _load_filter(struct.pack("I", os.getpid()).join(self._filter_parts))
+        self._filter.load()
 
 
 def _landlock_cause() -> str:

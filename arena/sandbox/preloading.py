@@ -1,5 +1,6 @@
 """Installed libraries in a helper: importing them where nothing can be written, and sharing them safely."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -13,6 +14,9 @@ from pathlib import Path
 from types import ModuleType
 
 from arena.sandbox.hooks import after_import
+
+_LARGE_BYTES = 80 << 20  # resident; below it, huge pages gain nothing
+_HUGE, _MADV_COLLAPSE = 2 << 20, 25
 
 NO_FOLDER = "/nonexistent"
 _SETTINGS = {
@@ -76,6 +80,20 @@ def yield_to_own_modules(folder: str) -> None:
         if spec and spec.origin and name not in sys.builtin_module_names:
             for module in [module for module in sys.modules if module.partition(".")[0] == name]:
                 del sys.modules[module]
+
+
+def use_huge_pages() -> None:
+    """Have Linux 6.1 or later put a large heap in huge pages, each of which a fork maps in one step."""
+    if int(Path("/proc/self/statm").read_bytes().split()[1]) * os.sysconf("SC_PAGESIZE") < _LARGE_BYTES:
+        return
+    madvise = ctypes.CDLL(None).madvise
+    madvise.argtypes = (ctypes.c_size_t, ctypes.c_size_t, ctypes.c_int)
+    for line in Path("/proc/self/maps").read_text(errors="replace").splitlines():
+        span, access, _, _, inode, *_ = line.split()
+        start, end = (int(address, 16) for address in span.split("-"))
+        if access == "rw-p" and inode == "0":
+            for page in range(-(-start // _HUGE) * _HUGE, end - _HUGE + 1, _HUGE):
+                madvise(page, _HUGE, _MADV_COLLAPSE)
 
 
 def open_files() -> set[int]:

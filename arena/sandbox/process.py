@@ -86,7 +86,9 @@ class BotProcess:
         """A WebAssembly source must be one that `wasm_compiling` made, as its code is run unchecked."""
         self._main, wasm_memory = main, self._limits.memory if self._source.is_wasm else 0
         try:
-            loaded = self._report(wire.encode(wire.Load(seed, main, wasm_memory)), wire.Loaded)
+            loaded = self._report(
+                wire.encode(wire.Load(seed, main, wasm_memory, self._child.compiled)), wire.Loaded
+            )
         except BotFault:
             self.close()
             raise

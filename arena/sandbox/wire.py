@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from arena.engine.view import View
+from arena.engine.state import View
 
 MAX_REPLY_BYTES = 4096
+MAX_SURVEY_BYTES = 4 << 20
 MAX_MESSAGE_CHARS = 300
 
 # Marked, so that stray bytes on the pipe cannot pass for a move.
@@ -28,6 +29,19 @@ class Load(_Message):
     seed: int
     main: str
     wasm_memory: int = 0  # in MB, if the folder holds what `Compile` gave, and not Python
+    compiled: bytes = b""  # from a survey
+
+
+class Survey(_Message):
+    """Read these files of the bot without running them. The reply may be long, and the process then ends."""
+
+    paths: list[str]
+    libraries: set[str]
+
+
+class Surveyed(_Message):
+    used: list[str] = []  # dotted names within those libraries
+    compiled: bytes = b""  # which only the bot's own processes unpack
 
 
 class Compile(_Message):
@@ -80,6 +94,7 @@ class Failed(_Message):
 Report = Hello | Loaded | Code | Done | Failed
 
 encode = msgspec.msgpack.Encoder().encode
+decode_survey = msgspec.msgpack.Decoder(Surveyed).decode
 _decode_report = msgspec.msgpack.Decoder(Report).decode
 
 

@@ -18,11 +18,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from arena.sandbox import child, preloading, wire
+from arena.sandbox import child, preloading
 from arena.sandbox.failures import SandboxError
+from arena.sandbox.forking import fork_bots
 from arena.sandbox.lockdown import Lockdown
 
-_REQUESTS, _REPLIES = 3, 4
 _MESSAGE_BYTES = 1 << 16
 _IMPORT_SECONDS = 300  # on the wall clock, for one level
 _IDLE_SECONDS = 300  # after which libraries that no zygote uses are given up
@@ -30,7 +30,7 @@ _IDLE_SECONDS = 300  # after which libraries that no zygote uses are given up
 
 def main(temp: str) -> NoReturn:
     line = socket.socket(fileno=os.dup(0))
-    child.prepare()
+    server = child.Server()
     try:
         lockdown = Lockdown()
         lockdown.confine_helpers(temp)
@@ -40,7 +40,7 @@ def main(temp: str) -> NoReturn:
     with Path(os.devnull).open("r+b") as nothing:
         for stream in (0, 1, 2):
             os.dup2(nothing.fileno(), stream)
-    _Helper(line, lockdown).serve(is_root=True)
+    _Helper(line, lockdown, server).serve(is_root=True)
 
 
 def _refuse(line: socket.socket, error: SandboxError) -> NoReturn:
@@ -58,8 +58,8 @@ def _next_request(line: socket.socket) -> tuple[list[list[str]], socket.socket |
 
 
 class _Helper:
-    def __init__(self, line: socket.socket, lockdown: Lockdown) -> None:
-        self._line, self._lockdown = line, lockdown
+    def __init__(self, line: socket.socket, lockdown: Lockdown, server: child.Server) -> None:
+        self._line, self._lockdown, self._server = line, lockdown, server
         self._branches: dict[tuple[str, ...], socket.socket] = {}  # by what they add
 
     def serve(self, is_root: bool = False) -> NoReturn:
@@ -82,7 +82,8 @@ class _Helper:
 
     def _answer(self, levels: list[list[str]], asker: socket.socket) -> None:
         if not levels:
-            self._fork(lambda: _fork_bots(asker, self._lockdown))
+            preloading.use_huge_pages()
+            self._fork(lambda: fork_bots(asker, self._lockdown, self._server))
             return
         level, rest = tuple(levels[0]), json.dumps(levels[1:]).encode()
         if level in self._branches:
@@ -101,7 +102,7 @@ class _Helper:
         signal.alarm(0)
         if problem:
             _refuse(line, SandboxError(problem, "library"))
-        _Helper(line, self._lockdown).serve()
+        _Helper(line, self._lockdown, self._server).serve()
 
     def _fork(self, work: Callable[[], object], unwanted: socket.socket | None = None) -> None:
         if os.fork():
@@ -126,60 +127,3 @@ def _reap_children(options: int) -> bool:
             pass
         return True
     return False
-
-
-def _fork_bots(line: socket.socket, lockdown: Lockdown) -> None:
-    """Be a zygote."""
-    bots: set[int] = set()
-    zygote, cores, last_file = os.getpid(), None, max(preloading.open_files())
-    try:
-        greeting = {"read_only": lockdown.read_only, "memory_mb": preloading.address_space_mb()}
-        line.send(json.dumps(greeting).encode())
-        while True:
-            message, pipes, _, _ = socket.recv_fds(line, 8192, 3)
-            if not message:
-                return
-            request = json.loads(message)
-            if "reap" in request:
-                bots.remove(request["reap"])
-                answer = _reap(request["reap"])
-            else:
-                if cores != request["cores"]:
-                    with suppress(OSError):
-                        os.sched_setaffinity(0, cores := request["cores"])
-                answer = os.fork()
-                if not answer:
-                    _become_bot(lockdown, zygote, pipes, last_file, request["folder"], request["memory"])
-                bots.add(answer)
-                for pipe in pipes:
-                    os.close(pipe)
-            line.send(b"%d" % answer)
-    finally:
-        for pid in bots:
-            _reap(pid)
-
-
-def _reap(pid: int) -> int:
-    os.kill(pid, signal.SIGKILL)
-    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-
-def _become_bot(
-    lockdown: Lockdown, zygote: int, pipes: list[int], last_file: int, folder: str, memory: int
-) -> NoReturn:
-    try:
-        requests, replies, output = pipes
-        try:
-            os.chdir(folder)
-            lockdown.confine_bot(folder, memory, zygote)
-        except Exception as error:
-            os.write(replies, wire.encode(wire.Hello(0, f"{type(error).__name__}: {error}")))
-            os._exit(1)
-        # Standard input is already empty. The pipes' numbers ascend from 3, so none is overwritten too soon.
-        for source, target in ((output, 1), (output, 2), (requests, _REQUESTS), (replies, _REPLIES)):
-            os.dup2(source, target)
-        os.closerange(_REPLIES + 1, max(last_file, *pipes) + 1)
-        preloading.yield_to_own_modules(folder)
-        child.serve(_REQUESTS, _REPLIES, Path(folder))
-    finally:
-        os._exit(1)

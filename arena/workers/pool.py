@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 from arena.referee.sitting import WorkerContext
 from arena.roster.source import Source
 from arena.sandbox.helpers import shared_helpers
-from arena.sandbox.launch import one_core, open_launcher
+from arena.sandbox.launch import allow_many_files, one_core, open_launcher
 from arena.sandbox.watchdog import Watchdog
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe
 from arena.workers.base import Workers as Workers
@@ -170,6 +170,7 @@ def follow_parent() -> None:
 
 def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
     follow_parent()
+    allow_many_files()
     gc.set_threshold(100_000)  # a job piles up moves, and none of them is garbage
     log = worker_logger(channel)
     last_tick = time.monotonic()

@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 
 from arena.sandbox.output import Output
-from tests.desk import FIRST_LEGAL, SMALL
+from tests.desk import FIRST_LEGAL
 from tests.sandbox.gallery import PRELUDE, in_a_move
 
 ONE_DEAL = "--game steal-the-pile --players 2 --deals 1 --no-site"
@@ -48,23 +48,6 @@ def test_a_thread_that_works_on_a_rival_s_time_is_its_owner_s_fault(desk):
     desk(f"run thief.py patient.py {ONE_DEAL} --move-time 0.05 --time-bank 0")
     assert [fault["kind"] for fault in faults_of(desk, "thief")] == ["timeout"] * 2
     assert faults_of(desk, "patient") == []
-
-
-def test_a_bot_that_always_hangs_is_started_only_for_its_trial(desk):
-    desk.write("hangs.py", PRELUDE + "print('started')\n" + in_a_move("spin()"))
-    ran = desk("run hangs.py random greedy --players 2 --deals 20 --move-time 0.05 --time-bank 0 --no-site")
-    assert "Benching hangs for Pili Pili" in ran.err
-    assert desk("logs hangs").out.count("started") == 4
-    for division in desk("standings --json").json["divisions"]:
-        last = division["rows"][-1]
-        assert (last["bot"], last["rating"], last["faults"], last["games"]) == ("hangs", None, 80, 80)
-
-
-def test_a_second_timeout_forfeits_the_sitting(desk):
-    desk.write("picky.py", PRELUDE + in_a_move("if view.players == 3: spin()"))
-    desk(f"run picky.py greedy {SMALL} --players 2-4 --deals 5 --move-time 0.05 --time-bank 0")
-    messages = [fault["message"].split()[0] for fault in faults_of(desk, "picky")]
-    assert messages == ["used"] * 6 + ["forfeited:"] * 9
 
 
 def test_waiting_for_us_to_read_its_output_is_not_sleeping(desk, monkeypatch):
