@@ -7,9 +7,11 @@ those who write a game. Every other submodule is private.
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.api.authors import debug_bot, new_bot, review_bot
     from arena.api.duels import run_duel
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
     from arena.api.hosting import invite, upload_bot
+    from arena.api.learning import gymnasium_env, pettingzoo_env
     from arena.api.managing import delete_tournament, disqualify, list_tournaments
     from arena.api.publishing import publish_site
     from arena.api.results import (
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
     from arena.api.running import resume_tournament, run_tournament
     from arena.api.upkeep import backup_database, examine_sandbox
     from arena.api.watching import play_table, replay_game
-    from arena.authoring.trusted import play_game
+    from arena.authoring.evaluation import evaluate
+    from arena.authoring.trusted import load_bot, play_game, state_at
     from arena.engine.record import views
     from arena.engine.registry import new_game
     from arena.engine.state import State, View
@@ -49,14 +52,20 @@ __all__ = [
     "View",
     "backup_database",
     "check_bots",
+    "debug_bot",
     "delete_tournament",
     "disqualify",
+    "evaluate",
     "examine_sandbox",
+    "gymnasium_env",
     "house_bot",
     "import_bots",
     "invite",
     "list_tournaments",
+    "load_bot",
+    "new_bot",
     "new_game",
+    "pettingzoo_env",
     "play_game",
     "play_table",
     "publish_site",
@@ -68,9 +77,11 @@ __all__ = [
     "read_versions",
     "replay_game",
     "resume_tournament",
+    "review_bot",
     "run_duel",
     "run_tournament",
     "standings_text",
+    "state_at",
     "submit_bot",
     "upload_bot",
     "verify_tournament",
@@ -78,9 +89,11 @@ __all__ = [
 ]
 
 _HOMES = {
+    "api.authors": ("debug_bot", "new_bot", "review_bot"),
     "api.duels": ("run_duel",),
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
     "api.hosting": ("invite", "upload_bot"),
+    "api.learning": ("gymnasium_env", "pettingzoo_env"),
     "api.managing": ("delete_tournament", "disqualify", "list_tournaments"),
     "api.publishing": ("publish_site",),
     "api.results": (
@@ -95,7 +108,8 @@ _HOMES = {
     "api.running": ("resume_tournament", "run_tournament"),
     "api.upkeep": ("backup_database", "examine_sandbox"),
     "api.watching": ("play_table", "replay_game"),
-    "authoring.trusted": ("play_game",),
+    "authoring.evaluation": ("evaluate",),
+    "authoring.trusted": ("load_bot", "play_game", "state_at"),
     "engine.record": ("views",),
     "engine.registry": ("new_game",),
     "engine.state": ("State", "View"),
