@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from arena.api.duels import run_duel
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
     from arena.api.hosting import invite, upload_bot
+    from arena.api.ladder import run_ladder
     from arena.api.learning import gymnasium_env, pettingzoo_env
     from arena.api.managing import delete_tournament, disqualify, list_tournaments
     from arena.api.publishing import publish_site
@@ -79,6 +80,7 @@ __all__ = [
     "resume_tournament",
     "review_bot",
     "run_duel",
+    "run_ladder",
     "run_tournament",
     "standings_text",
     "state_at",
@@ -93,6 +95,7 @@ _HOMES = {
     "api.duels": ("run_duel",),
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
     "api.hosting": ("invite", "upload_bot"),
+    "api.ladder": ("run_ladder",),
     "api.learning": ("gymnasium_env", "pettingzoo_env"),
     "api.managing": ("delete_tournament", "disqualify", "list_tournaments"),
     "api.publishing": ("publish_site",),

@@ -4,6 +4,7 @@ They import the library only when they run, so that `arena --help` is quick.
 """
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -50,18 +51,20 @@ class _Arena(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             result = super().invoke(ctx)
-            sys.stdout.flush()
+            if sys.stdout:
+                sys.stdout.flush()
             return result
         except KeyboardInterrupt as interrupt:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             _stop(interrupt, "\nInterrupted.", 130)
-        except BrokenPipeError:
-            # The reader, such as `head`, has all that it wants.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(0)
         except ArenaError as error:
             _stop(error, f"Error: {error}", 2 if isinstance(error, UsageError) else 1)
         except OSError as error:
+            from arena.cli.terminal import reader_has_left
+
+            # Only a command whose whole job is to print, such as `export`, lets a closed pipe come this far.
+            if error.errno in (errno.EPIPE, errno.EINVAL) and reader_has_left():
+                sys.exit(0)
             _stop(
                 error,
                 f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.",

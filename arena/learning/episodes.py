@@ -29,7 +29,7 @@ class Episodes:
         self._features, self.moves = len(view.encode()), len(view.mask())
         self._seed, self._count = secrets.token_hex(16), 0
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (self._features,), np.float32)
 
     def deal(self, seed: int | None) -> State:

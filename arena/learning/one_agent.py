@@ -7,11 +7,12 @@ import gymnasium
 import numpy as np
 
 from arena.authoring.loading import seeded
-from arena.authoring.trusted import AnyBot, Seated, seat_bots
+from arena.authoring.trusted import AnyBot, Seated, load_bot, seat_bots
 from arena.engine.encoding import Mask, Observation
 from arena.engine.state import as_seat
 from arena.errors import UsageError
 from arena.learning.episodes import RENDER_MODES, Episodes
+from arena.roster.house import HOUSE
 
 
 class SeatEnv(gymnasium.Env[Observation, Any]):
@@ -28,7 +29,11 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         self._episodes = Episodes(game, players, options, render_mode)
         if not 0 < len(rivals) < players:
             raise UsageError(f"A table of {players} takes 1 to {players - 1} rivals, not {len(rivals)}.")
-        self._rivals = seat_bots(self._episodes.game, (list(rivals) * players)[: players - 1])
+        # Each gets a copy of its own, as a trainer may step several environments by turns.
+        seated = (list(rivals) * players)[: players - 1]
+        self._rivals = seat_bots(
+            self._episodes.game, [bot if callable(bot) or bot in HOUSE else load_bot(bot) for bot in seated]
+        )
         self._seated: dict[int, Seated] = {}
         self._seat, self._is_over = 0, True
         self.metadata, self.render_mode = {"render_modes": RENDER_MODES, "render_fps": 1}, render_mode
@@ -43,8 +48,6 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         players = self._episodes.deal(seed).players
         self._seat = as_seat((options or {}).get("seat", self.np_random.integers(players)), players)
         self._seated = {(self._seat + n) % players: rival for n, rival in enumerate(self._rivals, 1)}
-        for seat, rival in self._seated.items():
-            rival.begin(seat, self._draw_seed())
         self._is_over = self._let_rivals_move() is not None
         return self._observe()
 
@@ -55,12 +58,9 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         observation, info = self._observe()
         if rewards is None:
             return observation, 0.0, False, False, info
-        self._is_over, state = True, self._episodes.state
-        if not state.over:
+        self._is_over = True
+        if not self._episodes.state.over:
             info["fault"] = "illegal"
-        else:
-            for rival in self._rivals:
-                rival.finish(state, state.places_with_faults(()), ())
         return observation, rewards[self._seat], True, False, info
 
     def action_masks(self) -> Mask:
@@ -77,10 +77,8 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
     def _let_rivals_move(self) -> list[float] | None:
         """Play up to the agent's next turn, or else return the rewards."""
         state, rewards = self._episodes.state, None
-        with seeded(self._draw_seed()):  # so that they neither disturb nor depend on the trainer's draws
+        # Seeded apart, so that they neither disturb nor depend on the trainer's own draws.
+        with seeded(int(self.np_random.integers(2**48))):
             while rewards is None and state.seat != self._seat:
                 rewards = self._episodes.play(self._seated[state.seat].choose(state)[0])
         return rewards
-
-    def _draw_seed(self) -> int:
-        return int(self.np_random.integers(2**48))
