@@ -1,20 +1,27 @@
 """Format versions. Each is an Alembic revision in `versions`, numbered from 1."""
 
-from __future__ import annotations
-
 import sqlite3
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
+
+from sqlmodel import Session
 
 from arena.errors import ArenaError
-
-if TYPE_CHECKING:
-    from arena.store.database import Database
 
 VERSION = 2
 SCRIPTS = Path(__file__).parent
 APPLICATION_ID = _APPLICATION_ID = int.from_bytes(b"CArn")
+
+
+class Database(Protocol):
+    """What a migration needs of an open database."""
+
+    path: Path
+    sql: sqlite3.Connection
+    session: Session
+
+    def transaction(self) -> AbstractContextManager[None]: ...
 
 
 def bring_up_to_date(database: Database, create: bool) -> None:
