@@ -93,6 +93,8 @@ def main() -> None:
     # Collecting garbage among the libraries' objects would add a third of a second to every command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # NumPy's idle threads would spin against the workers: a small product took 70 ms in place of 2.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Windows would write redirected output in a code page that lacks most names.
     encoding = "utf-8" if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ else None
     for stream in (sys.stdout, sys.stderr):
