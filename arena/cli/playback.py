@@ -1,24 +1,9 @@
 """A recorded game in the terminal."""
 
-from pathlib import Path
 from typing import Any
 
 from arena.cli.terminal import print_table, say
 from arena.engine.registry import game_title
-from arena.errors import UsageError
-from arena.reports.exports import find_in_file
-
-
-def load_game(
-    game_id: tuple[str | None, int], file: str | None, db: str | None, seat: int | None
-) -> dict[str, Any]:
-    from arena.api.results import read_games
-
-    name, number = game_id
-    (record,) = [find_in_file(Path(file), name, number)] if file else read_games(name, id=number, db=db)
-    if seat is not None and not 0 <= seat < len(record["seats"]):
-        raise UsageError(f"Game {number} has seats 0 to {len(record['seats']) - 1}, and no seat {seat}.")
-    return record
 
 
 def print_replay(told: dict[str, Any]) -> None:

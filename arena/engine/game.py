@@ -143,11 +143,11 @@ class Game(ABC):
 
     def read_options(self, given: Mapping[str, object]) -> Options:
         """The full options, from those that a user gave."""
-        if not isinstance(given, Mapping):
+        if not (isinstance(given, Mapping) and all(isinstance(name, str) for name in given)):
             raise WrongType(f"The options must be a dict of names and values, not {given!r}.")
         for name in given:
             if name not in self.options:
-                hint = suggest(str(name), self.options) if self.options else "It takes none."
+                hint = suggest(name, self.options) if self.options else "It takes none."
                 raise UsageError(f"{self.title} has no option {name!r}. {hint}")
         return Options(
             {

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -43,12 +42,6 @@ def frames_of(record: Exported, only_seat: int | None = None) -> list[Frame]:
         for frame in frames
         if frame.words[0] is not None
     ]
-
-
-def to_json(record: Exported, frames: object) -> Any:
-    from importlib import import_module
-
-    return import_module("arena.site.viewer").Replay(record)
 
 
 def _frames(record: Exported, viewers: Sequence[int | None]) -> Iterator[Frame]:

@@ -50,7 +50,7 @@ class Position:
     def state(self):
         state = start(self.game, self.players, self.shuffles, self.options)
         for _, _, move in self.moves:
-            state.apply(move)
+            state.advance(move)  # unchecked, as in a twin other cards may make a `high-low` play illegal
         return state
 
     def referee(self):
@@ -61,8 +61,28 @@ class Position:
     def after(self, moves):
         return replace(self, moves=self.moves[:moves])
 
+    def record(self, rng=None):
+        """As an export. A game that is not over is played on at random."""
+        state, moves = self.state(), list(self.moves)
+        while not state.over:
+            moves.append((state.seat, state.phase, rng.choice(state.legal)))
+            state.apply(moves[-1][2])
+        return {
+            "tournament": "test",
+            "id": 1,
+            "game": self.game,
+            "rules_version": 1,
+            "options": self.options,
+            "seats": [f"bot{seat}" for seat in range(self.players)],
+            "shuffles": self.shuffles[: state.round + 1],
+            "moves": [{"seat": seat, "phase": phase, "move": move} for seat, phase, move in moves],
+            "faults": [],
+            "scores": list(state.scores),
+            "places": list(state.places),
+        }
+
     def twin(self, seat, rng):
-        """The state that the same play would reach, had the cards that `seat` has not seen lain elsewhere."""
+        """Where the same play would have led, had the cards that `seat` has not seen lain elsewhere."""
         referee, shuffles, renamed = self.referee(), [], []
         for number, shuffle in enumerate(self.shuffles[: referee.shuffles_used + 1]):
             cards = shuffle["cards"]
@@ -71,18 +91,23 @@ class Position:
             shuffles.append(shuffle | {"cards": [cards[moved.get(at, at)] for at in range(len(cards))]})
             renamed.append(dict(zip(cards, shuffles[-1]["cards"], strict=True)))
 
-        state = start(self.game, self.players, shuffles, self.options)
+        state, moves = start(self.game, self.players, shuffles, self.options), []
+
+        def make(move):
+            moves.append((state.seat, state.phase, move))
+            state.advance(move)
+
         for at, (_, phase, move) in enumerate(self.moves):
             if self.game == PILI and phase in ("play", "pass"):
                 card, move = move, renamed[state.round][move]
                 if phase == "play" and card == JOKER != move and at == len(self.moves) - 1:
                     break  # a hidden Joker without a value looks like a turn still to be taken
-                state.advance(move)  # unchecked, as other cards may make a past `high-low` play illegal
+                make(move)
                 if state.phase == "joker" and card != JOKER:
-                    state.apply(rng.choice(state.legal))
+                    make(rng.choice(state.legal))
             elif phase == state.phase:  # which skips the value of a hidden Joker that is now another card
-                state.apply(move)
-        return state
+                make(move)
+        return replace(self, shuffles=shuffles, moves=moves)
 
 
 def random_game(game, players, rng, mission=None):

@@ -1,4 +1,4 @@
-"""What must hold in every game, at every player count."""
+"""The built-in games, at every player count: the shared suite, and an independent referee."""
 
 import pickle
 import random
@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena import new_game
-from arena.engine.registry import GAMES
+from arena.engine.registry import DEFAULT_GAMES, GAMES
+from arena.plugin.testing import Conformance
 from tests.games.positions import (
     DIVISIONS,
     PILI,
@@ -18,10 +19,8 @@ from tests.games.positions import (
     every_division,
     every_mission,
     random_game,
-    random_play,
     random_positions,
     seeds,
-    start,
 )
 from tests.games.referee import MISSIONS, RANKS, REFEREES
 
@@ -31,8 +30,19 @@ pili_options = st.fixed_dictionaries(
 )
 
 
+class TestStealThePile(Conformance):
+    game = STEAL
+    deals = 2
+
+
+class TestPiliPili(Conformance):
+    game = PILI
+    options = ({}, {"missions": "swap,simultaneous,forehead,blind-play", "limit": 3})
+    deals = 2
+
+
 def test_the_suite_covers_every_division():
-    assert [(name, players) for name, game in GAMES.items() for players in game.players] == DIVISIONS
+    assert [(name, players) for name in DEFAULT_GAMES for players in GAMES[name].players] == DIVISIONS
 
 
 def assert_steal_cards_conserved(state, shuffles):
@@ -108,34 +118,9 @@ def test_the_moves_offered_under_each_mission_are_those_of_the_rules(mission):
         assert_turns_match_the_referee(random_game(PILI, players, rng, mission))
 
 
-@every_division
-@quick
-@given(seed=seeds, number=st.integers(-2, 60))
-def test_an_illegal_move_changes_nothing(game, players, seed, number):
-    for position, _ in random_positions(game, players, seed, count=3):
-        state = position.state()
-        legal = state.legal[0] if state.legal else 1
-        unplayable = [move for move in (number, *state.hands[state.seat]) if move not in state.legal]
-        for move in (*unplayable, -1, 57, float(legal), str(legal), True, False, None, [legal]):
-            with pytest.raises(ValueError, match="not a legal move"):
-                state.apply(move)
-        untouched = position.state()
-        assert (state.seat, state.hands, all_views(state)) == (
-            untouched.seat,
-            untouched.hands,
-            all_views(untouched),
-        )
-        assert ending(state, seed) == ending(untouched, seed)
-
-
-def ending(state, seed):
-    *_, last = random_play(state, random.Random(seed))
-    return all_views(last)
-
-
 def assert_unseen_cards_stay_secret(positions, rng):
     for position, seat in positions:
-        view, twin = position.state().view(seat), position.twin(seat, rng).view(seat)
+        view, twin = position.state().view(seat), position.twin(seat, rng).state().view(seat)
         assert view.to_dict() == twin.to_dict()
         assert pickle.loads(pickle.dumps(view)) == twin  # which also compares the private fields
 
@@ -166,40 +151,8 @@ def test_no_position_of_a_simultaneous_trick_gives_the_joker_away():
 def test_a_twin_does_differ_in_its_hidden_cards(game, players):
     rng = random.Random(1)
     position = random_game(game, players, rng).after(1)
-    assert position.twin(0, rng).hands != position.state().hands
+    assert position.twin(0, rng).state().hands != position.state().hands
 
 
-@every_division
-@quick
-@given(seed=seeds)
-def test_history_only_grows(game, players, seed):
-    earlier = ()
-    for state in random_play(new_game(game, players, seed), random.Random(seed)):
-        history = state.view(seed % players).history
-        assert history[: len(earlier)] == earlier
-        earlier = history
-    assert earlier
-
-
-@every_division
-@quick
-@given(seed=seeds)
-def test_a_copy_is_independent_and_has_the_same_future(game, players, seed):
-    for position, _ in random_positions(game, players, seed, count=2):
-        state = position.state()
-        copied = ending(state.copy(), seed)
-        assert all_views(state) == all_views(position.state())
-        assert ending(state, seed) == copied
-
-
-@every_division
-def test_the_shuffles_depend_on_the_deal_and_never_on_the_moves(game, players):
-    first, second, other = (new_game(game, players, seed) for seed in (1, 1, 2))
-    for number, state in enumerate((first, second, other)):
-        ending(state, number)
-    shorter, longer = sorted((first.shuffles, second.shuffles), key=len)
-    assert longer.startswith(shorter)
-    assert other.shuffles[:50] != first.shuffles[:50]
-    rules = GAMES[game]
-    opening = rules.export_shuffle(first.shuffles[: rules.shuffle_size(players)])
-    assert start(game, players, [opening]).hands == new_game(game, players, 1).hands
+def test_another_seed_gives_another_deal():
+    assert all(new_game(game, 3, 1).shuffles != new_game(game, 3, 2).shuffles for game in (STEAL, PILI))

@@ -86,7 +86,7 @@ def test_the_reference_lists_every_field_of_a_value(value, heading):
     assert listed(heading) == public(value) - {"to_dict"}
 
 
-@pytest.mark.parametrize("game", GAMES.values(), ids=list(GAMES))
+@pytest.mark.parametrize("game", [GAMES[STEAL], GAMES[PILI]], ids=[STEAL, PILI])
 def test_the_reference_lists_every_event_with_its_fields(game):
     events = get_args(get_args(get_type_hints(game.view_type)["history"])[0])
     documented = {

@@ -1,53 +1,38 @@
 """The site in headless Chromium. Every test also fails on a console error, a dialog or an outside request."""
 
 import json
-import os
-import shutil
 import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from arena.site.paths import slugs
+from tests.games.chromium import AXE, PHONE, chromium, watched_page
 from tests.site.season import ODD, ODD_BOTS
 
 (ODD_FOLDER,) = slugs([ODD])
-PHONE = {"width": 375, "height": 700}
-AXE = {"resultTypes": ["violations"], "preload": False}  # preloading would fetch, which file:// forbids
 
 
 @pytest.fixture(scope="module")
 def browser(site):  # the season comes first, as its workers must not be forked beside a browser
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def visit(browser, site):
-    @contextmanager
-    def watched(path, home=None, **options):
-        home, problems = home or site.as_uri(), []
-        with browser.new_context(**options) as context:
-            page = context.new_page()
-            page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-            for event in ("pageerror", "dialog"):
-                page.on(event, lambda problem: problems.append(problem))
-            # Leaving a page aborts the request for its icon.
-            page.on("requestfailed", lambda ask: "ABORTED" in ask.failure or problems.append(ask.url))
-            page.on("request", lambda ask: ask.url.startswith((home, "data:")) or problems.append(ask.url))
-            page.goto(f"{home}/{path}")
-            yield page
-        assert not problems
+    def open_page(path, home=None, **options):
+        home = home or site.as_uri()
+        page = stack.enter_context(watched_page(browser, home, **options))
+        page.goto(f"{home}/{path}")
+        return page
 
     with ExitStack() as stack:
-        yield lambda path, **options: stack.enter_context(watched(path, **options))
+        yield open_page
 
 
 @pytest.fixture

@@ -103,6 +103,3 @@ def _mission_tour(key: bytes) -> list[tuple[int, int, bytes]]:
         if len(tour) == len(MISSIONS):
             break
     return [tour[number] for number in MISSIONS]
-
-
-GAME = PiliPili()

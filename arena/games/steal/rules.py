@@ -11,6 +11,9 @@ from arena.engine.chance import shuffled
 from arena.engine.state import Generator, Past, State, View, sample_key
 from arena.engine.values import Event, See
 
+if TYPE_CHECKING:
+    from arena.engine.encoding import Mask, Observation
+
 RANKS = "A23456789TJQK"
 CARDS = tuple(rank + suit for suit in "SHDC" for rank in RANKS)
 _RANK_OF = bytes(card % 13 + 1 for card in range(256))
@@ -75,6 +78,16 @@ class StealView(View, frozen=True):
     @property
     def deal_sizes(self) -> tuple[int, ...]:
         return LAYOUTS[self.players].deal_sizes
+
+    def encode(self) -> Observation:
+        from arena.games.steal import encoding  # which needs NumPy
+
+        return encoding.encode(self)
+
+    def mask(self) -> Mask:
+        from arena.games.steal import encoding
+
+        return encoding.mask(self)
 
     def sample(self, rng: Generator | None = None) -> StealState:
         return StealState._sampled(self, sample_key(rng))
