@@ -44,4 +44,39 @@ def publish(**flags: Any) -> None:
     terminal.note(f"Open {published['page']}")
 
 
-COMMANDS = (publish,)
+@click.command()
+@click.argument("name", required=False)
+@click.option("--out", required=True, metavar="DIR", help="The folder for the zips.")
+@click.option("--bot", multiple=True, metavar="BOT", help="Only this author. Repeat it for several.")
+@click.option("--replays", default=20, show_default=True, metavar="N", help="The most replays in a zip.")
+@click.option(
+    "--review",
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Games of each card game to review for a bot; 0 for none.",
+)
+@options.workers
+@options.db
+def feedback(name: str | None, **flags: Any) -> None:
+    """Write one private zip for each author, which opens in a browser.
+
+    It holds their standing, log, faults, games, replays and a review of their bot's decisions, and no
+    rival's source, output or error text.
+
+    \b
+    Example:
+      arena feedback spring --out feedback
+    """
+    from arena.api.feedback import write_feedback
+    from arena.cli import terminal
+    from arena.text import counted
+
+    def tell(it: dict[str, Any]) -> None:
+        terminal.note(it["file"] if it["status"] == "ranked" else f"{it['file']} ({it['status']})")
+
+    written = write_feedback(name, **flags, _on_written=tell)
+    terminal.note(f"Wrote {counted(len(written), 'zip')}. Give each to its author alone.")
+
+
+COMMANDS = (publish, feedback)

@@ -7,7 +7,9 @@ from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
+from arena.cli.gauntlet import print_grades
 from arena.cli.terminal import note, print_table, say
+from arena.cli.unsure import bot_cell, ladder_lines, ladder_status
 from arena.engine.registry import game_title
 from arena.reports.places import CLOSE, close_above, headline, listed
 from arena.text import counted, escape_controls
@@ -47,7 +49,7 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
     for division in standings["divisions"]:
         rows = [
             (
-                *(rank, row["bot"]),
+                *(rank, bot_cell(row)),
                 "benched" if row["benched"] else "-" if row["rating"] is None else f"{row['rating']:.0f}",
                 "" if row["rating"] is None else f"{row['low']:.0f} to {row['high']:.0f}",
                 *(f"{row['points']:.3f}", f"{row['games']:,}", f"{row['wins']:,.1f}", f"{row['faults']:,}"),
@@ -59,11 +61,20 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
         if head_to_head:
             _print_head_to_head(division)
 
+    if standings["format"] != "gauntlet":
+        _print_overall(standings)
+    elif standings["overall"]:
+        print_grades(standings, [rank for _, rank in ranked(standings["overall"])])
+    print_winners(standings)
+    print_footnotes(standings)
+
+
+def _print_overall(standings: Result) -> None:
     by_game = {f"Overall in {game_title(game)}": rows for game, rows in standings["overall_by_game"].items()}
     for title, overall in ({"Overall": standings["overall"]} | by_game).items():
         if overall:
             cells = [
-                (rank, row["bot"], f"{row['points']:.2f}", f"{row['low']:.2f} to {row['high']:.2f}")
+                (rank, bot_cell(row), f"{row['points']:.2f}", f"{row['low']:.2f} to {row['high']:.2f}")
                 for row, rank in ranked(overall)
             ]
             print_table((">Rank", "Bot", ">Points", ">95% interval"), cells, title)
@@ -72,8 +83,6 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
         say(f"{CLOSE} marks a bot that cannot be told apart from the one above it.")
     if any(division["design"] == "Swiss" for division in standings["divisions"]):
         say("Ratings decide the ranks. Swiss points, like Buchholz scores, only pair the rounds.")
-    print_winners(standings)
-    print_footnotes(standings)
 
 
 def print_winners(standings: Result) -> None:
@@ -94,18 +103,31 @@ def print_footnotes(standings: Result) -> None:
         say(f"Left out: {bot['bot']}, as {bot['reason']}")
     if faulty := sorted({row["bot"] for d in standings["divisions"] for row in d["rows"] if row["faults"]}):
         say(f"`arena logs BOT` explains the faults of {', '.join(faulty)}.")
-    marks = ", practice" * standings["practice"] + ", played without the sandbox" * (not standings["sandbox"])
+    if standings["confined_by"] == "wasmtime":
+        say("Wasmtime alone confined the bots: it lets them reach no file or network.")
+    marks = ", practice" * standings["practice"] + ", played without the sandbox" * (
+        not standings["confined_by"]
+    )
     played = f"{standings['games_played']:,} of {standings['games']:,} games"
-    say(f"{standings['tournament']}: {standings['status']}, {played}{marks}.")
+    status = f"{standings['status']}, {played}"
+    if "ladder" in standings:
+        status = ladder_status(standings)
+        for line in ladder_lines(standings):
+            say(line)
+    say(f"{standings['tournament']}: {status}{marks}.")
 
 
 def _print_head_to_head(division: Result) -> None:
     """A line at a time, as a large field has a million cells."""
     index = {row["bot"]: number for number, row in enumerate(division["rows"])}
+    for row in division["rows"]:
+        for reference in row.get("against", ()):  # a gauntlet's references have no rows
+            index.setdefault(reference["bot"], len(index))
     shares = [array("d", [nan]) * len(index) for _ in index]
     for pair in division["head_to_head"]:
-        one, other = index[pair["bot"]], index[pair["opponent"]]
-        shares[one][other], shares[other][one] = pair["share"], 1 - pair["share"]
+        if pair["bot"] in index and pair["opponent"] in index:
+            one, other = index[pair["bot"]], index[pair["opponent"]]
+            shares[one][other], shares[other][one] = pair["share"], 1 - pair["share"]
     labels = [escape_controls(f"{number + 1}. {bot}") for bot, number in index.items()]
     width = max(map(cell_len, ["Share against", *labels]))
 
@@ -129,7 +151,12 @@ def print_season(season: Result) -> None:
         results = {result["tournament"]: result for result in row["results"]}
         total = (f"{row['points']:.2f}", f"{row['low']:.2f} to {row['high']:.2f}")
         rows.append(
-            (str(row["rank"]), row["bot"], *total, *(cell(results.get(t)) for t in season["tournaments"]))
+            (
+                str(row["rank"] or "-"),
+                row["bot"],
+                *total,
+                *(cell(results.get(t)) for t in season["tournaments"]),
+            )
         )
     headers = (">Rank", "Bot", ">Points", ">Range", *(f">{name}" for name in season["tournaments"]))
     print_table(headers, rows, f"Season {season['season']}")

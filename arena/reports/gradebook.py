@@ -53,7 +53,7 @@ def _results(standings: Standings) -> Iterator[tuple[Entrant, dict[str, Any]]]:
     seen = set()
     for table in standings.overall:
         for placed in table.rows:
-            if placed.bot not in seen and not entrants[placed.bot].reference:
+            if placed.bot not in seen:
                 seen.add(placed.bot)
                 figures = {
                     name: round(getattr(placed, name), 4) for name in ("rank", "points", "low", "high")

@@ -1,6 +1,7 @@
 """A season: the overall points of the tournaments that share a label, added up."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import Any
 
 import msgspec
@@ -87,15 +88,17 @@ def add_up(season: str, summaries: Sequence[Summary], best: int | None = None) -
             figure: round(sum(sorted((each[figure] for each in ranked), reverse=True)[:best]), 4)
             for figure in ("points", "low", "high")
         }
-        rows.append({"rank": 0, "bot": names[key], **totals, "played": len(ranked), "results": own})
-    for index, rank in shared_ranks({index: row["points"] for index, row in enumerate(rows)}).items():
+        rows.append({"rank": None, "bot": names[key], **totals, "played": len(ranked), "results": own})
+    for index, rank in shared_ranks(
+        {index: row["points"] for index, row in enumerate(rows) if row["played"]}
+    ).items():
         rows[index]["rank"] = rank
     return {
         "season": season,
         "best": best,
         "tournaments": [summary.tournament for summary in finished],
         "unfinished": [summary.tournament for summary in summaries if summary.status != "finished"],
-        "rows": sorted(rows, key=lambda row: row["rank"]),
+        "rows": sorted(rows, key=lambda row: row["rank"] or inf),
         "disqualified": out,
     }
 
@@ -114,7 +117,7 @@ def season_csv(season: dict[str, Any]) -> str:
 def _results(summary: Summary) -> dict[str, dict[str, Any]]:
     """If each card game has its own table, a bot gets its mean over them, with 0 for any that it skips."""
     nothing = dict.fromkeys(("rank", "points", "low", "high"))
-    results = {row.bot: {"status": "outside", **nothing} for row in summary.outside}
+    results = {row.bot: {"status": "unranked", **nothing} for row in summary.outside}
     results |= {row.bot: {"status": "disqualified", **nothing} for row in summary.disqualified}
     tables = [summary.overall] if summary.overall else list(summary.overall_by_game.values())
     placings: dict[str, list[_Placed]] = {}

@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from arena.engine.registry import game_title
+from arena.reports import gauntlet, ladder
 from arena.reports.places import first_place, listed
 from arena.reports.scores import Divisions, Scores, disqualified, overall_tables, without_disqualified
 from arena.reports.writing import _cell
+from arena.roster.house import HOUSE
+from arena.roster.names import name_key
 from arena.schedule import Round
 from arena.scoring import DivisionScore, OverallTable, Row, score_division
 from arena.scoring.ranks import shared_ranks
@@ -19,7 +22,10 @@ from arena.store.tables import Division, Tournament
 _as_text = _cell
 
 # By format. Round robin and Swiss are scored here.
-_SCORERS: Mapping[str, Callable[[Database, Tournament], Scores]] = {}
+_SCORERS: Mapping[str, Callable[[Database, Tournament], Scores]] = {
+    "gauntlet": gauntlet.score,
+    "ladder": ladder.score,
+}
 
 
 class Standings:
@@ -60,10 +66,7 @@ class Standings:
                 return f"it plays only {listed([game_title(game) for game in entered])}"
             return "no other bot plays all its divisions"
 
-        entrants = self.tournament.entrants
-        return {
-            bot: reason(bot) for bot in sorted(self.bots) if bot not in inside and not entrants[bot].reference
-        }
+        return {bot: reason(bot) for bot in sorted(self.bots) if bot not in inside}
 
     @cached_property
     def disqualified(self) -> dict[str, str]:
@@ -116,6 +119,7 @@ class Standings:
                 | pairs(score)
                 for division, score in self.divisions
             ],
+            "confined_by": confined_by(tournament),
             "format": tournament.format,
             "season": tournament.season,
             "winners": self.winners,
@@ -171,6 +175,14 @@ def has_rank(row: Row) -> bool:
     return row.rating is not None or row.benched
 
 
+def confined_by(tournament: Tournament) -> str | None:
+    """What kept its bots from cheating. Without the sandbox, WebAssembly bots still run inside wasmtime."""
+    if tournament.sandbox:
+        return "sandbox"
+    strangers = [e.main for e in tournament.entrants if e.sha256 and name_key(e.name) not in HOUSE]
+    return "wasmtime" if strangers and all(main.lower().endswith(".wasm") for main in strangers) else None
+
+
 def load_standings(database: Database, tournament: Tournament) -> Standings:
     return Standings(tournament, _SCORERS.get(tournament.format, _score)(database, tournament))
 
@@ -189,6 +201,7 @@ def _score(database: Database, tournament: Tournament) -> Scores:
             [bot for bot in division.bots if bot not in out],
             benched=[entrant.number for entrant in tournament.entrants if division.game in entrant.benched],
             rounds=rounds,
+            table_games=division.deals * division.players,
         )
         divisions.append((division, score))
     return Scores(divisions, *overall_tables(divisions))

@@ -46,7 +46,12 @@ def json_pieces(value: Any, indent: int | None = None, depth: int = 0) -> Iterat
 
 def _dumps(value: object, indent: int | None, margin: str) -> str:
     text = json.dumps(value, allow_nan=False)  # it is many times slower when it indents
-    return msgspec.json.format(text, indent=indent).replace("\n", margin) if indent else text
+    if not indent:
+        return text
+    try:
+        return msgspec.json.format(text, indent=indent).replace("\n", margin)
+    except msgspec.DecodeError:  # half of a surrogate pair
+        return json.dumps(value, indent=indent).replace("\n", margin)
 
 
 def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:

@@ -18,6 +18,7 @@ from arena.reports.season import Summary
 from arena.resources import resource
 from arena.site.across import Listed, shared_files
 from arena.site.folder import Draft, check_folder, drafting
+from arena.site.ladder import ladder_files
 from arena.site.memory import apply_choices, shown_tournaments, site_options
 from arena.site.options import SiteChoices, SiteOptions
 from arena.site.paths import slugs
@@ -25,6 +26,7 @@ from arena.site.privacy import private_words
 from arena.site.tournament import shows_games, tournament_files, without_rules
 from arena.store.database import Database, reading, writing
 from arena.store.games import count_games
+from arena.store.ladder import standings_revision
 from arena.store.sites import deal_is_whole, read_site, save_site
 from arena.store.tables import Tournament
 from arena.store.tournaments import all_tournaments, find_tournament
@@ -185,10 +187,9 @@ class _Edition:
         listing = self._memory.listing(tournament)
         earlier = {*listing.replays, *_replays(draft.earlier.files, folder)}
         made_from = stamp(self._database, tournament, self._options, listing.named)
-        if not draft.reuse(folder, made_from if tournament.finished_at else ""):
-            for path, content in tournament_files(
-                self._database, tournament, self._options, earlier, listing.named
-            ):
+        if not draft.reuse(folder, made_from if tournament.finished_at or tournament.is_ladder else ""):
+            files = ladder_files if tournament.is_ladder else tournament_files
+            for path, content in files(self._database, tournament, self._options, earlier, listing.named):
                 draft.write(f"{folder}/{path}", content)
         published = _replays(draft.files, folder)
         if missing := without_rules(tournament):
@@ -239,7 +240,11 @@ def stamp(database: Database, tournament: Tournament, options: SiteOptions, name
     """A hash of all that a tournament's pages are made from. Its stored games never change."""
     rows = [row.model_dump(mode="json") for row in (tournament, *tournament.entrants, *tournament.divisions)]
     made_from = [_program_hash(), repr(options), count_games(database, tournament), rows, named]
-    made_from += [private_words(database), without_rules(tournament)]
+    made_from += [
+        private_words(database),
+        without_rules(tournament),
+        standings_revision(database, tournament.name),
+    ]
     return sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from arena.engine.registry import game_title
 from arena.reports.places import headline, listed
-from arena.reports.standings import has_rank
+from arena.reports.standings import confined_by, has_rank
 from arena.resources import resource
 from arena.site import formats
 from arena.site.paths import bot_page
@@ -36,6 +36,7 @@ def _environment() -> Environment:
     environment.globals.update(Axis=formats.Axis, headline=headline, has_rank=has_rank)
     environment.filters.update(
         bot_page=bot_page,
+        confined_by=confined_by,
         counted=counted,
         game_title=game_title,
         cpu=formats.cpu,

@@ -169,12 +169,13 @@ class Pages:
                 published[name].append(bot_page.PublishedGame.of(record, division, seat))
         for bot in self.standings.bots:
             yield self.paths.bot(bot), self.bot(bot, published[self._tournament.entrants[bot].name])
-        for bot, name in self._out.items():
-            reason = self.redact(self.standings.disqualified[name])
-            yield (
-                self.paths.bot(bot),
-                self.page(self.paths.bot(bot), "disqualified.html", name=name, reason=reason),
-            )
+        for bot in self._out:
+            yield self.paths.bot(bot), self.disqualified(bot)
+
+    def disqualified(self, bot: int) -> str:
+        name = self._out[bot]
+        reason = self.redact(self.standings.disqualified[name])
+        return self.page(self.paths.bot(bot), "disqualified.html", name=name, reason=reason)
 
     def front(self) -> str:
         data = self._data(head_to_head=False)
@@ -259,6 +260,6 @@ class Pages:
 
     def _log(self, entrant: Entrant) -> str | None:
         # Cards are secret until every rotation of their deal is played.
-        if not (self.shows_logs and self._tournament.finished_at):
+        if not (self.shows_logs and (self._tournament.finished_at or self._tournament.is_ladder)):
             return None
         return self.redact("\n".join(log_lines(self._database, self._tournament, entrant, _FAULTS_IN_LOG)))

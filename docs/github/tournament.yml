@@ -114,9 +114,13 @@ jobs:
         run: |
           settings=(--db results/arena.db --site results/site --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY")
           if [[ -f arena.toml ]]; then settings+=(--config arena.toml); fi
-          has_time() { ((SECONDS < PLAY_SECONDS)); }
-          # An interrupted run keeps every game that it has played.
-          play() { timeout --foreground --kill-after=5m "$((PLAY_SECONDS - SECONDS))" arena "$@" || ! has_time; }
+          has_time() { [[ ! -e $RUNNER_TEMP/out-of-time ]]; }
+          # A command that is stopped keeps the games that it has played.
+          play() {
+            local status=0 left=$((PLAY_SECONDS > SECONDS ? PLAY_SECONDS - SECONDS : 1))
+            timeout --foreground --kill-after=5m "$left" arena "$@" || status=$?
+            if ((status == 124)); then touch "$RUNNER_TEMP/out-of-time"; else return "$status"; fi
+          }
 
           if [[ $ARENA_COMMAND == ladder ]]; then
             play ladder "${settings[@]}"
@@ -131,7 +135,6 @@ jobs:
               if (($(arena list --json | jq length) > before)); then echo "$GITHUB_SHA" > "$RUNNER_TEMP/started"; fi
             fi
           fi
-          if ! has_time; then touch "$RUNNER_TEMP/out-of-time"; fi
       - name: Keep the database within bounds, and write the site
         timeout-minutes: 35
         run: |

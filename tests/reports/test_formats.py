@@ -1,9 +1,7 @@
-"""The formats page names all that the commands print and store."""
-
-from sqlmodel import SQLModel
+"""The formats page names all that the commands print."""
 
 from tests.desk import SMALL
-from tests.docs import blocks, page
+from tests.docs import page
 
 
 def keys_of(value):
@@ -12,13 +10,13 @@ def keys_of(value):
     return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
 
 
-def test_every_key_and_table_is_described(desk):
+def test_every_key_is_described(desk):
     desk.write("ada.py", "def choose(view):\n    pass\n")
-    desk(f"run ada.py greedy {SMALL}")
-    outputs = [desk.games(timings=True), desk("standings --json").json]
+    desk(f"run ada.py greedy {SMALL} --season autumn")
+    outputs = [desk.games(timings=True), desk("standings --json").json, desk("list --json").json]
     outputs.append(desk("duel ada.py greedy --max-deals 1 --players 2 --json").json)
     outputs.append(desk("check random --json").json)
-    text = page("formats")
-    names = keys_of(outputs) | set(SQLModel.metadata.tables)
+    outputs += [desk(f"standings --json {choice}").json for choice in ("--overall", "--season autumn")]
+    text = page("formats") + page("results")
+    names = keys_of(outputs)
     assert [name for name in names if f"`{name}`" not in text and f'"{name}"' not in text] == []
-    assert desk.sql(blocks(text, "sql")[0][1])[0][:2] == ("play", 6 * 48)

@@ -144,5 +144,5 @@ def test_a_killed_publisher_leaves_the_old_site_whole_and_the_next_tidies_up(cop
 def test_two_publishers_take_turns(copy, site):
     with copy.started("publish spring") as first, copy.started("publish spring hush") as second:
         assert (first.wait(120), second.wait(120)) == (0, 0)
-    copy(f"publish spring {'hush' * (site / 'hush').exists()} --site alone")
+    copy(f"publish spring {'hush' * (site / 'hush').exists()} {QUICK} --site alone")
     assert files(site) == files(copy.folder / "alone")

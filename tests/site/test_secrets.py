@@ -2,6 +2,7 @@
 
 import json
 
+from tests.site.league import interrupt
 from tests.site.season import SECRETS, Page, files
 
 
@@ -32,21 +33,13 @@ def test_the_organiser_may_show_them_as_text(copy):
 def test_a_private_tournament_is_published_only_by_name(copy, site):
     assert not any(b"hush" in data for data in files(site).values())
     copy("publish HUSH")
-    assert [path.parent.name for path in copy.folder.glob("results/site/*/index.html")] == ["hush"]
+    assert [path.parent.name for path in copy.folder.glob("results/site/*/games")] == ["hush"]
     copy("publish --replays 0")
     assert not (copy.folder / "results/site/hush").exists()
 
 
-def interrupt(desk, keep):
-    """Put `spring` as it was when only the games for which `keep` holds had been stored."""
-    spring = "(SELECT id FROM tournament WHERE name = 'spring')"
-    desk.sql(f"DELETE FROM game WHERE tournament_id = {spring} AND NOT ({keep})")
-    played = f"(SELECT count(*) FROM game WHERE tournament_id = {spring})"
-    desk.sql(f"UPDATE tournament SET finished_at = NULL, games_played = {played} WHERE name = 'spring'")
-
-
 def test_an_unfinished_tournament_keeps_its_seed_and_its_open_deals(copy):
-    interrupt(copy, keep="deal = 2 OR number % 3 != 0")
+    interrupt(copy, "spring", keep="deal = 2 OR number % 3 != 0")
     copy("publish spring --logs")
     site = copy.folder / "results/site"
     assert not any(b"spring-seed" in data for data in files(site).values())
@@ -63,7 +56,7 @@ def test_an_unfinished_tournament_keeps_its_seed_and_its_open_deals(copy):
 
 
 def test_a_tournament_with_no_games_yet_has_no_leader(copy):
-    interrupt(copy, keep="0")
+    interrupt(copy, "spring", keep="0")
     copy("publish spring")
     assert "No results yet." in Page.at(copy.folder / "results/site/index.html").text
     grid = Page.at(copy.folder / "results/site/spring/index.html").tables["Bots by division"]

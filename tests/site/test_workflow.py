@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
 import yaml
 
 from tests.desk import ARENA, ROOT
@@ -20,30 +21,48 @@ case $2 in
   download) cat "$RELEASES/$3/$5" ;;
   upload) cp "$4" "$RELEASES/$3/" ;;
   delete-asset) rm "$RELEASES/$4/$5" ;;
+  run) echo "$5" > "$RELEASES/../dispatched" ;;
   *) exit 1 ;;
 esac
 """
 
+STOP_EARLY = """#!/usr/bin/env bash
+"${@:4}" &
+until [[ $(arena list --json 2> /dev/null | jq length) == 1 ]] || ! kill -0 $!; do sleep 0.1; done
+kill $!
+wait
+exit 124
+"""
 
-def run_scripts(desk, job, folder):
-    """The job's scripts but for installing, up to the first that fails."""
+
+def run_scripts(desk, job, folder, **variables):
+    """The job's scripts but for installing. After a failure, only those that always run."""
     desk.write("tools/gh", GH).chmod(0o755)
     (desk.folder / "releases").mkdir(exist_ok=True)
-    environment = os.environ | WORKFLOW["env"]
+    environment = os.environ | WORKFLOW["env"] | {"ARENA_COMMAND": "run"}
     environment |= {
         "PATH": os.pathsep.join([str(desk.folder / "tools"), str(Path(ARENA).parent), os.environ["PATH"]]),
         "RELEASES": str(desk.folder / "releases"),
         "RUNNER_TEMP": str(desk.temp),
         "GITHUB_SERVER_URL": "https://example.test",
         "GITHUB_REPOSITORY": "club/cup",
+        "GITHUB_WORKFLOW": "Tournament",
+        "GITHUB_SHA": "c0ffee",
+        "CONTINUING": "",
+        **variables,
     }
+    (desk.temp / "out-of-time").unlink(missing_ok=True)
+    failed = None
     for step in WORKFLOW["jobs"][job]["steps"]:
-        if "run" in step and not step["name"].startswith("Install"):
+        if (
+            "run" in step
+            and not step["name"].startswith("Install")
+            and (not failed or "always()" in step.get("if", ""))
+        ):
             command = ["bash", "-eo", "pipefail", "-c", step["run"]]
             ran = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-            if ran.returncode:
-                break
-    return ran
+            failed = failed or (ran if ran.returncode else None)
+    return failed or ran
 
 
 def test_a_pull_request_has_no_secrets_and_can_write_nothing():
@@ -79,11 +98,43 @@ def test_the_bots_that_a_pull_request_changes_are_checked(desk):
     assert (ran.returncode, checked) == (1, ["Checking new one", "Checking team"]), ran.stderr
 
 
-def test_each_run_adds_to_the_last_ones_database(desk):
-    for name in ("first", "second"):
-        config = f"name = {name!r}\nbots = ['greedy', 'random']\nplayers = '2'\ndeals = 1\nworkers = 1"
-        ran = run_scripts(desk, "play", desk.write(f"{name}/arena.toml", config).parent)
-        assert ran.returncode == 0, ran.stderr
+def play(desk, folder, config, **variables):
+    """One job on a fresh machine. Returns its database's tournaments."""
+    config = f"players = '2'\ngame = 'steal-the-pile'\nworkers = 1\nreplays = 1\n{config}"
+    ran = run_scripts(desk, "play", desk.write(f"{folder}/arena.toml", config).parent, **variables)
+    assert ran.returncode == 0, ran.stderr
+    return desk(f"list --json --db {folder}/results/arena.db").json
+
+
+@pytest.mark.slow
+def test_each_run_adds_to_the_last_ones_database_within_bounds(desk):
+    for name in ("first", "second", "third"):
+        config = f"name = {name!r}\nbots = ['greedy', 'random']\ndeals = 1"
+        bounds = {"MOST_TOURNAMENTS": "2", "MOST_SITE_MB": "0" if name == "third" else "900"}
+        stored = play(desk, name, config, **bounds)
     site = desk.folder / "second/results/site"
     assert {"first/index.html", "second/index.html"} < set(Page.at(site / "index.html").links)
     assert "https://example.test/club/cup" in Page.at(site / "enter.html").links
+    assert [each["tournament"] for each in stored] == ["second", "third"]
+    assert not (desk.folder / "third/results/site/second").exists()
+    assert not (desk.folder / "dispatched").exists()
+
+
+@pytest.mark.slow
+def test_a_run_that_is_out_of_time_is_kept_and_the_next_goes_on(desk):
+    # In place of the clock, this stops the first job's run as soon as it has stored a tournament.
+    desk.write("tools/timeout", STOP_EARLY).chmod(0o755)
+    config = "bots = ['greedy', 'random']\ndeals = 1500"
+    (first,) = play(desk, "first", config)
+    assert first["status"] == "unfinished" and (desk.folder / "dispatched").read_text() == "continuing=true\n"
+    (desk.folder / "tools/timeout").unlink()
+    (second,) = play(desk, "second", config, CONTINUING="true")
+    assert (second["tournament"], second["status"]) == (first["tournament"], "finished")
+
+
+@pytest.mark.slow
+def test_it_keeps_a_ladder(desk):
+    desk.write("first/bots/ada.py")
+    (ladder,) = play(desk, "first", "for = '1s'", ARENA_COMMAND="ladder")
+    assert ladder["format"] == "ladder" and ladder["games_played"]
+    assert "ada" in Page.at(desk.folder / "first/results/site/ladder/index.html").text

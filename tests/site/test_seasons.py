@@ -1,0 +1,78 @@
+"""Seasons, in the terminal and on the site."""
+
+import csv
+
+import pytest
+
+from tests.site.league import interrupt
+from tests.site.season import Page
+
+pytestmark = pytest.mark.slow
+
+WEEKS = ("week-1", "week-2", "week-3")
+
+
+def weekly_points(desk):
+    points = {}
+    for week in WEEKS:
+        for row in desk(f"standings {week} --json").json["overall"]:
+            points.setdefault(row["bot"], []).append(row["points"])
+    return points
+
+
+@pytest.mark.parametrize("best", [None, 2])
+def test_a_season_adds_up_overall_points(league, best):
+    season = league(f"standings --season autumn --json {f'--best {best}' if best else ''}").json
+    expected = {bot: sum(sorted(each, reverse=True)[:best]) for bot, each in weekly_points(league).items()}
+    assert {row["bot"]: row["points"] for row in season["rows"]} == pytest.approx(expected | {"lazy": 0})
+    assert (season["season"], season["tournaments"]) == ("Autumn", list(WEEKS))
+    for row in season["rows"]:
+        ahead = sum(other["points"] > row["points"] for other in season["rows"])
+        assert row["rank"] == (None if row["bot"] == "lazy" else ahead + 1)
+        assert row["low"] <= row["points"] <= row["high"]
+        assert sum(each["points"] for each in row["results"] if each["counted"]) == pytest.approx(
+            row["points"]
+        )
+
+
+def test_the_terminal_the_csv_and_the_site_agree(course):
+    course("publish --best 2")
+    rows = course("standings --season Autumn --best 2 --json").json["rows"]
+    text = course("standings --season Autumn --best 2 --csv").out
+    assert [(line["bot"], float(line["points"])) for line in csv.DictReader(text.splitlines())] == [
+        (row["bot"], row["points"]) for row in rows
+    ]
+    site = course.folder / "results/site"
+    assert (site / "season-autumn.csv").read_text("utf-8-sig") == text
+    page = Page.at(site / "season-autumn.html")
+    assert page.column("Season table", "Points") == [f"{row['points']:.2f}" for row in rows]
+    trends = dict(
+        zip(page.column("Season table", "Bot"), (at for tag, at in page.tags if tag == "svg"), strict=True)
+    )
+    first, last = weekly_points(course)["heron"]
+    assert trends["heron"]["aria-label"] == f"Points: {first:.2f}, \N{EN DASH}, {last:.2f}"
+    assert all((site / link).exists() for link in page.links if link != "#main")
+    assert "../../season-autumn.html" in Page.at(site / "week-1/bots/heron.html").links
+    assert "Only its best 2 count" in course("standings --season Autumn --best 2").out
+
+
+def test_unfinished_and_private_tournaments_are_not_counted_on_the_site(course):
+    interrupt(course, "week-3", keep="number < 9")
+    course("publish --private week-2")
+    page = Page.at(course.folder / "results/site/season-autumn.html")
+    assert "week-3 will count once finished" in page.text and "week-2" not in page.text
+    assert set(page.column("Season table", "Bot")) == {"otter", "heron", "greedy"}
+    assert course("standings --season Autumn --json").json["tournaments"] == ["week-1", "week-2"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--season Autum", "Did you mean 'Autumn'"),
+        ("week-1 --season Autumn", "not both"),
+        ("--best 2", "needs --season"),
+        ("--season Autumn --best 0", "from 1"),
+    ],
+)
+def test_mistakes(league, arguments, message):
+    league.refuses(f"standings {arguments}", 2, message)
