@@ -4,7 +4,7 @@ Of other bots it holds only what was seen at the table: their names and their mo
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -148,5 +148,5 @@ class Feedback:
         )
 
 
-def _watch(row: dict[str, Any]) -> str:
+def _watch(row: Mapping[str, Any]) -> str:
     return f"replays/{row['id']}.html#before={row['at']}&seat={row['seat']}"

@@ -125,14 +125,17 @@ jobs:
           if [[ $ARENA_COMMAND == ladder ]]; then
             play ladder "${settings[@]}"
           else
-            unfinished=$(arena list --json | jq -r 'map(select(.format != "ladder"))[-1:][] | select(.status != "finished").tournament')
+            before=$(arena list --json)
+            unfinished=$(jq -r 'map(select(.format != "ladder"))[-1:][] | select(.status != "finished").tournament' <<< "$before")
             if [[ $unfinished ]]; then
               play resume -- "$unfinished" || echo "::warning::The unfinished tournament could not be resumed."
             fi
             if has_time && [[ $CONTINUING != true || $(cat "$RUNNER_TEMP/started") != "$GITHUB_SHA" ]]; then
-              before=$(arena list --json | jq length)
               play run "${settings[@]}"
-              if (($(arena list --json | jq length) > before)); then echo "$GITHUB_SHA" > "$RUNNER_TEMP/started"; fi
+              # Time may have run out before the tournament was stored.
+              if has_time || (($(arena list --json | jq length) > $(jq length <<< "$before"))); then
+                echo "$GITHUB_SHA" > "$RUNNER_TEMP/started"
+              fi
             fi
           fi
       - name: Keep the database within bounds, and write the site

@@ -1,5 +1,6 @@
 """The organisers' workflow. Its scripts run here for real, with a folder in place of GitHub's releases."""
 
+import gzip
 import os
 import subprocess
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.desk import ARENA, ROOT
+from tests.desk import ARENA, ROOT, SMALL
 from tests.site.season import Page
 
 TEXT = (ROOT / "docs/github/tournament.yml").read_text()
@@ -26,12 +27,20 @@ case $2 in
 esac
 """
 
-STOP_EARLY = """#!/usr/bin/env bash
-"${@:4}" &
-until [[ $(arena list --json 2> /dev/null | jq length) == 1 ]] || ! kill -0 $!; do sleep 0.1; done
-kill $!
-wait
-exit 124
+# In place of `timeout`, this runs out of time as soon as a third tournament is stored.
+STOP_EARLY = """#!/usr/bin/env python
+import sqlite3, subprocess, sys, time
+
+run = subprocess.Popen(sys.argv[4:])
+while run.poll() is None:
+    database = sqlite3.connect("results/arena.db", timeout=60)
+    if database.execute("SELECT count(*) FROM tournament").fetchall() == [(3,)]:
+        database.close()
+        run.terminate()
+        run.wait()
+    database.close()
+    time.sleep(0.02)
+sys.exit(124)
 """
 
 
@@ -107,29 +116,37 @@ def play(desk, folder, config, **variables):
 
 
 @pytest.mark.slow
-def test_each_run_adds_to_the_last_ones_database_within_bounds(desk):
-    for name in ("first", "second", "third"):
-        config = f"name = {name!r}\nbots = ['greedy', 'random']\ndeals = 1"
-        bounds = {"MOST_TOURNAMENTS": "2", "MOST_SITE_MB": "0" if name == "third" else "900"}
-        stored = play(desk, name, config, **bounds)
-    site = desk.folder / "second/results/site"
-    assert {"first/index.html", "second/index.html"} < set(Page.at(site / "index.html").links)
-    assert "https://example.test/club/cup" in Page.at(site / "enter.html").links
-    assert [each["tournament"] for each in stored] == ["second", "third"]
-    assert not (desk.folder / "third/results/site/second").exists()
-    assert not (desk.folder / "dispatched").exists()
-
-
-@pytest.mark.slow
-def test_a_run_that_is_out_of_time_is_kept_and_the_next_goes_on(desk):
-    # In place of the clock, this stops the first job's run as soon as it has stored a tournament.
+def test_a_run_that_is_out_of_time_is_kept_within_bounds_and_the_next_goes_on(desk):
+    for name in ("first", "second"):
+        desk(f"run greedy random {SMALL} --deals 1 --name {name} --workers 1")
+    earlier = gzip.compress((desk.folder / "results/arena.db").read_bytes())
+    desk.write("releases/arena-database/arena-20000101T000000.db.gz", earlier)
     desk.write("tools/timeout", STOP_EARLY).chmod(0o755)
-    config = "bots = ['greedy', 'random']\ndeals = 1500"
-    (first,) = play(desk, "first", config)
-    assert first["status"] == "unfinished" and (desk.folder / "dispatched").read_text() == "continuing=true\n"
-    (desk.folder / "tools/timeout").unlink()
-    (second,) = play(desk, "second", config, CONTINUING="true")
-    assert (second["tournament"], second["status"]) == (first["tournament"], "finished")
+    config = "name = 'third'\nbots = ['greedy', 'random']\ndeals = 400"
+
+    stored = play(desk, "one", config, MOST_TOURNAMENTS="2")
+    assert [(each["tournament"], each["status"]) for each in stored] == [
+        ("second", "finished"),
+        ("third", "unfinished"),
+    ]
+    assert (desk.folder / "dispatched").read_text() == "continuing=true\n"
+    site = desk.folder / "one/results/site"
+    assert {"second/index.html", "third/index.html"} < set(Page.at(site / "index.html").links)
+
+    for path in ("tools/timeout", "dispatched"):
+        (desk.folder / path).unlink()
+    stored = play(desk, "two", config, CONTINUING="true", MOST_SITE_MB="0")
+    assert [(each["tournament"], each["status"]) for each in stored] == [
+        ("second", "finished"),
+        ("third", "finished"),
+    ]
+    site = desk.folder / "two/results/site"
+    assert "https://example.test/club/cup" in Page.at(site / "enter.html").links
+    assert (
+        (site / "third").exists()
+        and not (site / "second").exists()
+        and not (desk.folder / "dispatched").exists()
+    )
 
 
 @pytest.mark.slow
