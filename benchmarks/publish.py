@@ -18,7 +18,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from arena.engine.registry import GAMES
-from arena.engine.view import Options
+from arena.engine.values import Options
 from arena.referee import game as referee
 from arena.referee.game import Trusted
 from arena.referee.trial import TrialResult

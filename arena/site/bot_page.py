@@ -45,10 +45,11 @@ def meetings(standings: Standings, bot: int) -> dict[int, dict[str, Meeting]]:
     """By opponent and card game, over all divisions. The key "" is for all card games together."""
     met: dict[int, dict[str, Meeting]] = defaultdict(dict)
     for division, score in standings.divisions:
-        for other, new in score.head_to_head.of(bot).items():
-            by_game = met[other]
-            for game in ("", division.game):
-                by_game[game] = _together(by_game[game], new) if game in by_game else new
+        for row in score.rows:
+            if new := score.head_to_head.get((bot, row.bot)):
+                by_game = met[row.bot]
+                for game in ("", division.game):
+                    by_game[game] = _together(by_game[game], new) if game in by_game else new
     return dict(met)
 
 
