@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from arena.api.authors import debug_bot, new_bot, review_bot
     from arena.api.duels import run_duel
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
+    from arena.api.feedback import write_feedback
     from arena.api.hosting import invite, upload_bot
     from arena.api.ladder import run_ladder
     from arena.api.learning import gymnasium_env, pettingzoo_env
@@ -88,12 +89,14 @@ __all__ = [
     "upload_bot",
     "verify_tournament",
     "views",
+    "write_feedback",
 ]
 
 _HOMES = {
     "api.authors": ("debug_bot", "new_bot", "review_bot"),
     "api.duels": ("run_duel",),
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
+    "api.feedback": ("write_feedback",),
     "api.hosting": ("invite", "upload_bot"),
     "api.ladder": ("run_ladder",),
     "api.learning": ("gymnasium_env", "pettingzoo_env"),
