@@ -9,7 +9,7 @@ from rich.cells import cell_len, set_cell_size
 
 from arena.cli.gauntlet import print_grades
 from arena.cli.terminal import note, print_table, say
-from arena.cli.unsure import bot_cell, ladder_lines, ladder_status
+from arena.cli.unsure import bot_cell, ladder_lines, ladder_status, print_settling
 from arena.engine.registry import game_title
 from arena.reports.places import CLOSE, close_above, headline, listed
 from arena.text import counted, escape_controls
@@ -65,6 +65,8 @@ def print_standings(standings: Result, head_to_head: bool = False) -> None:
         _print_overall(standings)
     elif standings["overall"]:
         print_grades(standings, [rank for _, rank in ranked(standings["overall"])])
+    if "settling" in standings:
+        print_settling(standings["settling"])
     print_winners(standings)
     print_footnotes(standings)
 

@@ -9,6 +9,7 @@ from arena.engine.registry import game_title
 from arena.reports import gauntlet, ladder
 from arena.reports.places import first_place, listed
 from arena.reports.scores import Divisions, Scores, disqualified, overall_tables, without_disqualified
+from arena.reports.settling import with_settling
 from arena.reports.writing import _cell
 from arena.roster.house import HOUSE
 from arena.roster.names import name_key
@@ -184,10 +185,13 @@ def confined_by(tournament: Tournament) -> str | None:
 
 
 def load_standings(database: Database, tournament: Tournament) -> Standings:
-    return Standings(tournament, _SCORERS.get(tournament.format, _score)(database, tournament))
+    scores = _SCORERS.get(tournament.format, _score)(database, tournament)
+    if tournament.settling:
+        scores = with_settling(database, tournament, scores, _score(database, tournament, batches=False))
+    return Standings(tournament, scores)
 
 
-def _score(database: Database, tournament: Tournament) -> Scores:
+def _score(database: Database, tournament: Tournament, batches: bool = True) -> Scores:
     out = disqualified(tournament)
     divisions: Divisions = []
     for division in tournament.divisions:
@@ -196,8 +200,9 @@ def _score(database: Database, tournament: Tournament) -> Scores:
             if division.is_swiss
             else None
         )
+        ids = division.game_ids if batches else division.scheduled_ids
         score = score_division(
-            without_disqualified(read_outcomes(database, tournament, division.game_ids), tournament),
+            without_disqualified(read_outcomes(database, tournament, ids), tournament),
             [bot for bot in division.bots if bot not in out],
             benched=[entrant.number for entrant in tournament.entrants if division.game in entrant.benched],
             rounds=rounds,

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from arena.engine.registry import game_title
 from arena.reports.places import headline, listed
+from arena.reports.settled import place_in_words, settling_outcome
 from arena.reports.standings import confined_by, has_rank
 from arena.resources import resource
 from arena.site import formats
@@ -34,6 +35,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals.update(Axis=formats.Axis, headline=headline, has_rank=has_rank)
+    environment.globals.update(place_in_words=place_in_words, settling_outcome=settling_outcome)
     environment.filters.update(
         bot_page=bot_page,
         confined_by=confined_by,
