@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from arena.authoring.client import Client
+from arena.authoring.enrol import enrol
 from arena.errors import UsageError
 from arena.store.database import DatabasePath, writing
 from arena.store.links import has_link, link_address, remembered_url, replace_link, revoke_link
-from arena.store.versions import Author, add_author, find_author, require_author
+from arena.store.versions import add_author, find_author, require_author
 
 
 def invite(
@@ -19,6 +21,7 @@ def invite(
     url: str | None = None,
     revoke: bool = False,
     db: DatabasePath = None,
+    _note: Callable[[str], None] = lambda text: None,
 ) -> list[dict[str, Any]]:
     """Make personal links to the server, and return a `{"name", "link"}` for each.
 
@@ -42,7 +45,7 @@ def invite(
         raise UsageError("Name the authors, or give a --roster.")
     base = None if url is None else read_url(url)
     with writing(db, create=not revoke) as database:
-        enrolled: list[Author] = []
+        enrolled = [] if roster is None else enrol(database, Path(roster).expanduser(), _note)
         with database.transaction():
             if revoke:
                 named = [require_author(database, name) for name in names]
@@ -77,8 +80,6 @@ def upload_bot(
         ArenaError: The server cannot be reached, or refuses: the link is revoked, the day's uploads are
             used up, or the deadline has passed.
     """
-    from arena.authoring.client import Client
-
     client, seen = Client(to or os.environ.get("ARENA_LINK", "")), set()
 
     def watch(upload: dict[str, Any]) -> None:

@@ -1,11 +1,9 @@
 """The author's side of a server: `arena submit --to`. It needs the standard library alone."""
 
-import io
 import json
 import re
 import secrets
 import time
-import zipfile
 from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+from arena.authoring.pack import packed
 from arena.errors import ArenaError, UsageError
 from arena.roster.intake import read_bot
 
@@ -43,7 +42,7 @@ class Client:
         if not path.exists() and (version := re.fullmatch(r".*@(\d{1,9})", str(path))):
             field, content = 'name="version"', version[1].encode()
         else:
-            name, content = _packed(path)
+            name, content = _as_file(path)
             plain = re.sub(r'["\\\r\n]', "_", name)
             field = f'name="file"; filename="{plain}"'
         boundary = secrets.token_hex(16)
@@ -102,13 +101,10 @@ def _decoded(answer: bytes) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _packed(path: Path) -> tuple[str, bytes]:
-    """A file goes as it is, and a folder as a zip. What is no bot is refused here, at no cost."""
+def _as_file(path: Path) -> tuple[str, bytes]:
+    """A file goes as it is, and a folder packed. What is no bot is refused here, at no cost."""
     entry = read_bot(path)
     if path.is_file():
         return path.name, path.read_bytes()
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for name, content in entry.source.files.items():
-            writer.writestr(name, content)
-    return f"{entry.name}.zip", archive.getvalue()
+    suffix, content = packed(entry.source, entry.main)
+    return f"{entry.name}{suffix}", content

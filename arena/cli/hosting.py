@@ -5,6 +5,26 @@ from typing import Any
 import click
 
 from arena.cli import options
+from arena.server.declared import SERVE
+
+
+@click.command()
+@options.configurable(*SERVE)
+def serve(**flags: Any) -> None:
+    """Host the competition: uploads, private pages and a live ladder.
+
+    It plays the ladder of ./bots, and enters there each upload that passes its check. Authors get in with a
+    link from `arena invite`, or with the join code. It needs the extra `server`. Ctrl-C stops it.
+
+    \b
+    Example:
+      arena serve --join-code 'quiet otter 71' --deadline '2027-05-01 18:00 Europe/Rome'
+    """
+    from arena import server
+    from arena.cli import terminal
+    from arena.cli.config import chosen
+
+    server.serve(**chosen(SERVE, flags), _announce=terminal.say)
 
 
 @click.command()
@@ -22,23 +42,17 @@ def invite(names: tuple[str, ...], **flags: Any) -> None:
     Example:
       arena invite ada bo --url https://example.org/arena
     """
-    import csv
-    import io
-
     from arena.api import hosting
     from arena.cli import terminal
-    from arena.reports.standings import _as_text
+    from arena.reports.writing import to_csv
     from arena.text import counted
 
-    rows = hosting.invite(names, **flags)
-    text = io.StringIO()
-    lines = [("name", "link"), *((_as_text(row["name"]), row["link"]) for row in rows)]
-    csv.writer(text, lineterminator="\n").writerows(lines)
-    terminal.say(text.getvalue().removesuffix("\n"))
+    rows = hosting.invite(names, **flags, _note=terminal.note)
+    terminal.say(to_csv(("name", "link"), rows).removesuffix("\n"))
     if flags["revoke"]:
         terminal.note(f"{counted(len(rows), 'author')} can no longer sign in or upload.")
     elif not rows:
         terminal.note("Everybody on the roster has a link. Name an author to replace theirs.")
 
 
-COMMANDS = (invite,)
+COMMANDS = (serve, invite)

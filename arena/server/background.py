@@ -1,5 +1,10 @@
-"""The inside of a `Supervised` process: its work arrives on standard input, and its beats leave by output."""
+"""The inside of a `Supervised` process.
 
+Its work arrives on standard input, whose end is the order to stop. On standard output, an empty line is a
+beat, and a line of JSON is why it failed. The one argument is a name, for whoever lists the processes.
+"""
+
+import json
 import os
 import pickle
 import signal
@@ -9,10 +14,10 @@ import time
 from contextlib import suppress
 from typing import NoReturn
 
-from arena.errors import ArenaError
-from arena.server.log import log, logging_to_stderr
+from arena.errors import ArenaError, UsageError
+from arena.server.log import logging_to_stderr
 
-_GRACE_SECONDS = 5
+_GRACE_SECONDS = 3
 
 
 def _stop_with_supervisor(orders: int) -> None:
@@ -37,7 +42,7 @@ def main() -> None:
         if time.monotonic() - last_beat > 1:
             last_beat = time.monotonic()
             with suppress(OSError):
-                os.write(beats, b".")
+                os.write(beats, b"\n")
 
     with logging_to_stderr(), suppress(KeyboardInterrupt, EOFError):
         signal.signal(signal.SIGTERM, _interrupt)
@@ -46,7 +51,8 @@ def main() -> None:
         try:
             work(beat)
         except (ArenaError, OSError) as error:
-            log.error("The %s stopped: %s", sys.argv[1], error)
+            with suppress(OSError):
+                os.write(beats, json.dumps([isinstance(error, UsageError), str(error)]).encode() + b"\n")
             sys.exit(1)
 
 

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from arena.errors import UsageError
-from arena.tournaments.settings import read_count
+from arena.server.declared import STORAGE, UPLOADS_PER_DAY
 
 _EXAMPLES = "'2027-05-01 18:00 Europe/Rome' or 2027-05-01T18:00+02:00"
 
@@ -29,10 +29,6 @@ class Policy:
         """The competition's days, and the times on an author's page, are in the deadline's zone."""
         return (self.deadline and self.deadline.tzinfo) or UTC
 
-    @property
-    def storage_bytes(self) -> int:
-        return self.storage << 20
-
     def day_of(self, moment: datetime) -> tuple[datetime, datetime]:
         """When its day starts and ends."""
         start = datetime.combine(moment.astimezone(self.zone).date(), time(), self.zone)
@@ -49,6 +45,15 @@ class Policy:
         if self.deadline and moment > self.deadline:
             return f"The deadline passed on {self.local(self.deadline)} ({self.zone})."
         return None
+
+    def why_no_room(self, stored: int, more: int) -> str | None:
+        """Why an author who has `stored` bytes may not store `more`, if they may not."""
+        if stored + more <= self.storage << 20:
+            return None
+        return (
+            f"Your versions take {stored / 2**20:,.2f} MB, and {more / 2**20:,.2f} MB more would pass the"
+            f" {self.storage:,} MB that an author may store. Send a smaller bot, or ask the organiser."
+        )
 
     def accepts_code(self, code: str) -> bool:
         """Case and spaces do not count, as phones add both."""
@@ -75,8 +80,8 @@ def read_policy(
     if wheel and not zipfile.is_zipfile(wheel):
         raise UsageError(f"There is no wheel at {wheel}. `pip wheel --no-deps .` builds one from the source.")
     return Policy(
-        uploads_per_day=read_count("uploads-per-day", uploads_per_day, 1, 100_000) or Policy.uploads_per_day,
-        storage=read_count("storage", storage, 1, 1 << 20) or Policy.storage,
+        uploads_per_day=UPLOADS_PER_DAY.count(uploads_per_day) or Policy.uploads_per_day,
+        storage=STORAGE.count(storage) or Policy.storage,
         deadline=None if deadline is None else read_deadline(deadline),
         join_code=join_code,
         wheel=wheel and wheel.absolute(),

@@ -1,5 +1,6 @@
 """Keeping a background process running, and knowing whether it works."""
 
+import json
 import os
 import pickle
 import subprocess
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
 
+from arena.errors import ArenaError, UsageError
 from arena.server.log import log
 
 Beat = Callable[[], None]
@@ -30,6 +32,8 @@ class Supervised:
     def __init__(self, name: str, work: Callable[[Beat], None]) -> None:
         self.name, self._work = name, pickle.dumps(work)
         self._last_beat: float | None = None
+        self._failure: ArenaError | None = None  # of the latest process
+        self._has_been_well = False
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._keep_running, name=name, daemon=True)
 
@@ -37,6 +41,13 @@ class Supervised:
     def is_well(self) -> bool:
         last = self._last_beat
         return last is not None and time.monotonic() - last < _SILENT_SECONDS
+
+    def wait_until_well(self) -> None:
+        """Raise the reason if the first process ends without a beat. It is not started again then."""
+        while not self._has_been_well:
+            self._thread.join(0.02)
+            if not self._thread.is_alive():
+                raise self._failure or ArenaError(f"The {self.name} could not be started.")
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -55,19 +66,22 @@ class Supervised:
             except OSError as error:
                 outcome = f"could not be started ({error.strerror})"
             pause = 0.2 if time.monotonic() - started > 5 else min(_LONGEST_PAUSE, 2 * pause + 0.2)
-            if not self._stopping.is_set():
-                log.warning("The %s %s. Starting it again.", self.name, outcome)
+            if self._stopping.is_set() or not self._has_been_well:
+                return
+            log.error("The %s %s, and will be started again. %s", self.name, outcome, self._failure or "")
 
     def _run_once(self) -> int:
         # -P keeps the working folder off the path. A session of its own leaves Ctrl-C to us.
         command = [sys.executable, "-P", "-m", "arena.server.background", self.name]
+        self._failure = None
         pipes = subprocess.PIPE
         with subprocess.Popen(command, 0, stdin=pipes, stdout=pipes, start_new_session=True) as process:
             assert process.stdin and process.stdout
             alive = threading.Event()
             alive.set()
             beats = os.dup(process.stdout.fileno())
-            threading.Thread(target=self._listen, args=(beats, alive), daemon=True).start()
+            listener = threading.Thread(target=self._listen, args=(beats, alive), daemon=True)
+            listener.start()
             try:
                 with suppress(OSError):
                     process.stdin.write(self._work)
@@ -82,9 +96,14 @@ class Supervised:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_STOP_SECONDS)
                 process.kill()
+        listener.join(0.5)  # its workers may hold the pipe open for a moment more
         return process.returncode
 
     def _listen(self, beats: int, alive: threading.Event) -> None:
-        with open(beats, "rb", buffering=0) as pipe:
-            while pipe.read(4096) and alive.is_set():
-                self._last_beat = time.monotonic()
+        with open(beats, "rb") as pipe:
+            for line in pipe:
+                if line.strip():
+                    is_usage, message = json.loads(line)
+                    self._failure = (UsageError if is_usage else ArenaError)(message)
+                elif alive.is_set():
+                    self._last_beat, self._has_been_well = time.monotonic(), True

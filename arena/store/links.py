@@ -3,6 +3,7 @@
 import secrets
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlmodel import Field, SQLModel, UniqueConstraint, col, select
 
@@ -35,6 +36,13 @@ class SessionRow(SQLModel, table=True):
     token_hash: bytes = Field(primary_key=True)
     author_id: int = Field(foreign_key="link.author_id", ondelete="CASCADE", index=True)
     started_at: datetime
+
+
+class Holder(NamedTuple):
+    """The author whom a token stands for."""
+
+    id: int
+    name: str
 
 
 def _new_token() -> str:
@@ -79,10 +87,10 @@ def revoke_link(database: Database, author_id: int) -> None:
     database.sql.execute("DELETE FROM link WHERE author_id = ?", (author_id,))
 
 
-def link_holder(database: Database, token: str) -> int | None:
-    """The id of the author whose link this is."""
-    row = database.sql.execute("SELECT author_id FROM link WHERE token_hash = ?", (_hash(token),)).fetchone()
-    return row[0] if row else None
+def link_holder(database: Database, token: str) -> Holder | None:
+    query = "SELECT id, name FROM link JOIN author ON id = author_id WHERE token_hash = ?"
+    row = database.sql.execute(query, (_hash(token),)).fetchone()
+    return Holder(*row) if row else None
 
 
 def start_session(database: Database, author_id: int) -> str:
@@ -104,10 +112,10 @@ def end_session(database: Database, token: str) -> None:
     database.sql.execute("DELETE FROM session WHERE token_hash = ?", (_hash(token),))
 
 
-def session_holder(database: Database, token: str) -> int | None:
-    """The id of the author whose session this is, if it is still running."""
+def session_holder(database: Database, token: str) -> Holder | None:
     row = database.sql.execute(
-        "SELECT author_id FROM session WHERE token_hash = ? AND started_at > datetime('now', ?)",
+        "SELECT id, name FROM session JOIN author ON id = author_id"
+        " WHERE token_hash = ? AND started_at > datetime('now', ?)",
         (_hash(token), f"-{SESSION_LIFE.days} days"),
     ).fetchone()
-    return row[0] if row else None
+    return Holder(*row) if row else None

@@ -8,6 +8,7 @@ from sqlmodel import JSON, Field, SQLModel, UniqueConstraint, col, func, select
 from arena.store.database import Database
 
 OPEN = ("waiting", "checking")
+MOST_DRAFT_BYTES = 200_000  # of a failed upload that is kept, for its author to mend in the browser
 
 _NULLABLE_JSON: Any = JSON(none_as_null=True)
 
@@ -136,9 +137,16 @@ def read_file(database: Database, upload: Upload) -> bytes | None:
     return row[0] if row else None
 
 
-def waiting_bytes(database: Database, author_id: int) -> int:
+def version_bytes(database: Database, author_id: int) -> int:
+    query = "SELECT coalesce(sum(size), 0) FROM version WHERE author_id = ?"
+    return int(database.sql.execute(query, (author_id,)).fetchone()[0])
+
+
+def stored_bytes(database: Database, author_id: int) -> int:
+    """Of the author's versions, and of the uploads that may become versions."""
     query = "SELECT coalesce(sum(size), 0) FROM upload WHERE author_id = ? AND status IN (?, ?)"
-    return int(database.sql.execute(query, (author_id, *OPEN)).fetchone()[0])
+    (waiting,) = database.sql.execute(query, (author_id, *OPEN)).fetchone()
+    return version_bytes(database, author_id) + int(waiting)
 
 
 def reviews_of(database: Database, author_id: int) -> dict[int, bool]:

@@ -1,0 +1,89 @@
+"""The kinds of answer. Every address in one is relative, so that it holds under any sub-path."""
+
+import json
+import re
+from collections.abc import Mapping
+from hashlib import blake2b
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from arena.site.render import render
+
+_TYPES = {
+    "html": "text/html",
+    "css": "text/css",
+    "js": "text/javascript",
+    "svg": "image/svg+xml",
+    "json": "application/json",
+    "csv": "text/csv",
+}
+_HEADINGS = {401: "You are not signed in", 404: "Not found", 429: "Not so fast", 503: "Try again soon"}
+
+
+class Refusal(Exception):
+    """An answer other than the one asked for. The message is for whoever asked."""
+
+    def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.status, self.message, self.headers = status, message, dict(headers or {})
+
+
+def not_found() -> Refusal:
+    return Refusal(404, "There is nothing at this address.")
+
+
+def too_many(message: str, seconds: float) -> Refusal:
+    return Refusal(429, message, {"Retry-After": str(int(seconds) + 1)})
+
+
+def root_of(request: Request) -> str:
+    """The way from the page that was asked for to the server's base."""
+    return "../" * (str(request.scope["path"]).count("/") - 1)
+
+
+def page(request: Request, template: str, status: int = 200, **context: object) -> Response:
+    competition = request.app.state.competition
+    shared = {"root": root_of(request), "options": competition.options, "policy": competition.policy}
+    return HTMLResponse(render(template, **shared, **context), status)
+
+
+def as_json(value: object, status: int = 200) -> Response:
+    return Response(json.dumps(value, allow_nan=False) + "\n", status, media_type=_TYPES["json"])
+
+
+def redirect(address: str) -> Response:
+    return Response(status_code=303, headers={"Location": address})
+
+
+def refusal_page(request: Request, refusal: Refusal) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        response = as_json({"error": refusal.message}, refusal.status)
+    else:
+        heading = _HEADINGS.get(refusal.status, "That did not work")
+        response = page(request, "server/refusal.html", refusal.status, heading=heading, refusal=refusal)
+    response.headers.update(refusal.headers)
+    return response
+
+
+class PublicFile:
+    """The same for everybody. A browser that has it already is told so, and not sent it again."""
+
+    def __init__(self, name: str, content: str | bytes) -> None:
+        self._content = content.encode() if isinstance(content, str) else content
+        self._type = _TYPES.get(name.rpartition(".")[2], "application/octet-stream")
+        self._tag = f'"{blake2b(self._content, digest_size=12).hexdigest()}"'
+
+    def answer(self, request: Request) -> Response:
+        headers = {"ETag": self._tag, "Cache-Control": "no-cache"}
+        if self._tag in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
+        return Response(self._content, headers=headers, media_type=self._type)
+
+
+def attachment(name: str) -> dict[str, str]:
+    """The header that saves an answer under a name, whatever the name holds."""
+    plain = re.sub(r"[^A-Za-z0-9._-]", "_", name)
+    exact = quote(name, safe="", errors="replace")
+    return {"Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{exact}"}

@@ -1,0 +1,116 @@
+"""What an author's own page shows."""
+
+import io
+import re
+import tokenize
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from arena.resources import resource
+from arena.roster.intake import SUFFIXES
+from arena.roster.source import MAIN
+from arena.roster.unpack import MAX_MEGABYTES
+from arena.server.competition import Competition
+from arena.server.receiving import uploads_left
+from arena.site.paths import bot_page
+from arena.store import ladder, uploads
+from arena.store.database import Database
+from arena.store.tournaments import read_source
+from arena.store.uploads import MOST_DRAFT_BYTES, Upload
+from arena.store.versions import Author, Version, versions_of
+
+LEAST_REVIEWED = 20  # games
+
+_UPLOADS_LISTED, _GAMES_LISTED = 11, 8
+
+
+class Excerpt(NamedTuple):
+    number: int  # of the line that failed
+    lines: list[tuple[int, str]]  # it and its neighbours
+
+
+def gather(database: Database, competition: Competition, author_id: int) -> dict[str, Any]:
+    """The context of server/me.html."""
+    now, policy, name = datetime.now(UTC), competition.policy, competition.pages.ladder
+    author = database.session.get_one(Author, author_id)
+    versions = versions_of(database, author)
+    sent = uploads.uploads_of(database, author_id, _UPLOADS_LISTED)
+    latest = next(iter(sent), None)
+    played = {row.version: row for row in ladder.versions_of(database, name, author.name)}
+    draft = _draft(database, latest)
+    if draft is None:
+        code, origin = _current_code(database, versions[author.current - 1] if author.current else None)
+    else:
+        code, origin = draft, "This is your latest upload."
+    return {
+        "author": author,
+        "standing": _standing(database, competition, author),
+        "closed": policy.why_closed(now),
+        "left": uploads_left(database, policy, author_id, now),
+        "stored": uploads.stored_bytes(database, author_id),
+        "suffixes": SUFFIXES,
+        "megabytes": MAX_MEGABYTES,
+        "uploads": sent,
+        "latest": latest,
+        "ahead": uploads.count_open(database, before=latest),
+        "failing": _failing_line(latest, draft) if latest and draft else None,
+        "code": code,
+        "code_origin": origin,
+        "versions": versions,
+        "played": played,
+        "divisions": sorted({title for row in played.values() for title in row.ratings}),
+        "reviews": uploads.reviews_of(database, author_id),
+        "least_reviewed": LEAST_REVIEWED,
+        "games": ladder.games_of(database, name, author.name, limit=_GAMES_LISTED),
+    }
+
+
+def _standing(database: Database, competition: Competition, author: Author) -> dict[str, Any] | None:
+    """The current version's overall place, or else its place in the one card game that it plays."""
+    standings = competition.pages.refresh(database).standings
+    for game, rows in [(None, standings["overall"]), *standings["overall_by_game"].items()]:
+        for row in rows:
+            if (row["bot"], row["version"]) == (author.name, author.current) and row["rank"]:
+                page = f"{competition.pages.ladder_folder}/{bot_page(author.name)}"
+                return {**row, "of": len(rows), "game": game, "page": page}
+    return None
+
+
+def _draft(database: Database, latest: Upload | None) -> str | None:
+    """The text of an upload that is still to be checked, or that failed."""
+    if latest and latest.file and latest.file.lower().endswith(".py") and latest.size <= MOST_DRAFT_BYTES:
+        return _as_text(uploads.read_file(database, latest))
+    return None
+
+
+def _current_code(database: Database, version: Version | None) -> tuple[str, str]:
+    """What the editor starts with, and a sentence that says what that is."""
+    if version and version.size <= MOST_DRAFT_BYTES:
+        files = read_source(database, version.sha256).files
+        if list(files) == [MAIN] and (text := _as_text(files[MAIN])):
+            return text, f"This is version {version.number}."
+    origin = "This is the starter"
+    if version:
+        origin += f", as version {version.number} is not one small Python file. Sending it replaces that"
+    return resource("templates/starter.py").read_text(encoding="utf-8"), f"{origin}."
+
+
+def _as_text(code: bytes | None) -> str | None:
+    if code is None:
+        return None
+    try:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(code).readline)
+        # The editor sends UTF-8 back, which a line that names another coding would contradict.
+        return re.sub(r"\r\n?", "\n", code.decode(encoding)) if encoding.startswith("utf-8") else None
+    except (SyntaxError, UnicodeDecodeError):
+        return None
+
+
+def _failing_line(upload: Upload, code: str) -> Excerpt | None:
+    if upload.status != "failed" or not upload.report:
+        return None
+    step, lines = upload.report["steps"][-1], code.rstrip("\n").split("\n")
+    named = re.findall(rf'File "{re.escape(upload.file or "")}", line (\d{{1,9}})', step["traceback"])
+    if not named or not 1 <= (number := int(named[-1])) <= len(lines):
+        return None
+    return Excerpt(number, list(enumerate(lines, 1))[max(0, number - 3) : number + 2])

@@ -1,0 +1,132 @@
+"""The routes that need no sign-in. They come last, as a tournament may have any name."""
+
+import re
+from datetime import UTC, datetime
+from functools import cache
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse, HTMLResponse
+
+from arena.reports.exports import export_game
+from arena.resources import resource
+from arena.roster.intake import SUFFIXES
+from arena.roster.unpack import MAX_MEGABYTES
+from arena.sandbox.libraries import installed_packages
+from arena.server.answers import as_json, not_found, page, redirect
+from arena.server.competition import Hosted
+from arena.site.paths import bot_page
+from arena.site.rules import Rules, from_markdown, read_rules
+from arena.site.tournament import may_show, without_fault_messages
+from arena.site.viewer import hosted_page
+from arena.store.database import Database
+from arena.store.tables import Tournament
+from arena.store.tournaments import find_tournament
+
+router = APIRouter()
+
+_packages = cache(installed_packages)
+_rules = cache(read_rules)
+
+
+@cache
+def _reference() -> Rules:
+    return from_markdown(resource("docs/reference.md").read_text(encoding="utf-8"))
+
+
+@router.get("/")
+@router.get("/index.html")
+async def front(request: Request, competition: Hosted) -> Response:
+    return (await competition.pages.ladder_file("")).answer(request)
+
+
+@router.get("/assets/{name}")
+async def asset(request: Request, competition: Hosted, name: str) -> Response:
+    if name not in competition.pages.assets:
+        raise not_found()
+    return competition.pages.assets[name].answer(request)
+
+
+@router.get("/rules.html")
+async def rules(request: Request) -> Response:
+    return page(request, "rules.html", rules=_rules())
+
+
+@router.get("/reference.html")
+async def reference(request: Request) -> Response:
+    return page(request, "rules.html", rules=_reference())
+
+
+@router.get("/enter.html")
+async def how_to_enter(request: Request, competition: Hosted) -> Response:
+    def read(database: Database) -> Response:
+        return page(
+            request,
+            "server/enter.html",
+            ladder=find_tournament(database, competition.pages.ladder),
+            base=competition.base(request),
+            closed=competition.policy.why_closed(datetime.now(UTC)),
+            packages=_packages(),
+            suffixes=SUFFIXES,
+            megabytes=MAX_MEGABYTES,
+        )
+
+    return await competition.reader.read(read)
+
+
+@router.get("/tournaments.html")
+async def tournaments(request: Request, competition: Hosted) -> Response:
+    return (await competition.pages.mirrored_file("index.html")).answer(request)
+
+
+@router.get("/download/{name}.whl")
+async def wheel(competition: Hosted, name: str) -> Response:
+    offered = competition.policy.wheel
+    if not (offered and offered.stem == name and offered.is_file()):
+        raise not_found()
+    return FileResponse(offered, media_type="application/zip", filename=offered.name)
+
+
+@router.get("/{folder}/games/{name}")
+async def game(request: Request, competition: Hosted, folder: str, name: str) -> Response:
+    pages = competition.pages
+    if not (asked := re.fullmatch(r"([1-9][0-9]{0,17})\.(html|json)", name)):
+        raise not_found()
+    id, suffix = int(asked[1]), asked[2]
+
+    def read(database: Database) -> Response:
+        if folder == pages.ladder_folder:
+            tournament = find_tournament(database, pages.ladder)
+        elif number := pages.shown(database).get(folder):
+            tournament = database.session.get_one(Tournament, number)
+        else:
+            raise not_found()
+        if not may_show(database, tournament, id):
+            raise not_found()
+        record = without_fault_messages(export_game(database, tournament, id))
+        if suffix == "json":
+            return as_json(record)
+        return HTMLResponse(
+            hosted_page(
+                record,
+                root="../../",
+                options=competition.options,
+                crumbs=[(tournament.name, "../index.html")],
+                links=[bot and f"../{bot_page(bot)}" for bot in record["seats"]],
+                download=f"{id}.json",
+            )
+        )
+
+    return await competition.reader.read(read)
+
+
+@router.get("/{path:path}")
+async def file(request: Request, competition: Hosted, path: str) -> Response:
+    pages = competition.pages
+    folder, slash, inside = path.partition("/")
+    if not slash and pages.is_ours(f"/{folder}/index.html") and re.fullmatch(r"[\w-]+", folder, re.ASCII):
+        return redirect(f"{folder}/index.html")
+    if slash and not inside:
+        inside = "index.html"
+    if slash and folder == pages.ladder_folder:
+        return (await pages.ladder_file(inside)).answer(request)
+    return (await pages.mirrored_file(f"{folder}{slash}{inside}")).answer(request)

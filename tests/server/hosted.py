@@ -1,0 +1,120 @@
+"""A real `arena serve` on loopback, and its authors' side of it."""
+
+import csv
+import os
+import re
+import shlex
+import signal
+import subprocess
+from contextlib import suppress
+
+import httpx
+import psutil
+
+from tests.desk import ARENA, wait_for
+
+SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --no-site"
+CODE = "quiet otter 71"
+
+
+def marked_bot(mark):
+    """A sound bot whose source no other has."""
+    return f"# {mark}\ndef choose(view):\n    return view.legal[0]\n"
+
+
+class Server:
+    def __init__(self, desk, flags="", ladder=SMALL_LADDER):
+        self.desk, self._line, self.port = desk, f"{ladder} {flags}", 0
+        self._log = desk.folder.parent / "server.log"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *exception):
+        self.stop()
+
+    def start(self):
+        """Started again, it keeps its port."""
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(
+                [ARENA, "serve", "--port", str(self.port), *shlex.split(self._line)],
+                cwd=self.desk.folder,
+                env=os.environ | {"TMPDIR": str(self.desk.temp)},
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        self.greeting = self.process.stdout.readline() + self.process.stdout.readline()
+        assert self.greeting, self.log
+        self.port = int(re.findall(r"127\.0\.0\.1:(\d+)/\n", self.greeting)[0])
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+
+    def stop(self, how=signal.SIGTERM):
+        self.http.close()
+        self.process.send_signal(how)
+        try:
+            return self.process.wait(60)
+        finally:
+            self.process.kill()
+            self.process.stdout.close()
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def background(self, name):
+        """The running process called `ladder` or `checker`, or None."""
+        for child in psutil.Process(self.process.pid).children():
+            with suppress(psutil.Error):
+                if child.cmdline()[-1:] == [name]:
+                    return child
+        return None
+
+    def is_well(self):
+        return self.http.get("/healthz").status_code == 200
+
+    def standings(self):
+        return self.http.get("/api/ladder").json()
+
+    def invite(self, name):
+        (row,) = csv.DictReader(self.desk(f"invite {shlex.quote(name)}").out.splitlines())
+        return Author(self, name, row["link"])
+
+
+class Author:
+    def __init__(self, server, name, link):
+        self.server, self.name, self.link = server, name, link
+        self.token = link.rpartition("/")[2]
+        self.bearer = {"Authorization": f"Bearer {self.token}"}
+
+    def sign_in(self):
+        """Returns the headers of a signed-in browser."""
+        answer = self.server.http.post(f"/join/{self.token}")
+        self.server.http.cookies.clear()
+        assert answer.status_code == 303
+        return {"Cookie": answer.headers["set-cookie"].partition(";")[0]}
+
+    def post(self, content, file="mine.py"):
+        return self.server.http.post("/api/versions", headers=self.bearer, files={"file": (file, content)})
+
+    def uploads(self):
+        return self.server.http.get("/api/versions", headers=self.bearer).json()
+
+    def checked(self):
+        """All the uploads, once none is open."""
+        wait_for(lambda: not {"waiting", "checking"} & {each["status"] for each in self.uploads()})
+        return self.uploads()
+
+    def upload(self, content, file="mine.py"):
+        answer = self.post(content, file)
+        assert answer.status_code == 202, answer.text
+        return self.checked()[-1]
+
+    def rating(self, version):
+        rows = (row for division in self.server.standings()["divisions"] for row in division["rows"])
+        return next(
+            (r["rating"] for r in rows if (r["bot"], r["version"]) == (self.name, version) and r["games"]),
+            None,
+        )

@@ -1,0 +1,246 @@
+"""Two authors in Chromium, behind a real nginx with the configuration from the docs: TLS, and a sub-path.
+
+With ARENA_TEST_SHOTS set to a folder, each page is also saved there as pictures.
+"""
+
+import os
+import re
+import socket
+import subprocess
+import zipfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.browser import PHONE, chromium, problems_of, require_tool
+from tests.desk import ROOT, SMALL, Desk, wait_for
+from tests.server.hosted import CODE, Server, marked_bot
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-browser")]
+
+WHEEL = "card_arena-1.0.0-py3-none-any.whl"
+BROKEN = "def choose(view):\n    best = view.legal[0]\n    return bets\n"
+PATIENCE = 90_000
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+@contextmanager
+def nginx(folder, port, upstream):
+    site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text(), re.DOTALL)[1]
+    site = site.replace("443", f"127.0.0.1:{port}").replace(":8000", f":{upstream}")
+    site = site.replace("/etc/letsencrypt/live/example.org", str(folder))
+    subprocess.run(
+        f"{require_tool('openssl')} req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        " -subj /CN=localhost -keyout privkey.pem -out fullchain.pem".split(),
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
+    temps = "".join(
+        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {}"
+        f"http {{ access_log access.log; {temps} {site} }}"
+    )
+    command = [require_tool("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for(lambda: is_listening(port) or process.poll() is not None)
+            assert process.poll() is None, (folder / "error.log").read_text()
+            yield
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="module")
+def proxied(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("proxied")
+    desk = Desk(folder)
+    desk(f"run random greedy counter --name spring {SMALL}")
+    with zipfile.ZipFile(desk.folder / WHEEL, "w") as wheel:
+        wheel.writestr("arena/__init__.py", "")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    base = f"https://127.0.0.1:{port}/arena"
+    flags = f"--url {base} --join-code '{CODE}' --wheel {WHEEL} --deadline '2100-05-01 18:00 Europe/Rome'"
+    with Server(desk, f"{flags} --title 'Spring cup'") as server, nginx(folder, port, server.port):
+        server.base = base
+        yield server
+
+
+@pytest.fixture(scope="module")
+def browser(proxied):  # the server comes first, as no worker may be forked beside a browser
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visitor(browser, proxied):
+    contexts, problems = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(ignore_https_errors=True, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        problems.append(problems_of(page, f"{proxied.base}/"))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    # The browser logs each refusal that a test provokes.
+    assert [
+        each for found in problems for each in found if not re.search("status of 40[139]", str(each))
+    ] == []
+
+
+def inspect(page, name):
+    """Nothing serious for axe, and nothing wider than the window: on a desk, and on a phone in the dark."""
+    looks = [("phone", PHONE, "dark"), ("desk", {"width": 1200, "height": 800}, "light")]
+    for look, size, scheme in looks:
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
+        serious = [each for each in found["violations"] if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], (name, look)
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], (name, look)
+        if folder := os.environ.get("ARENA_TEST_SHOTS"):
+            page.screenshot(path=Path(folder, f"{name}-{look}.png"), full_page=True)
+
+
+def shows(locator, text):
+    expect(locator).to_contain_text(text, timeout=PATIENCE)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
+    reader, ada, bo = visitor(), visitor(), visitor()
+    reader.goto(f"{proxied.base}/")
+
+    ada.goto(re.search(r"Join at (\S+)", proxied.greeting)[1])
+    ada.get_by_label("Your name").fill("Greedy")
+    press(ada, "Join")
+    shows(ada.get_by_role("alert"), "Choose another name")
+    inspect(ada, "join")
+    ada.get_by_label("Your name").fill("ada")
+    press(ada, "Join")
+    link = ada.locator("#link").inner_text()
+    inspect(ada, "link")
+    follow(ada, "Go to my page")
+    (cookie,) = ada.context.cookies()
+    assert (cookie["httpOnly"], cookie["secure"], cookie["sameSite"], cookie["path"]) == (
+        True,
+        True,
+        "Lax",
+        "/arena",
+    )
+    press(ada, "Send this code")  # the starter, as it is
+    shows(ada.locator("#outcome"), "Accepted as version 1")
+
+    bo.goto(proxied.invite("bo").link)
+    inspect(bo, "welcome")
+    press(bo, "Sign in")
+    bo.get_by_label("Upload a file").set_input_files(proxied.desk.write("mine.py", BROKEN))
+    press(bo, "Upload")
+    shows(bo.locator("#outcome"), "Failed its check")
+    shows(bo.locator(".excerpt mark"), "return bets")
+    inspect(bo, "me-failed")
+    follow(bo, "Mend line 3")
+    bo.keyboard.type("    if best:\nprint('MINE', best)")
+    bo.keyboard.insert_text("\n    return best")
+    press(bo, "Send this code")
+    shows(bo.locator("#outcome"), "Accepted as version 1")
+    assert "    if best:\n        print(" in (proxied.desk.folder / "bots" / "bo.py").read_text()
+    shows(bo.locator("#allowance"), "48 uploads left today")
+
+    for name, page in (("ada", ada), ("bo", bo)):
+        shows(page.locator("#standing"), " of 5")
+        shows(reader.locator("main"), name)  # which has not been reloaded
+
+    ada.get_by_label("Or edit it here").fill(BROKEN)
+    press(ada, "Send this code")
+    shows(ada.locator("#outcome"), "Version 1 plays on")
+    ada.get_by_label("Or edit it here").fill(marked_bot("second"))
+    press(ada, "Send this code")
+    shows(ada.locator("#outcome"), "Accepted as version 2")
+    shows(ada.locator("#standing"), "Version 2 is")
+    press(ada, "Go back to version 1")
+    shows(ada.locator("#standing"), "Version 1 is")
+    inspect(ada, "me")
+    follow(ada, "2. bot.py")
+    inspect(ada, "upload")
+
+    follow(bo, "Faults and output")
+    shows(bo.locator("main"), "MINE")
+    inspect(bo, "log")
+    follow(bo, "Games")
+    inspect(bo, "games")
+    bo.locator("a.watch").first.click()
+    expect(bo.locator("#viewer")).to_be_visible()
+    inspect(bo, "replay")
+    follow(bo, "My page")
+    press(bo, "Review version 1")
+    shows(bo.locator("#verdict"), "Where it loses")
+    inspect(bo, "review")
+
+    follow(ada, "My page")
+    press(ada, "Sign out")
+    follow(ada, "My page")
+    shows(ada.locator("h1"), "not signed in")
+    inspect(ada, "signed-out")
+    ada.goto(link)
+    press(ada, "Sign in")
+    shows(ada.locator("h1"), "ada")
+    logs = "".join(log.read_text() for log in proxied.desk.folder.parent.glob("*.log"))
+    assert "/arena/me" in logs and link.rpartition("/")[2] not in logs
+
+
+def test_the_public_pages_read_well(proxied, visitor):
+    page = visitor()
+    wait_for(lambda: proxied.http.get("/tournaments.html").status_code == 200)
+    pages = ["", "ladder/steal-the-pile-2.html", "ladder/bots/greedy.html", "tournaments.html", "enter.html"]
+    for path in (*pages, "reference.html"):
+        page.goto(f"{proxied.base}/{path}")
+        inspect(page, re.sub(r"\W", "-", path.removesuffix(".html")) or "front")
+
+
+def test_it_works_without_javascript(proxied, visitor):
+    page = visitor(java_script_enabled=False)
+    cy = proxied.invite("cy")
+    page.goto(cy.link)
+    press(page, "Sign in")
+    press(page, "Send this code")
+    shows(page.locator("#check"), "bot.py")
+    wait_for(lambda: cy.rating(1))
+    page.reload()
+    shows(page.locator("#outcome"), "Accepted as version 1")
+    follow(page, "Ladder")
+    follow(page, "greedy")
+    page.locator("a.watch").first.click()
+    shows(page.locator("#result"), "greedy")
+
+
+def test_programs_work_through_the_proxy_and_with_the_sub_path_left_on(proxied):
+    with httpx.Client(verify=False, trust_env=False) as http:
+        address = re.search(r"pip install (http[^<]+)", http.get(f"{proxied.base}/enter.html").text)[1]
+        assert http.get(address).content == (proxied.desk.folder / WHEEL).read_bytes()
+        assert http.get(f"{proxied.base}/healthz").json()["ok"]
+    assert proxied.http.get("/arena", follow_redirects=True).text.count("ladder/bots/greedy.html")
+    assert proxied.http.get("/arena/api/ladder").json()["tournament"] == "ladder"

@@ -1,0 +1,138 @@
+"""Each test has a server of its own, to which something happens."""
+
+import os
+import random
+import resource
+import signal
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import httpx
+import psutil
+import pytest
+
+from tests.desk import wait_for
+from tests.server.hosted import SMALL_LADDER, Server, marked_bot
+
+pytestmark = pytest.mark.slow
+
+KILLS = int(os.environ.get("ARENA_TEST_KILLS", "2"))  # of each process
+
+
+def assert_nothing_is_lost(server, author, acknowledged):
+    """`acknowledged` holds the sources by upload number."""
+    uploads = author.checked()
+    assert acknowledged and {each["status"] for each in uploads} <= {"accepted", "superseded"}
+    assert acknowledged.keys() <= {each["upload"] for each in uploads}
+    cookie = author.sign_in()
+    for upload in uploads:
+        if upload["upload"] in acknowledged and upload["status"] == "accepted":
+            source = server.http.get(f"/me/versions/{upload['version']}/source", headers=cookie).text
+            assert source == acknowledged[upload["upload"]]
+    assert (server.desk.folder / "bots" / f"{author.name}.py").read_text() == acknowledged[
+        uploads[-1]["upload"]
+    ]
+    wait_for(lambda: author.rating(uploads[-1]["version"]) and server.is_well())
+    server.desk("verify ladder")
+
+
+@pytest.mark.timeout(300 + 30 * KILLS)
+def test_kill_9_at_any_moment_loses_no_upload(desk):
+    chance, acknowledged = random.Random(15), {}
+    with Server(desk, "--uploads-per-day 1000 --precision 40") as server:
+        ada = server.invite("ada")
+
+        def upload(mark):
+            with suppress(httpx.TransportError):
+                acknowledged[ada.post(marked_bot(mark)).raise_for_status().json()["upload"]] = marked_bot(
+                    mark
+                )
+
+        for number, victim in enumerate(["checker", "ladder", "web"] * KILLS):
+            process = psutil.Process(server.process.pid) if victim == "web" else server.background(victim)
+            sender = threading.Thread(
+                target=lambda number=number: [upload(f"{number}{part}") for part in "ab"]
+            )
+            sender.start()
+            time.sleep(chance.random() ** 3 * 1.5)  # often while the upload is still being stored
+            process.kill()
+            sender.join()
+            if victim == "web":
+                server.stop()
+                wait_for(lambda: not [each for each in desk.leftovers() if isinstance(each, psutil.Process)])
+                server.start()
+            else:
+                wait_for(lambda: not server.is_well())
+                wait_for(server.is_well)
+        upload("last")
+        assert_nothing_is_lost(server, ada, acknowledged)
+
+
+def test_a_full_disk_refuses_new_uploads_and_keeps_the_stored(desk):
+    def limit_files(size):
+        web = psutil.Process(server.process.pid)
+        for process in (web, *web.children(recursive=True)):
+            with suppress(psutil.Error):
+                process.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+    with Server(desk) as server:
+        ada, acknowledged = server.invite("ada"), {}
+        limit_files((desk.folder / "results" / "arena.db-wal").stat().st_size + 300_000)
+        for number in range(50):
+            source = marked_bot(f"{number} {'x' * 60_000}")
+            if (answer := ada.post(source)).status_code != 202:
+                break
+            acknowledged[answer.json()["upload"]] = source
+        assert answer.status_code == 503 and "disk" in answer.json()["error"]
+        assert ada.post(b"#" * (3 << 20)).status_code == 503  # which cannot even be received
+        wait_for(lambda: not server.is_well())
+        assert server.http.get("/").status_code == 200 and len(ada.uploads()) == len(acknowledged)
+        limit_files(resource.RLIM_INFINITY)
+        assert_nothing_is_lost(server, ada, acknowledged)
+
+
+def test_a_rush_before_the_deadline_is_on_time_however_late_it_is_checked(desk):
+    with Server(desk, "--deadline 2100-01-01T00:00Z") as server:
+        authors = [server.invite(f"author {number}") for number in range(4)]
+        server.background("checker").send_signal(signal.SIGSTOP)
+        with ThreadPoolExecutor(4) as threads:
+            answers = list(threads.map(lambda each: each.post(marked_bot(each.name)), authors))
+        assert [answer.status_code for answer in answers] == [202] * 4
+        server.background("checker").kill()
+    deadline = datetime.now(UTC).isoformat()
+    with Server(desk, f"--deadline {deadline} --join-code 'quiet otter 71'") as server:
+        for author in authors:
+            author.server = server
+            assert [each["status"] for each in author.checked()] == ["accepted"]
+        assert "deadline passed" in authors[0].post(marked_bot("late")).json()["error"]
+        cookie = authors[0].sign_in()
+        assert server.http.post("/me", headers=cookie, files={"version": (None, "1")}).status_code == 403
+        assert server.http.get("/join").status_code == 403
+        assert server.http.get("/healthz").json()["uploads_waiting"] == 0
+    assert desk.sql("SELECT count(*) FROM version WHERE NOT late") == [(4,)]
+
+
+def test_without_the_sandbox_it_only_shows_the_ladder_and_it_stops_cleanly(desk):
+    desk.write("bots/mine.py")
+    server = Server(
+        desk,
+        "--no-sandbox --join-code 'quiet otter 71' --site public",
+        SMALL_LADDER.removesuffix("--no-site"),
+    )
+    with server:
+        mine = server.invite("mine")
+        assert "takes no uploads" in server.greeting and mine.post(marked_bot("new")).status_code == 403
+        assert server.http.get("/join").status_code == 403
+        wait_for(lambda: mine.rating(1) and (desk.folder / "public" / "ladder" / "index.html").exists())
+        assert "Another server" in desk("serve --port 0", 1).err
+        assert "Cannot listen" in desk(f"serve --port {server.port} --db other.db", 1).err
+        assert server.stop(signal.SIGINT) == 0
+    assert "Traceback" not in server.log and desk.leftovers() == []
+    assert not (desk.folder / "results" / "arena.db-wal").exists()
+
+    (desk.folder / "bots").rename(desk.folder / "moved")
+    assert "There is no folder" in desk("serve --port 0 --no-site", 1).err
+    assert desk.sql("SELECT current FROM author") == [(1,)]
