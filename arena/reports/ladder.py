@@ -1,7 +1,7 @@
 """A ladder's scores: from its running sums, or from the standings that it last stored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from math import isclose
 from typing import Any
 
@@ -21,9 +21,11 @@ _ROW_KEYS = ("version", "provisional", "provisional_because")
 
 def score(database: Database, tournament: Tournament, boards: Sequence[Board] | None = None) -> Scores:
     """Rank the current versions. A ladder that is being played passes the `boards` that it holds."""
-    boards = load_boards(database, tournament) if boards is None else boards
+    held, boards = boards, boards or load_boards(database, tournament)
     ladder, entrants = ladder_row(database, tournament), tournament.entrants
     divisions = [_scored(database, board.division, board.rows()) for board in boards]
+    if not held:  # these scores may be read after the database is closed
+        divisions = [(each, replace(it, head_to_head=dict(it.head_to_head))) for each, it in divisions]
     by_row: dict[tuple[int | None, int], dict[str, Any]] = {}
     for board, (division, scored) in zip(boards, divisions, strict=True):
         provisional = board.provisional()
@@ -86,8 +88,7 @@ def stored_scores(database: Database, tournament: Tournament, standings: dict[st
 
 def _scored(database: Database, division: Division, rows: tuple[Row, ...]) -> tuple[Division, DivisionScore]:
     bots = [row.bot for row in rows]
-    meetings: Any = Meetings(database, division, bots)
-    return division, DivisionScore(rows, meetings, dict.fromkeys(bots, ()), (), {})
+    return division, DivisionScore(rows, Meetings(database, division, bots), dict.fromkeys(bots, ()), (), {})
 
 
 def check_sums(database: Database, tournament: Tournament) -> Iterator[str]:

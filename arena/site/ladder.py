@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import chain, zip_longest
-from typing import Any, cast
+from typing import Any
 
 from arena.engine.registry import has_rules
 from arena.reports.ladder import stored_scores
@@ -58,7 +58,7 @@ class LadderPages(Pages):
                 return pages.division(division)
         for bot in (*self.standings.bots, *self._out):
             if path == self.paths.bot(bot):
-                return str(cast(Any, pages).disqualified(bot)) if bot in self._out else pages.bot(bot)
+                return pages.disqualified(bot) if bot in self._out else pages.bot(bot)
         return None
 
     @cached_property
