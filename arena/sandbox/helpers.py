@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from arena.errors import ArenaError
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.libraries import Levels
 from arena.sandbox.paths import environment, interpreter, refuse_readable
@@ -171,3 +172,12 @@ def shared_helpers() -> Iterator[Helpers]:
         yield _HELPERS
     finally:
         _HELPERS.add_user(-1)
+
+
+@contextmanager
+def started_early() -> Iterator[None]:
+    """Like `shared_helpers`, but the first helper gets ready meanwhile, as a command does its own imports."""
+    with shared_helpers() as helpers:
+        with suppress(ArenaError, OSError):  # the first use will meet it again
+            helpers.start()
+        yield

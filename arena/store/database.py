@@ -13,7 +13,7 @@ from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, create_engine
 
 from arena.errors import ArenaError
-from arena.store import migrations
+from arena.store import migrations, schema
 
 DatabasePath = str | os.PathLike[str] | None
 
@@ -105,6 +105,9 @@ def _opened(path: Path, create: bool) -> Iterator[Database]:
         database = Database(path, sql)
         with closing(database.session):
             _patiently(sql, "PRAGMA schema_version")
+            if create and schema.is_empty(sql):
+                with database.transaction():
+                    schema.create(sql)
             migrations.bring_up_to_date(database, create)
             sql.execute("PRAGMA foreign_keys = ON")
             yield database
