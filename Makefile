@@ -3,10 +3,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test quick lint docs bench
+.PHONY: run serve test quick lint generated bench
 
 run: $(VENV)/.has-arena
 	$(BIN)/arena run --deals 10
+
+serve: $(VENV)/.has-server
+	$(BIN)/pip wheel --quiet --no-deps --wheel-dir dist .
+	$(BIN)/arena serve --no-site --wheel "$$(ls -t dist/card_arena-*.whl | head -1)" \
+		--join-code "$$($(BIN)/python -c 'import secrets; print(secrets.token_hex(6))')"
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -14,8 +19,9 @@ test: $(VENV)/.has-dev
 quick: $(VENV)/.has-dev
 	$(BIN)/pytest --numprocesses auto --dist loadgroup -m 'not slow'
 
-docs: $(VENV)/.has-dev
+generated: $(VENV)/.has-dev
 	$(BIN)/python docs/make_commands.py
+	$(BIN)/python -m tests.store.make_schema
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from arena.games.pili.rules import PiliState, PiliView
     from arena.games.steal.rules import StealState, StealView
     from arena.roster.house import house_bot
+    from arena.server import serve
 
 __all__ = [
     "JOKER",
@@ -83,6 +84,7 @@ __all__ = [
     "run_duel",
     "run_ladder",
     "run_tournament",
+    "serve",
     "standings_text",
     "state_at",
     "submit_bot",
@@ -126,6 +128,7 @@ _HOMES = {
     "games.pili.rules": ("PiliState", "PiliView"),
     "games.steal.rules": ("StealState", "StealView"),
     "roster.house": ("house_bot",),
+    "server": ("serve",),
 }
 
 

@@ -1,4 +1,4 @@
-"""Write the generated part of commands.md from the commands themselves: `make docs`."""
+"""Write the generated part of commands.md from the commands themselves: `make generated`."""
 
 import inspect
 import re
@@ -9,7 +9,7 @@ import click
 from arena.cli import SECTIONS, main
 
 PAGE = Path(__file__).with_name("commands.md")
-MARK = "<!-- `make docs` writes everything below from the commands' own help. -->\n"
+MARK = "<!-- `make generated` writes everything below from the commands' own help. -->\n"
 
 
 def describe(command):

@@ -22,7 +22,7 @@ def test_the_example_config_is_accepted(desk):
 
 
 def test_the_command_reference_is_up_to_date():
-    assert page("commands") == make_commands.page(), "run `make docs`"
+    assert page("commands") == make_commands.page(), "run `make generated`"
 
 
 def test_every_command_is_in_one_section_of_the_help():
