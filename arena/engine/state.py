@@ -16,7 +16,6 @@ from arena.errors import ArenaError, UsageError
 
 if TYPE_CHECKING:
     from arena.engine.encoding import Mask, Observation
-    from arena.engine.game import Game as Game
 
 # All the chance in one game: gives the shuffle of that number, packed as it is stored.
 Deal = Callable[[int], bytes]
@@ -37,14 +36,6 @@ class WrongType(UsageError, TypeError, AttributeError):
 
 class _NoSamples(ArenaError, NotImplementedError):
     pass
-
-
-def __getattr__(name: str) -> Any:
-    if name != "Game":  # which has moved to arena.engine.game
-        raise AttributeError(name)
-    from arena.engine.game import Game
-
-    return Game
 
 
 def as_integer(value: Any) -> int | None:

@@ -149,17 +149,20 @@ class Conformance:
 
     def test_hidden_cards_stay_hidden(self) -> None:
         """Deal each game again with two cards exchanged, and compare what the seats are shown."""
-        hidden = set()
+        is_hidden = []  # for each change to the next seat's hand
         for played in self._games():
             for twin in _twins(played):
                 state = played.after(0)
                 for seat, (view, other) in enumerate(zip(_views(state), _views(twin), strict=True)):
                     rival = (seat + 1) % played.players
-                    if view == other and state.hands[rival] != twin.hands[rival]:
-                        hidden.add(played.players)
+                    if state.hands[rival] != twin.hands[rival]:
+                        is_hidden.append(view == other)
                 _compare_views(state, twin, played.moves)
-        if self.has_hidden_hands and any(any(played.after(0).hands) for played in self._games()):
-            assert hidden, "a seat's first view, or its history, gives the next seat's hand away"
+        if self.has_hidden_hands and is_hidden:
+            assert any(is_hidden), (
+                "a seat's first view, or its history, gives the next seat's hand away."
+                " If that is meant, set has_hidden_hands = False"
+            )
 
     def test_a_sample_agrees_with_its_view(self) -> None:
         if find_game(self.game).view_type.sample is View.sample:

@@ -47,7 +47,9 @@ def from_markdown(text: str) -> Rules:
             kept += [_html(f'<div class="scroll" role="region" tabindex="0" aria-label="{label}">'), token]
         else:
             kept += [token, _html("</div>")] if token.type == "table_close" else [token]
-    return Rules(title.content, Markup(markdown.renderer.render(kept, markdown.options, {})), contents)
+    html = markdown.renderer.render(kept, markdown.options, {})
+    # A block that scrolls must be within a keyboard's reach. The text's own "<" is escaped by now.
+    return Rules(title.content, Markup(html.replace("<pre>", '<pre tabindex="0">')), contents)
 
 
 def _unlink_other_docs(inline: list[Token]) -> None:

@@ -12,6 +12,8 @@ from arena.engine.record import Fixture
 from arena.errors import ArenaError
 from arena.plugin.testing import Conformance
 from arena.referee import game as referee
+from arena.referee.job import Job
+from arena.sandbox.limits import Limits
 from arena.sandbox.process import BotFault
 from tests.docs import blocks, page
 
@@ -139,3 +141,11 @@ def test_a_broken_plugin_says_why_and_harms_no_other_game(install, old, new, mes
     with pytest.raises(ArenaError, match=f"does not load .* {message}"):
         registry.find_game("high-card")
     assert tuple(registry.GAMES) == registry.DEFAULT_GAMES
+
+
+def test_a_worker_refuses_a_job_made_under_other_rules(install, monkeypatch):
+    install()
+    job = Job("high-card", {}, [], [], {}, "", Limits(), 0)
+    monkeypatch.setattr(type(registry.GAMES["high-card"]), "rules_version", 2)
+    with pytest.raises(ArenaError, match="needs version 1 of the rules of High Card, but version 2"):
+        job.run(None, print)

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import chromium, problems_of
 from tests.desk import FIRST_LEGAL, ROOT, Desk
 from tests.docs import blocks, page
-from tests.games.chromium import chromium, watched_page
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("plugins")]
 
@@ -100,12 +100,15 @@ def test_the_page_takes_a_new_game_from_its_tests_to_a_browser(home):
     assert re.search(r"\b13 passed", home.shell(script, home.project))
     record = json.loads(home.shell("arena export --id 1", home.project))
     assert not record["faults"]
-    with chromium() as browser, watched_page(browser, home.project.as_uri()) as tab:
+    with chromium() as browser:
+        tab = browser.new_page()
+        problems = problems_of(tab, home.project.as_uri())
         tab.goto((home.project / "game.html").as_uri() + "#move=0&seat=1")
         expect(tab.locator("#words")).to_contain_text(f"play (card {record['moves'][0]['move']})")
         assert [tab.locator(f".card{kind}").count() for kind in (".back", ":not(.back)")] == [4, 5]
         tab.keyboard.press("End")
         assert tab.locator(".seat .counts b").all_inner_texts() == list(map(str, record["scores"]))
+    assert not problems
 
 
 def test_kuhn_poker_passes_its_own_tests(home):

@@ -14,7 +14,7 @@ from arena import JOKER, play_game
 from arena.games.pili.missions import MISSIONS
 from arena.site.frames import frames_of
 from arena.site.viewer import standalone_page
-from tests.games.chromium import AXE, PHONE, chromium, watched_page
+from tests.browser import PHONE, chromium, problems_of
 from tests.games.positions import PILI, STEAL, Position, random_game
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("viewer")]
@@ -42,7 +42,9 @@ STEPS = """(numbers) => numbers.map((number) => {
 def show(tmp_path_factory):
     """Open a game's page, in the one tab that all of these tests share."""
     folder, numbers = tmp_path_factory.mktemp("pages"), count()
-    with chromium() as browser, watched_page(browser, folder.as_uri(), viewport=PHONE) as page:
+    with chromium() as browser:
+        page = browser.new_page(viewport=PHONE)
+        problems = problems_of(page, folder.as_uri())
 
         def show(record, address="", **shown):
             file = folder / f"{next(numbers)}.html"
@@ -51,6 +53,7 @@ def show(tmp_path_factory):
             return page
 
         yield show
+    assert not problems
 
 
 def named(record):
@@ -198,7 +201,7 @@ def test_a_bots_words_stay_text_and_are_for_its_own_view(show):
     page = show(record, notes={1: words, len(record["moves"]): "bye"}, move=1, seat=1)
     assert page.locator("#said pre").text_content() == words
     expect(page.locator("#said h2")).to_have_text("What bot1 printed")
-    results = Axe().run(page, options=AXE)
+    results = Axe().run(page, options={"resultTypes": ["violations"]})
     assert not results.violations_count, results.generate_report()
     page.keyboard.press("End")
     expect(page.locator("#said pre")).to_have_text("bye")

@@ -11,10 +11,11 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from arena.site.paths import slugs
-from tests.games.chromium import AXE, PHONE, chromium, watched_page
+from tests.browser import PHONE, chromium, problems_of
 from tests.site.season import ODD, ODD_BOTS
 
 (ODD_FOLDER,) = slugs([ODD])
+AXE = {"resultTypes": ["violations"], "preload": False}  # preloading would fetch, which file:// forbids
 
 
 @pytest.fixture(scope="module")
@@ -27,12 +28,15 @@ def browser(site):  # the season comes first, as its workers must not be forked 
 def visit(browser, site):
     def open_page(path, home=None, **options):
         home = home or site.as_uri()
-        page = stack.enter_context(watched_page(browser, home, **options))
+        page = stack.enter_context(browser.new_context(**options)).new_page()
+        problems.append(problems_of(page, home))
         page.goto(f"{home}/{path}")
         return page
 
+    problems = []
     with ExitStack() as stack:
         yield open_page
+    assert not any(problems), problems
 
 
 @pytest.fixture
