@@ -184,7 +184,7 @@ class _Download:
             senders[match["id"] or match["name"]][path] = match
         for items in senders.values():
             first = next(iter(items.values()))
-            name = (first["name"] or "").strip()
+            name = (first["name"] or "").strip().encode(errors="replace").decode()
             name = "" if kind == "moodle" and name in ("Participant", "Participante") else name
             sender = Person(name, {kind: first["id"]} if first["id"] else {})
             late = any(match.groupdict().get("late") for match in items.values())

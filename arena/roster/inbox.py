@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.roster.house import HOUSE, house_name
 from arena.roster.intake import SUFFIXES, Refused, name_of, read_bot, suffix_of
-from arena.roster.layout import as_utf8, defines_choose, imported_by, may_have_choose
+from arena.roster.layout import as_utf8, defines_choose, imported_by, may_have_choose, no_bot_in
 from arena.roster.names import appearance, free_name, is_clutter, name_key, visible
 from arena.roster.source import MAIN, WASM_MAIN, Entry
 from arena.roster.unpack import ARCHIVES, is_venv
@@ -50,8 +50,14 @@ def may_hold_bot(path: Path) -> bool:
 
 def paths_of(name: str, folder: Path = BOTS_FOLDER) -> list[Path]:
     """What the folder holds under a bot's name. There is more than one only if they clash."""
-    paths = (path for path in entries_in(folder) if name_key(name_of(path)) == name_key(name))
-    return [path for path in paths if may_hold_bot(path)]
+    key = name_key(name)
+    files = os.listdir(folder) if folder.is_dir() else ()  # noqa: PTH208 - a path for each of thousands is slow
+    paths = [
+        folder / file for file in sorted(files) if name_key(file).startswith(key) and not is_clutter(file)
+    ]
+    return [
+        path for path in paths if name_key(name_of(path)) == key and is_entry(path) and may_hold_bot(path)
+    ]
 
 
 def entered_path(name: str, folder: Path = BOTS_FOLDER) -> Path | None:
@@ -71,6 +77,8 @@ def read_entry(path: Path) -> Entry:
     refuse_link_out(path)
     if not os.path.exists(path):  # noqa: PTH110 - this one does not raise
         raise Refused(path, "it is a link to nothing")
+    if os.access(path, os.R_OK | os.X_OK) and not may_hold_bot(path):  # then it need not be read
+        raise Refused(path, no_bot_in(child.name for child in path.iterdir() if not is_clutter(child.name)))
     return read_bot(path)
 
 

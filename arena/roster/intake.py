@@ -25,7 +25,7 @@ class Refused(UsageError):
 
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(f"{path} cannot be entered: {reason}.")
-        self.reason = reason
+        self.reason = reason.encode(errors="replace").decode()  # it may quote a broken file name
 
 
 def suffix_of(filename: str) -> str:

@@ -72,11 +72,14 @@ def arrange(found: Mapping[str, bytes], nesting: int = 0) -> Layout:
     elif candidates:
         raise UsageError(f"it holds several modules ({_some(candidates)}); call the main one {MAIN}")
     else:
-        raise UsageError(
-            f"it holds no {MAIN}, only {_some(files)}" if files else f"it is empty: it holds no {MAIN}"
-        )
+        raise UsageError(no_bot_in(files))
     check_no_file_is_a_folder(layout.files)
     return layout
+
+
+def no_bot_in(paths: Iterable[str]) -> str:
+    held = _some(paths)
+    return f"it holds no {MAIN}, only {held}" if held else f"it is empty: it holds no {MAIN}"
 
 
 def _unwrapped(found: Mapping[str, bytes]) -> Files:

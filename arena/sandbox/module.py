@@ -28,7 +28,8 @@ class BotModule:
 class _OldNames:
     """Answers for the names that the main module had at home, where its pickles were made.
 
-    It is asked last, so a bot in a file called `json.py` does not hide the real `json`.
+    It is asked last, so a module called `json.py` does not hide the real `json`. A bot that is a single file
+    gets no answer: its name is only its entry's, and must not change how it plays.
     """
 
     def __init__(self) -> None:
@@ -51,7 +52,10 @@ class _OldNames:
         vars(sys.modules["__main__"]).setdefault("__getattr__", self._from_script)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return ModuleSpec(name, cast(Any, self)) if name in self._names else None
+        folders = getattr(self._module, "__path__", ()) if name in self._names else ()
+        if any(file.name != "bot.py" for folder in folders for file in Path(folder).iterdir()):
+            return ModuleSpec(name, cast(Any, self))
+        return None
 
     def create_module(self, spec: ModuleSpec) -> None:
         pass

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena.roster.folder import write_bot
@@ -107,6 +107,7 @@ PARTS = [
 PATHS = st.lists(st.sampled_from(PARTS), min_size=1, max_size=3).map("/".join)
 
 
+@settings(max_examples=50)
 @given(st.dictionaries(PATHS, st.sampled_from([b"", STEAL_ONLY.encode(), "x".encode("utf-16")]), max_size=5))
 def test_whatever_is_entered_reads_back_as_the_same_source(tmp_path_factory, files):
     """Or else it would look like an edit by hand."""

@@ -66,7 +66,7 @@ RANKED = {
     | {"trained/train.py": MODEL},
     "renamed": {"renamed.zip": zipped(dict(zip(("agent.py", "m.pkl"), pickling("agent"), strict=True)))},
     "helped": {"helped/main.py": f"from agent import pick\n{USES_PICK}", "helped/agent.py": PICK},
-    "json": {"json.py": f"import json\njson.dumps(1)\n{STEAL_ONLY}"},
+    "msvcrt": {"msvcrt.py": f"import importlib.util as u\nassert not u.find_spec('msvcrt')\n{STEAL_ONLY}"},
     "con": {"con.py": STEAL_ONLY},
     "ada (2)": {"a\u200bda.py": STEAL_ONLY},
 }
