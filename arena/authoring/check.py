@@ -290,22 +290,24 @@ class _Checker:
         return Step(name, "warn", f"the same deals gave different moves. {advice}")
 
     def _strength(self, game: Game) -> Step:
-        """At two seats, where the one stand-in is the rival. Each seat gets a sitting of its own."""
+        """At the smallest table, where stand-ins are the rivals. Each seat gets a sitting of its own."""
         name = f"strength at {game.title}"
         deals = max(
             1, min(_STRENGTH_DEALS, int(_STRENGTH_SECONDS / (100 * fmean(self._seconds(game)) + 1e-9)))
         )
         keys = [derive(_KEY, "strength", number) for number in range(deals)]
-        jobs = [self._job(game, [(2, seat, key) for key in keys]) for seat in (0, 1)]
-        halves = [0.0] * deals
+        seats = range(game.players[0])
+        jobs = [self._job(game, [(len(seats), seat, key) for key in keys]) for seat in seats]
+        by_deal = [0.0] * deals
         for job, result in list(self._run(jobs)):
             if failure := self._failure(name, job, result):
                 return failure
             for number, record in enumerate(result.records):
-                halves[number] += shares((0, 1), record.places)[record.fixture.seats.index(0)] / 2
+                by_deal[number] += shares(seats, record.places)[record.fixture.seats.index(0)] / len(seats)
         # The same floor as in the standings: few deals, or all ties, must not look certain.
-        error = 2 * max(pstdev(halves) / deals**0.5, 0.5 / deals)
-        rough = f"a share of {fmean(halves):.2f} ± {error:.2f} against greedy in {2 * deals} games"
+        error = 2 * max(pstdev(by_deal) / deals**0.5, 0.5 / deals)
+        rival = STAND_IN if game.built_in else "its stand-in"
+        rough = f"a share of {fmean(by_deal):.2f} ± {error:.2f} against {rival} in {len(seats) * deals} games"
         return Step(name, "ok", f"{rough}; 0.5 is level, and `arena duel` is surer")
 
 

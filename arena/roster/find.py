@@ -9,7 +9,7 @@ from arena.roster import inbox
 from arena.roster.house import HOUSE, house_entry
 from arena.roster.inbox import BOTS_FOLDER as BOTS_FOLDER
 from arena.roster.inbox import Roster as Roster
-from arena.roster.inbox import bots_in as bots_in
+from arena.roster.inbox import bots_in
 from arena.roster.intake import name_of, read_bot, suffix_of
 from arena.roster.names import name_key as name_key
 from arena.roster.names import split_version

@@ -13,8 +13,6 @@ from arena.roster.names import clean_name as clean_name
 from arena.roster.names import file_safe_name as file_safe_name
 from arena.roster.source import MAIN, Entry, Source
 from arena.roster.unpack import ARCHIVES, OTHER_ARCHIVES, Budget, read_archive, read_folder
-from arena.roster.unpack import MAX_FILES as MAX_FILES
-from arena.roster.unpack import MAX_MEGABYTES as MAX_MEGABYTES
 
 SUFFIXES = (".py", ".wasm", *ARCHIVES, ".py.txt", ".ipynb")
 MAIN_NOTE = ".main"  # in a folder of ./bots: what the author called `bot.py`, which its pickles may name
