@@ -15,7 +15,7 @@ from arena.errors import UsageError
 from arena.reports.exports import export_game, find_in_file
 from arena.reports.logs import game_words
 from arena.reports.writing import write_whole
-from arena.roster.find import name_key
+from arena.roster.names import name_key
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 
