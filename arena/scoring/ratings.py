@@ -48,6 +48,7 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     information = bradley_terry.fisher_information(ahead, strengths[rated])
     meat += _variance_floor(meat, (ahead + ahead.T).sum(axis=1), information, deals)
     covariance = _sandwich(meat, bradley_terry.precision(information))
+    del ahead, meat, information  # Each is 8 MB for 1,000 bots.
 
     ratings = MEAN_RATING + ELO_PER_STRENGTH * strengths[rated]
     if swiss:
@@ -62,8 +63,9 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     margins = critical * np.sqrt(np.maximum(variances, 0))
     noises = critical / NORMAL_95 * np.sqrt(quasi_variances(gap_variances))
     figures = np.column_stack([ratings, ratings - margins, ratings + margins, noises]).round(_DECIMALS)
+    indexes = rated.astype(object)  # So that the lists share one integer for each bot.
     return {
-        index: Rating(rating, low, high, noise, rated[near].tolist())
+        index: Rating(rating, low, high, noise, indexes[near].tolist())
         for index, (rating, low, high, noise), near in zip(
             rated.tolist(), figures.tolist(), close, strict=True
         )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from hashlib import shake_128
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.scoring.bradley_terry import MEAN_RATING, PRIOR_ELO
 from arena.scoring.division import Row
@@ -11,6 +12,7 @@ from arena.scoring.tally import Floats
 
 _REDRAWS = 2000
 _UPSETS = _REDRAWS // 40  # 2.5%, one tail of a 95% interval.
+_PARTS = 8  # Redraws are worked on in parts, as each copy of them is 16 MB for 1,000 bots.
 
 
 def told_apart(
@@ -25,17 +27,34 @@ def told_apart(
     points = np.zeros((len(bots), _REDRAWS))
     for stream, (field, weight) in enumerate(zip(fields, weights, strict=True)):
         order = sorted(field, key=results.__getitem__)
-        points += (
-            weight * _out_rated([field[bot] for bot in order], stream)[[order.index(bot) for bot in bots]]
+        beaten, rows = (
+            _out_rated([field[bot] for bot in order], stream),
+            {bot: at for at, bot in enumerate(order)},
         )
+        for own, bot in zip(points, bots, strict=True):
+            own += weight * beaten[rows[bot]]
+        del beaten
 
     # For the same reason, bots with the very same results share one bot's redraws.
     first: dict[object, int] = {}
     twins = [first.setdefault(results[bot], index) for index, bot in enumerate(bots)]
-    redrawn = points[twins].round(9)
-    ahead = np.array([(redrawn >= own).sum(axis=1) < _UPSETS for own in redrawn])
+    for index, twin in enumerate(twins):
+        points[index] = points[twin]
+    ahead = _nearly_always_ahead((points * 1e9).round().astype(np.int32))
     apart: list[list[bool]] = (ahead | ahead.T).tolist()
     return apart
+
+
+def _nearly_always_ahead(points: NDArray[np.int32]) -> NDArray[np.bool_]:
+    """For each two bots, whether the second catches the first in fewer than `_UPSETS` redraws."""
+    # Most pairs of a large field are settled by the tails and the medians of the bots' own redraws.
+    tail, middle = _UPSETS // 2 - 1, _REDRAWS // 2
+    low, lower_half, upper_half, high = np.sort(points)[:, [tail, middle - _UPSETS, middle, -1 - tail]].T
+    ahead: NDArray[np.bool_] = low[:, None] > high
+    for bot, own in enumerate(points):
+        unsettled = np.flatnonzero(~ahead[bot] & (lower_half < upper_half[bot]))
+        ahead[bot, unsettled] = np.count_nonzero(points[unsettled] >= own, axis=1) < _UPSETS
+    return ahead
 
 
 def _belief(row: Row) -> tuple[float, float]:
@@ -50,18 +69,23 @@ def _belief(row: Row) -> tuple[float, float]:
 def _out_rated(rows: list[Row], stream: int) -> Floats:
     """The fraction of the field that each bot out-rates in each redraw."""
     means, noises = np.array([_belief(row) for row in rows]).T
-    ratings = means[:, None] + noises[:, None] * normals(len(rows), stream)
-    beaten: Floats = ratings.argsort(axis=0, kind="stable").argsort(axis=0).astype(float)
+    beaten = normals(len(rows), stream)
+    for redraws in np.array_split(beaten, _PARTS, axis=1):
+        ratings = means[:, None] + noises[:, None] * redraws
+        redraws[:] = ratings.argsort(axis=0, kind="stable").argsort(axis=0)
     benched = np.isinf(means)
     beaten[benched] = (benched.sum() - 1) / 2
-    return beaten / (len(rows) - 1)
+    beaten /= len(rows) - 1
+    return beaten
 
 
 def normals(field: int, stream: int) -> Floats:
     """Standard normal numbers from a hash, since NumPy's generators may change between versions."""
     raw = shake_128(stream.to_bytes(4)).digest(8 * field * _REDRAWS)
-    radius, turn = (np.frombuffer(raw, "<u4").reshape(2, field, _REDRAWS) + 0.5) / 2**32
-    normals: Floats = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
+    words, normals = np.frombuffer(raw, "<u4").reshape(2, field, _REDRAWS), np.empty((field, _REDRAWS))
+    for part, out in zip(np.array_split(words, _PARTS, axis=1), np.array_split(normals, _PARTS), strict=True):
+        radius, turn = (part + 0.5) / 2**32
+        out[:] = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
     return normals
 
 

@@ -1,8 +1,6 @@
 """Swiss points and Buchholz scores, which pair the next round."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +8,7 @@ import numpy as np
 from arena.engine.record import Outcome
 from arena.schedule import Round
 from arena.scoring.outcome import shares
-from arena.scoring.tally import Tally, opponents
+from arena.scoring.tally import Ints, Tally, opponents
 
 
 class SwissScore(NamedTuple):
@@ -31,28 +29,27 @@ def score_rounds(
     tally: Tally, bots: Sequence[int], rounds: Sequence[Round], table_games: int = 0
 ) -> SwissScore:
     """A table earns nothing until it has played `table_games`."""
-    # Fractions, because bots that are level must compare equal however their points were added up.
-    earned = {
-        (number, played.bye): Fraction(1) for number, played in enumerate(rounds, 1) if played.bye is not None
-    }
+    # Whole units, because bots that are level must compare equal however their points were added up.
+    unit = tally.whole
+    earned = {(number, played.bye): unit for number, played in enumerate(rounds, 1) if played.bye is not None}
     tables = []
     for swiss_round, table, merits in _tables(tally, bots, table_games):
         for bot, share in shares(table, [-merit for merit in merits]).items():
-            earned[swiss_round, bot] = Fraction(share).limit_denominator(2 * len(table))
+            earned[swiss_round, bot] = round(share * unit)
         tables.append(table)
 
-    points = dict.fromkeys(bots, Fraction(0))
+    points = dict.fromkeys(bots, 0)
     for (_, bot), amount in earned.items():
         points[bot] += amount
-    buchholz = dict.fromkeys(bots, Fraction(0))
+    buchholz = dict.fromkeys(bots, 0)  # In units squared.
     for table in tables:
         total = sum(points[bot] for bot in table)
         for bot in table:
-            buchholz[bot] += (total - points[bot]) / max(len(table) - 1, 1)
+            buchholz[bot] += (total - points[bot]) * unit // max(len(table) - 1, 1)
     return SwissScore(
-        {bot: float(amount) for bot, amount in points.items()},
-        {bot: float(amount) for bot, amount in buchholz.items()},
-        {key: float(amount) for key, amount in sorted(earned.items())},
+        {bot: amount / unit for bot, amount in points.items()},
+        {bot: amount / unit**2 for bot, amount in buchholz.items()},
+        {key: amount / unit for key, amount in sorted(earned.items())},
     )
 
 
@@ -67,13 +64,13 @@ def _tables(
         [games * present, games * opponents(present).sum(axis=2), records["halves"].sum(axis=2)], 2
     )
     keys = zip(records["swiss_round"].tolist(), map(tuple, records["seated"].tolist()), strict=True)
-    parts = defaultdict(list)
-    for number, key in enumerate(keys):
-        parts[key].append(number)
-    for (swiss_round, seated), numbers in parts.items():
-        if records["games"][numbers].sum() >= table_games:
+    merged: dict[tuple[int, tuple[int, ...]], tuple[int, Ints]] = {}
+    for key, count, part in zip(keys, records["games"].tolist(), sums, strict=True):
+        merged[key] = (merged[key][0] + count, merged[key][1] + part) if key in merged else (count, part)
+    for (swiss_round, seated), (count, part) in merged.items():
+        if count >= table_games:
             table = [bots[index] for index in seated if index != tally.nobody]
-            totals = sums[numbers].sum(axis=0)[: len(table)].tolist()
+            totals = part.tolist()[: len(table)]
             # With nobody to compare it to, a bot leads if it was present, and is last if it never was.
             merits = [halves / placings if placings else 2 if sat else -1 for sat, placings, halves in totals]
             yield swiss_round, table, merits

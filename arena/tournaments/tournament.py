@@ -11,7 +11,7 @@ from arena.engine.registry import require_rules
 from arena.errors import UsageError
 from arena.referee.trial import TrialResult
 from arena.roster.find import BotName, Roster, check_distinct, find_bots
-from arena.roster.intake import clean_name
+from arena.roster.names import clean_name
 from arena.roster.source import Entry, Source
 from arena.store import tournaments
 from arena.store.database import Database, exists, reading, writing

@@ -1,8 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from arena.scoring import overall, score_division
+from arena.scoring.redraws import _nearly_always_ahead
 from tests.scoring.simulated import by_bot, dice, played, stream
 
 
@@ -79,3 +81,11 @@ def test_the_numbering_of_bots_changes_nothing(seed):
     for bot, row in table(range(6)).items():
         assert replace(after[names[bot]], bot=bot, close_to=row.close_to) == row
         assert set(after[names[bot]].close_to) == {names[other] for other in row.close_to}
+
+
+def test_the_short_cuts_among_redraws_agree_with_a_plain_count():
+    rng = np.random.default_rng(0)
+    spreads = rng.choice([0, 1, 8], (40, 1))
+    points = (rng.integers(0, 30, (40, 1)) + spreads * rng.normal(size=(40, 2000))).astype(np.int32)
+    plain = (points[None] >= points[:, None]).sum(axis=2) < 50
+    assert (_nearly_always_ahead(points) == plain).all()
