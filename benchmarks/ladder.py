@@ -73,7 +73,7 @@ def fabricate(db, authors=200, versions=2000, games=1_000_000, playable=0, **fla
                 board.add(records, {})
             for board in boards:
                 for number in range(len(names)):
-                    board.enter(number, 0.001)
+                    board.enter(number, 0.001, 1)
         for board in boards:
             board.rate()
         store_standings(database, tournament, boards, at_rest=False)

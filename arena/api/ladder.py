@@ -18,7 +18,7 @@ from arena.reports.ladder import score
 from arena.reports.standings import Standings
 from arena.roster.house import house_entry, house_name
 from arena.roster.inbox import BOTS_FOLDER
-from arena.roster.intake import clean_name
+from arena.roster.names import clean_name
 from arena.roster.source import Entry, Source
 from arena.site.privacy import redactor
 from arena.store import tallies

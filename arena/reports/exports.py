@@ -12,7 +12,7 @@ import msgspec
 from arena.engine.record import BadRecord, GameRecord, export, replay
 from arena.engine.registry import GAMES
 from arena.errors import UsageError
-from arena.roster.find import name_key
+from arena.roster.names import name_key
 from arena.schedule.fixtures import deal_key, division_key
 from arena.store.database import Database
 from arena.store.games import has_game, read_records

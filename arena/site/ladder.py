@@ -120,7 +120,7 @@ class LadderPages(Pages):
                 game.faulted,
                 [name for seat, name in enumerate(game.seats) if name and seat != game.seat],
             )
-            for game in reversed(self._games(bot, _GAMES_LISTED))
+            for game in self._games(bot, _GAMES_LISTED)
         ]
 
     def _games(self, bot: int, limit: int, only_faults: bool = False) -> list[stored.GameLine]:

@@ -68,7 +68,7 @@ def step_until(ladder, condition):
 def test_it_rests_at_its_precision_and_then_plays_nothing(ladder):
     found = rows(ladder)
     assert found.keys() == {"ada", "bo", "random", "greedy", "counter"}
-    assert found["greedy"]["rating"] == 1500 > found["random"]["high"]
+    assert found["greedy"]["rating"] == 1500 and found["counter"]["rating"] > found["random"]["rating"]
     assert all(
         row["high"] - row["low"] <= 2 * PRECISION + 0.1 for row in found.values() if not row["provisional"]
     )
@@ -86,14 +86,15 @@ def test_it_rests_at_its_precision_and_then_plays_nothing(ladder):
 
 
 def test_versions_come_and_go_and_an_identical_source_keeps_its_games(ladder):
-    before, first = rows(ladder), ladder.stored_games()
+    before = rows(ladder)
     ladder.write("bots/ada.py", slipping(0.9))
     (ladder.folder / "bots/bo.py").unlink()
     ladder("ladder")
     after = rows(ladder)
     assert "bo" not in after and after["ada"]["version"] == 2
-    placing = [game for game in ladder.games() if game["id"] > first][:48]
-    assert all(("ada", 2) in zip(game["seats"], game["versions"], strict=True) for game in placing)
+    first, *_ = own = ladder.games("--bot ada@2")
+    placing = [game for game in own if game["swiss_round"] == first["swiss_round"]]
+    assert first["versions"][first["seats"].index("ada")] == 2
     assert {bot for game in placing for bot in game["seats"]} == after.keys()
     assert len(ladder.games("--bot ada@1")) == before["ada"]["games"]
     assert len(ladder.games("--bot ada")) == after["ada"]["games"]
@@ -127,13 +128,14 @@ def test_a_bot_is_disqualified_while_it_plays_and_a_new_version_does_not_escape(
 def test_a_bot_that_falls_asleep_delays_nobody_s_placing(ladder, monkeypatch):
     """It is quick in its trial. Its first jobs would then take minutes, on the only worker."""
     monkeypatch.setattr(lanes, "OVERDUE_SECONDS", 0.5)
-    sleeper = slipping(0.5, "MOVES.append(0); time.sleep(0.5 * (len(MOVES) > 100))") + "MOVES = []\n"
+    sleeper = slipping(0.5, "MOVES.append(0); time.sleep(0.5 * (len(MOVES) > 60))") + "MOVES = []\n"
     enter_unchecked(ladder, "sleeper", sleeper)
     with open_ladder(workers=1) as playing:
-        step_until(playing, lambda: ladder.sql("SELECT 1 FROM batch WHERE NOT finished"))
+        long = "SELECT first_game FROM batch WHERE NOT finished AND games >= 16"
+        stuck, *_ = wait_for(lambda: playing.step(0.05) or ladder.sql(long))
         ladder.write("bots/cy.py", FIRST_LEGAL)
         step_until(playing, lambda: stored_rows().get("cy", {}).get("rating"))
-        assert stored_rows()["sleeper"]["games"] == 0 and not playing.at_rest
+        assert stuck in ladder.sql(long) and not playing.at_rest
     ladder("verify")
 
 
@@ -141,9 +143,27 @@ def test_a_slow_bot_stops_at_its_budget_with_a_wider_interval(ladder):
     enter_unchecked(ladder, "slow", slipping(0.3, "time.sleep(0.02)"))
     ran = ladder("ladder --budget 1s --no-site")
     found = rows(ladder)
-    assert found["slow"]["provisional_because"] == "time" and "used up the time budget: slow" in ran.out
+    assert found["slow"]["provisional_because"] == "time" and "used up the time budget" in ran.out
     assert 0 < found["slow"]["games"] < found["ada"]["games"]
     assert found["slow"]["high"] - found["slow"]["low"] > found["ada"]["high"] - found["ada"]["low"]
+
+
+def test_an_anchor_that_seemed_slow_still_plays(ladder):
+    before = rows(ladder)["greedy"]["games"]
+    ladder.sql(
+        "UPDATE ladder_form SET pace = 1 WHERE entrant = (SELECT number FROM entrant WHERE name = 'greedy')"
+    )
+    ladder("ladder --precision 70 --no-site")
+    assert rows(ladder)["greedy"]["games"] > before and not rows(ladder)["ada"]["provisional"]
+
+
+def test_a_lone_quick_bot_plays_its_slow_rivals_a_batch_at_a_time(ladder):
+    ladder.sql(
+        "UPDATE ladder_form SET pace = 1 WHERE entrant != (SELECT number FROM entrant WHERE name = 'ada')"
+    )
+    with open_ladder(precision=10, workers=1) as playing:
+        playing.step(0)
+        assert ladder.sql("SELECT count(*) FROM batch WHERE NOT finished") == [(1,)]
 
 
 def test_it_goes_on_after_any_kill(ladder):

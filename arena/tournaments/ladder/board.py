@@ -19,7 +19,9 @@ from arena.tournaments.ladder.choosing import Mask, out_of_reach
 LANDMARKS = ("random", "greedy", "counter")
 ANCHOR = "greedy"
 
+SLOW_PACE = 0.25  # seconds a game
 _LEAST_PACE = 1e-4
+_START_SECONDS = 0.25  # that starting a bot may take on a busy machine
 
 
 class Board:
@@ -72,9 +74,9 @@ class Board:
         self.is_stale, self.rated_at = False, time.monotonic()
         self.rating_seconds = self.rated_at - started
 
-    def enter(self, bot: int, pace: float) -> None:
-        """Within a transaction, like `add`."""
-        self._note(bot, Form(), pace)
+    def enter(self, bot: int, seconds: float, games: int) -> None:
+        """Note how long its trial took. Within a transaction, like `add`."""
+        self._note(bot, Form(), _pace(seconds, games, starts=1))
 
     def add(self, records: Sequence[GameRecord], waited: Mapping[int, float]) -> None:
         """Count whole deals, given in schedule order, and the seconds that each bot took over them."""
@@ -84,11 +86,11 @@ class Board:
         self._pairs.add(pairs)
         for bot, form in forms.items():
             form.seconds = waited.get(bot, 0.0)
-            self._note(bot, form, form.seconds / form.games)
+            self._note(bot, form, _pace(form.seconds, form.games, starts=self.division.players))
         self.is_stale = True
 
     def _note(self, bot: int, form: Form, pace: float) -> None:
-        self.forms[bot], self.paces[bot] = self.forms.get(bot, Form()) + form, max(pace, _LEAST_PACE)
+        self.forms[bot], self.paces[bot] = self.forms.get(bot, Form()) + form, pace
         tallies.put_form(self._database, self.division, bot, self.forms[bot], self.paces[bot])
 
     def has_time(self, bot: int) -> bool:
@@ -121,6 +123,12 @@ class Board:
 
     def rows(self) -> tuple[Row, ...]:
         return ranked_rows(self.pinned, [*self.playing, *self._benched], self.forms, self._benched)
+
+
+def _pace(seconds: float, games: int, starts: int) -> float:
+    """Seconds a game. In a few games, the time to start a bot must not be what makes it count as slow."""
+    playing = (seconds - starts * _START_SECONDS) / games
+    return max(playing, min(seconds / games, SLOW_PACE / 2), _LEAST_PACE)
 
 
 def is_ranked(entrant: Entrant) -> bool:

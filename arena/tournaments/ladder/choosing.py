@@ -73,10 +73,12 @@ def refine(
     paces: Floats,
     seconds: float,
     booked: Iterable[tuple[Sequence[int], int]] = (),
+    lead: int | None = None,
 ) -> Choice | None:
     """Tables for the `needy`, first for those whose order is least sure. None if they have enough coming.
 
-    `booked` are the tables that the ratings do not count yet, each with its number of games.
+    `booked` are the tables that the ratings do not count yet, each with its number of games. A `lead` sits at
+    every table.
     """
     beliefs, costs = pinned.beliefs, np.maximum(paces, _LEAST_COST)
     matchmaker, met = (
@@ -100,9 +102,13 @@ def refine(
         # A bot's gaps to its near rivals decide the order, and that to the anchor decides when it rests.
         wanted = short[:, None] * doubts / np.maximum(doubts.sum(axis=1, keepdims=True), 1)
         wanted[short, pinned.anchor] += 1
-        lead = int((short * margins**2 * (1 + doubts.sum(axis=1)) / costs).argmax())
+        first = int((short * margins**2 * (1 + doubts.sum(axis=1)) / costs).argmax())
         table = matchmaker.choose(
-            wanted, deals * seats, costs, lead=lead, appeal=(1 + met / _FAMILIAR_GAMES) ** -2
+            wanted,
+            deals * seats,
+            costs,
+            lead=first if lead is None else lead,
+            appeal=(1 + met / _FAMILIAR_GAMES) ** -2,
         )
         spent += paces[table].sum()
         if len(table) < 2 or (tables and deals * spent > seconds):

@@ -97,7 +97,7 @@ class Entrance:
                 add_trial_output(database, entrant, trial)
             for board in self._boards:
                 if board.division.game in entrant.games:
-                    board.enter(entrant.number, trial.seconds / (2 * len(entrant.games)))  # two games of each
+                    board.enter(entrant.number, trial.seconds, games=2 * len(entrant.games))
             self._seat()
         self._changed()
         if entrant.excluded:

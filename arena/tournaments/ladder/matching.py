@@ -12,10 +12,9 @@ import numpy as np
 from arena.scoring.tally import Floats
 from arena.store.tables import Batch
 from arena.tournaments.ladder import choosing
-from arena.tournaments.ladder.board import Board
+from arena.tournaments.ladder.board import SLOW_PACE, Board
 from arena.tournaments.ladder.lanes import Priority, Work
 
-SLOW_PACE = 0.25  # seconds a game
 # How long a job should take. A short one wastes time starting bots, and a long one keeps newcomers waiting.
 _QUICK_SECONDS, _SLOW_SECONDS = 1.0, 4.0
 _RATING_SHARE = 0.2  # the most of the coordinator's time that a division's ratings may take
@@ -64,7 +63,7 @@ class Matching:
     def placing(self, slow: bool) -> Match | None:
         """The first batch of a version that has no games in some division."""
         for board in self._boards:
-            booked = {bot for booking in self._booked(board) for bot in booking.bots}
+            booked = {bot for each in self._booked(board) if each.work.slow == slow for bot in each.bots}
             for index, bot in enumerate(board.playing):
                 if board.forms[bot].games or bot in booked or (board.paces[bot] > SLOW_PACE) != slow:
                     continue
@@ -93,9 +92,17 @@ class Matching:
         used: dict[int, float] = defaultdict(float)
         turns = []
         for board in self._boards:
-            for bot, needy in zip(board.playing, board.needy() if board.pinned else (), strict=True):
+            if not board.pinned:
+                continue
+            needy, anchor = board.needy(), board.pinned.anchor
+            # Every rating is measured from the anchor's, so even a slow anchor has to play.
+            needy[anchor] = board.imprecise().any() and board.has_time(board.playing[anchor])
+            lonely = (
+                sum(board.paces[bot] <= SLOW_PACE for bot in board.playing) == 1
+            )  # it has only slow rivals
+            for bot, is_needy in zip(board.playing, needy, strict=True):
                 used[bot] += board.forms[bot].seconds
-                if needy and board.paces[bot] > SLOW_PACE and not self._is_playing(bot):
+                if is_needy and (lonely or board.paces[bot] > SLOW_PACE) and not self._is_playing(bot):
                     turns.append((bot, board))
         turns.sort(key=lambda turn: (used[turn[0]], turn[1].forms[turn[0]].seconds))
         return next(filter(None, (self._refine(board, bot) for bot, board in turns)), None)
@@ -104,9 +111,12 @@ class Matching:
         if not board.pinned:
             return None
         paces, index = self._paces(board, slow_bot), {bot: i for i, bot in enumerate(board.playing)}
-        needy = board.needy() & np.isfinite(paces)
-        if slow_bot is not None:
-            needy &= np.array(board.playing) == slow_bot
+        lead = None if slow_bot is None else index[slow_bot]
+        if lead is None:
+            needy = board.needy() & np.isfinite(paces)
+        else:
+            needy = board.imprecise() if lead == board.pinned.anchor else np.arange(len(paces)) == lead
+            paces[lead] = board.paces[board.playing[lead]]
         if not needy.any():
             return None
         seats = board.division.players
@@ -117,7 +127,7 @@ class Matching:
             if not booking.work.overdue and (seated := [index[bot] for bot in table if bot in index])
         ]
         seconds = _QUICK_SECONDS if slow_bot is None else _SLOW_SECONDS
-        choice = choosing.refine(board.pinned, seats, self._precision, needy, paces, seconds, booked)
+        choice = choosing.refine(board.pinned, seats, self._precision, needy, paces, seconds, booked, lead)
         return _match(board, choice, Priority.REFINING) if choice else None
 
     def _paces(self, board: Board, slow_bot: int | None) -> Floats:
@@ -129,11 +139,13 @@ class Matching:
         # Nobody knows yet which bot is holding up an overdue batch, so all of them are suspects.
         overdue = self._overdue()
         suspected = np.array([overdue[bot] for bot in board.playing])
-        free = (paces <= SLOW_PACE) | np.array([board.has_time(bot) for bot in board.playing])
-        least = np.sort(paces)[:2].max()  # if all but one are slow, that one still needs a rival
-        free &= paces <= max(SLOW_PACE if slow_bot is None else 2 * board.paces[slow_bot], least)
+        free = paces <= SLOW_PACE
+        if slow_bot is not None:
+            timely = np.array([board.has_time(bot) and bot != slow_bot for bot in board.playing])
+            quickest = paces[(free | timely) & (np.array(board.playing) != slow_bot)].min(initial=inf)
+            free |= timely & (paces <= max(2 * board.paces[slow_bot], quickest))
         cleared = free & (suspected == 0)
-        return np.where(cleared if cleared.sum() > 1 else free & (suspected < 2), paces, inf)
+        return np.where(cleared if cleared.sum() > (slow_bot is None) else free & (suspected < 2), paces, inf)
 
     def _booked(self, board: Board) -> list[Booking]:
         return [booking for booking in self.bookings if booking.board is board]

@@ -12,10 +12,10 @@ from arena.store.tables import Batch, Tournament
 from arena.store.tallies import ladder_row
 from arena.tournaments.batch import OpenBatch
 from arena.tournaments.coordinator import job_maker
-from arena.tournaments.ladder.board import Board, load_boards
+from arena.tournaments.ladder.board import SLOW_PACE, Board, load_boards
 from arena.tournaments.ladder.entering import Entrance
 from arena.tournaments.ladder.lanes import Lanes, Priority, Work
-from arena.tournaments.ladder.matching import SLOW_PACE, Booking, Match, Matching
+from arena.tournaments.ladder.matching import Booking, Match, Matching
 from arena.tournaments.settings import Settings
 
 
