@@ -12,7 +12,7 @@ from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
 from arena.scoring.division import Row
 from arena.scoring.pairs import Form
 from arena.scoring.ranks import shared_ranks
-from arena.scoring.ratings import _quasi_variances as quasi_variances
+from arena.scoring.ratings import quasi_variances
 from arena.scoring.student import NORMAL_95
 from arena.scoring.tally import Floats
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from arena.schedule.matchmaker import doubt
 from arena.scoring.beliefs import Beliefs
-from arena.scoring.redraws import _normals as normals
+from arena.scoring.redraws import normals
 from arena.scoring.student import NORMAL_95
 from arena.scoring.tally import Floats
 
