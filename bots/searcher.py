@@ -10,9 +10,8 @@ Its work is counted in imagined moves, and never by the clock, so its games repe
 
 from collections.abc import Sequence
 from math import sqrt, tanh
-from typing import Any
 
-from arena import JOKER, PiliView, StealView
+from arena import JOKER, PiliState, PiliView, State, StealState, StealView
 
 WORK = {"steal-the-pile": 6400, "pili-pili": 10_000}  # the most imagined moves for one decision
 OVERHEAD = 15  # what it costs to set up a playout, in moves
@@ -52,7 +51,7 @@ def candidates(view: PiliView | StealView) -> Sequence[int]:
     return view.legal
 
 
-def likely_sample(view: PiliView | StealView) -> Any:
+def likely_sample(view: PiliView | StealView) -> PiliState | StealState:
     """A sample ignores the bids. A lone rival's bid says a lot, so keep the best fit of three."""
     if isinstance(view, StealView) or view.players > 2 or (bid := view.bids[1 - view.seat]) is None:
         return view.sample()
@@ -68,7 +67,7 @@ def standing(view: PiliView | StealView, scores: Sequence[int], over: bool) -> f
     return sum([tanh((scores[view.seat] - score) / safe_lead) for score in scores]) / (view.players - 1)
 
 
-def best_line(state: Any) -> tuple[int, int]:
+def best_line(state: State) -> tuple[int, int]:
     """Minimax for two: seat 0's final lead if both play perfectly, and the move that starts that line."""
     if state.over:
         return state.scores[0] - state.scores[1], 0
@@ -83,18 +82,23 @@ def best_line(state: Any) -> tuple[int, int]:
 # The rules of thumb. They read the state directly, which is far quicker than asking it for views.
 
 
-def play_out(state: Any, view: PiliView | StealView, blunt_rivals: bool) -> int:
+def play_out(state: PiliState | StealState, view: PiliView | StealView, blunt_rivals: bool) -> int:
     """Play to the end of the round, and return the number of moves.
 
     We cannot know the rivals' style, so half of the samples have `blunt_rivals`, who grab tricks early.
     """
-    effect = effect_of(view) if isinstance(view, PiliView) else ""
     moves = 0
+    if isinstance(state, StealState):
+        while state.round == view.round and not state.over:
+            state.apply(capture(state) if len(state.legal) > 1 else state.legal[0])
+            moves += 1
+        return moves
+
+    assert isinstance(view, PiliView)
+    effect = effect_of(view)
     while state.round == view.round and not state.over:
         if len(state.legal) == 1 or state.phase == "name":
             state.apply(state.legal[0])
-        elif isinstance(view, StealView):
-            state.apply(capture(state))
         elif state.phase == "bid":
             state.apply(bids_by_promise(view, state.hands[state.seat], state.legal)[0])
         else:
@@ -103,9 +107,9 @@ def play_out(state: Any, view: PiliView | StealView, blunt_rivals: bool) -> int:
     return moves
 
 
-def capture(state: Any) -> int:
+def capture(state: StealState) -> int:
     """Steal the Pile: take as many cards as possible."""
-    best: int = state.legal[0]
+    best = state.legal[0]
     centre, tops, most = state.centre, state.tops, 0
     for rank in state.legal:
         if rank in tops:
@@ -117,13 +121,12 @@ def capture(state: Any) -> int:
     return best
 
 
-def aim_for_bid(state: Any, effect: str, blunt: bool) -> int:
+def aim_for_bid(state: PiliState, effect: str, blunt: bool) -> int:
     """Pili Pili: save the strongest cards for the tricks still needed, and lose with the others."""
-    legal: tuple[int, ...] = state.legal
-    phase = state.phase
+    legal, phase = state.legal, state.phase
     sign = -1 if effect == "inverted" else 1
     cards = (legal[:-1] if legal[-1] == JOKER and phase != "joker" else legal)[::sign]  # weakest first
-    need: int = state.bids[state.seat] - state.won[state.seat]
+    need = (state.bids[state.seat] or 0) - state.won[state.seat]
     if phase == "pass":
         return cards[0] if need > 0 else cards[-1]
     if phase == "joker" or (blunt and need > 0):
@@ -132,7 +135,7 @@ def aim_for_bid(state: Any, effect: str, blunt: bool) -> int:
     spare = len(cards) - need if need < len(cards) else 0  # the cards that are meant to lose
     if not state.trick or effect == "simultaneous":
         return cards[spare - 1] if need > 0 and spare else cards[0]
-    to_beat = max([sign * play.value for play in state.trick])
+    to_beat = max([sign * (play.value or 0) for play in state.trick])
     losers = len([card for card in cards if sign * card < to_beat])
     if need > 0:
         return cards[max(losers, spare)] if losers < len(cards) else cards[max(0, spare - 1)]

@@ -16,9 +16,9 @@ from arena.engine.state import View, as_integer
 from arena.errors import ArenaError, UsageError
 from arena.reports.exports import seat_of
 from arena.reports.logs import seated_entrants
-from arena.roster.find import find_bot, name_key
+from arena.roster.find import find_bot
 from arena.roster.house import HOUSE
-from arena.roster.names import split_version
+from arena.roster.names import name_key, split_version
 from arena.roster.source import Entry, Source
 from arena.sandbox.mistakes import explain, illegal_move
 from arena.store.database import reading

@@ -7,8 +7,7 @@ from pathlib import Path
 from arena.errors import UsageError, suggest
 from arena.resources import resource
 from arena.roster.house import HOUSE, house_entry
-from arena.roster.intake import file_safe_name
-from arena.roster.names import name_key
+from arena.roster.names import file_safe_name, name_key
 from arena.roster.source import MAIN
 
 SUFFIXES = {"python": ".py", "c": ".c", "rust": ".rs"}

@@ -6,24 +6,31 @@ chosen on one set of samples and measured on another: measured where it won, noi
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from math import ceil, log2, sqrt
 from random import Random
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from arena.engine.game import Game
 from arena.engine.record import Exported, replay
 from arena.engine.registry import find_game
 from arena.engine.state import State, View
 from arena.referee.sitting import WorkerContext
-from arena.roster.house import STAND_IN, house_bot
+from arena.roster.house import house_module
 
 # Work is counted in imagined moves and never by the clock, so that a review repeats exactly.
-_WORK = 1500  # to choose an alternative, and again to measure it
-_PLAYOUT_WORK = 6  # what it costs to set up a playout
-_FEWEST_SAMPLES, _MOST_SAMPLES = 4, 48
-_CLOSER = 12  # how many times the work a close look takes
+_WORK = 6000  # the most to choose an alternative, and again to measure it
+_PLAYOUT_WORK = 10  # what it costs to set up a playout
+_FEWEST_SAMPLES = 4
+_ROUND_SAMPLES, _GAME_SAMPLES = 24, 120  # the most; the score of a whole game varies far more
+_CLOSER = 10  # how many times the work a close look takes
+# The standard errors by which an alternative must lead. A slight lead is often only a quirk of the policy.
+_CLEAR = 2.0
+_LEAST_LEAD = 0.25  # in the game's score, against each style of rival
+_PLAYER = "searcher"
+
+# Plays a state to the end of the view's round, with this much luck, and returns the number of moves.
+_Policy = Callable[[State, View, int], int]
 
 
 class Decision(NamedTuple):
@@ -81,21 +88,36 @@ def turns(record: Exported, seat: int) -> Iterator[tuple[int, View, int]]:
 
 
 def policy_words(game: Game) -> str:
-    player = f"the house bot {STAND_IN}" if game.built_in else "the game's stand-in"
+    rule = f"the rules of thumb of the house bot {_PLAYER}" if game.built_in else "the game's stand-in"
     end = "round" if game.rounds_stand_alone else "game"
-    return f"After the move, every seat in {game.title} plays like {player} to the end of the {end}."
+    return f"After the move, every seat in {game.title} follows {rule} to the end of the {end}."
+
+
+def _policy(game: Game) -> _Policy:
+    if game.built_in:
+        # They are several times quicker than a bot that asks for views, and give the rivals two styles.
+        play_out = house_module(_PLAYER).play_out
+        return lambda state, view, luck: int(play_out(state, view, blunt_rivals=luck % 2 == 0))
+    rng = Random()
+
+    def stand_ins(state: State, view: View, luck: int) -> int:
+        rng.seed(luck)
+        moves = 0
+        while not state.over and state.round == view.round:
+            state.apply(game.stand_in(state.view(state.seat), rng))
+            moves += 1
+        return moves
+
+    return stand_ins
 
 
 class _Scales:
     def __init__(self, game: Game, view: View, move: int, effort: int, rng: Random) -> None:
-        self._view, self._move, self._effort = view, move, effort
-        self._rng = rng
-        self._dice = None if game.built_in else Random()  # for a stand-in that may choose at random
-        self._policy: Callable[[Any], int] = (
-            house_bot(STAND_IN) if self._dice is None else partial(game.stand_in, rng=self._dice)
-        )
+        self._view, self._move, self._effort, self._rng = view, move, effort, rng
+        self._policy = _policy(game)
         self._sign = -1 if game.lowest_wins else 1
         self._stops_with_round = game.rounds_stand_alone
+        self._most_samples = _ROUND_SAMPLES if game.rounds_stand_alone else _GAME_SAMPLES
         self._work = 0
 
     def weigh(self, decision: Decision) -> Decision:
@@ -106,44 +128,42 @@ class _Scales:
         return decision._replace(better=better, cost=fmean(gains), error=_standard_error(gains))
 
     def _best_alternative(self) -> int | None:
-        """Sequential halving. None unless the winner leads the bot's move by a standard error."""
+        """Sequential halving. None unless the winner clearly leads the bot's move."""
         gains: dict[int, list[int]] = {move: [] for move in self._view.legal if move != self._move}
         stages = max(1, ceil(log2(len(gains))))
         for _ in range(stages):
             for move, more in self._gains(list(gains), self._effort / stages).items():
                 gains[move] += more
             ranked = sorted(gains, key=lambda move: -sum(gains[move]))
+            if sum(gains[ranked[0]]) <= 0:
+                return None
             gains = {move: gains[move] for move in ranked[: ceil(len(ranked) / 2)]}
         ((best, lead),) = gains.items()
-        return best if fmean(lead) > _standard_error(lead) else None
+        is_clear = fmean(lead) > _CLEAR * _standard_error(lead)
+        return best if is_clear and min(fmean(lead[::2]), fmean(lead[1::2])) >= _LEAST_LEAD else None
 
     def _gains(self, moves: Sequence[int], effort: float) -> dict[int, list[int]]:
         """What each of `moves` gains over the bot's own, in each of some fresh samples."""
         gains: dict[int, list[int]] = {move: [] for move in moves}
         budget = self._work + _WORK * effort
-        for count in range(max(_FEWEST_SAMPLES, round(_MOST_SAMPLES * effort))):
-            if count >= _FEWEST_SAMPLES and self._work >= budget:
+        for count in range(max(_FEWEST_SAMPLES, 2 * round(self._most_samples * effort / 2))):
+            # Samples come in pairs, one for each style.
+            if count >= _FEWEST_SAMPLES and count % 2 == 0 and self._work >= budget:
                 break
-            sample, luck = self._view.sample(self._rng), self._rng.getrandbits(32)
+            sample, luck = self._view.sample(self._rng), 2 * self._rng.getrandbits(32) + count
             own = self._play_out(sample, self._move, luck)
             for move in moves:
                 gains[move].append(self._sign * (self._play_out(sample, move, luck) - own))
         return gains
 
     def _play_out(self, sample: State, move: int, luck: int) -> int:
-        """The bot's score. Each seat chooses from its own view, so none profits from seeing the sample."""
-        state, policy = sample.copy(), self._policy
-        last_round = self._view.round if self._stops_with_round else float("inf")
-        if self._dice:
-            self._dice.seed(luck)
+        """The bot's score. It goes on choosing from its own cards, and never profits from the sample's."""
+        state, view = sample.copy(), self._view
         state.apply(move)
-        work = _PLAYOUT_WORK
-        while not state.over and state.round <= last_round:
-            legal = state.legal
-            state.apply(legal[0] if len(legal) == 1 else policy(state.view(state.seat)))
-            work += 1
-        self._work += work
-        return state.scores[self._view.seat]
+        self._work += _PLAYOUT_WORK + self._policy(state, view, luck)
+        while not (state.over or self._stops_with_round):
+            self._work += self._policy(state, state.view(view.seat), luck + 2 * state.round)
+        return state.scores[view.seat]
 
 
 def _standard_error(values: Sequence[int]) -> float:

@@ -4,7 +4,7 @@ import shlex
 from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from math import sqrt
 from random import Random
 from typing import Any, NamedTuple
@@ -122,15 +122,15 @@ def _weigher(workers: int, total: int, progress: Progress | None) -> Iterator[_W
     def weigh(tasks: Sequence[Weighing]) -> list[list[Decision]]:
         nonlocal games
         done = {}
-        for task, decisions in pool.run(tasks) if workers > 1 else ((t, t.decisions()) for t in tasks):
+        for task, decisions in pool.run(tasks) if pool else ((t, t.decisions()) for t in tasks):
             done[id(task)] = decisions
             games += isinstance(task, Weighing) and task.at is None
             if progress:
                 progress(games, total)
         return [done[id(task)] for task in tasks]
 
-    # No bot runs here, so there is nothing to sandbox. A worker starts only when it is given a task.
-    with Pool(workers, False, {}) as pool:
+    # No bot runs here, so there is nothing to sandbox.
+    with Pool(workers, False, {}) if workers > 1 else nullcontext() as pool:
         yield weigh
 
 

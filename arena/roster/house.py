@@ -11,13 +11,16 @@ from arena.resources import resource
 from arena.roster.intake import read_bot
 from arena.roster.source import MAIN, Entry, Source
 
-# The SHA-256 of each file, with Unix line ends. After editing a house bot, put its new hash here.
+# The SHA-256 of each file, with Unix line ends. After editing a house bot, put its new hash here, and
+# the old one below.
 HOUSE = {
     "random": "0832f5dbc0195c88c09dac97fa8e6706c12ca9f942ea3ee2ecae24376287611e",
     "greedy": "e9f55c205c64ddf8ca41ab3b23ceb004799b892466facb1daed5f98f44c95020",
     "counter": "424434f18853b0bee825d825b3d659510081e5835880b444fc4a549cfbcaafce",
-    "searcher": "12a74bcdc120493aacffd1b7f542959c798f582685e0757820425632a744b694",
+    "searcher": "c86b7a16089d845640783badc8dbe2da379c81298bd7108f7fcc12d65d1a969c",
 }
+# The hashes that earlier releases shipped, which stored tournaments and copied files still have.
+_EARLIER = {"12a74bcdc120493aacffd1b7f542959c798f582685e0757820425632a744b694": "searcher"}
 STAND_IN = "greedy"
 
 
@@ -26,7 +29,7 @@ def house_name(source: Source) -> str | None:
     if list(source.files) != [MAIN]:
         return None
     digest = sha256(source.files[MAIN].replace(b"\r\n", b"\n")).hexdigest()
-    return next((name for name, known in HOUSE.items() if known == digest), None)
+    return next((name for name, known in HOUSE.items() if known == digest), _EARLIER.get(digest))
 
 
 def house_entry(name: str) -> Entry:
@@ -47,12 +50,18 @@ def trusted_choose(source: Source) -> Callable[[Any], int]:
     name = house_name(source)
     if name is None:
         raise ArenaError("Only house bots may run outside the sandbox.")
-    return _import(name, source.files[MAIN])
+    choose: Callable[[Any], int] = _import(name, source.files[MAIN]).choose
+    return choose
 
 
 @cache
-def _import(name: str, code: bytes) -> Callable[[Any], int]:
+def house_module(name: str) -> ModuleType:
+    """All of a house bot, for its helper functions."""
+    return _import(name, house_entry(name).source.files[MAIN])
+
+
+@cache
+def _import(name: str, code: bytes) -> ModuleType:
     module = ModuleType(f"arena_house_{name}")
     exec(compile(code, f"{name}.py", "exec"), vars(module))
-    choose: Callable[[Any], int] = module.choose
-    return choose
+    return module

@@ -1,6 +1,9 @@
-"""`debug` imports the bot, so it always gets a process of its own here."""
+"""`new` and `debug`."""
 
-from tests.desk import ANY_LEGAL, SMALL
+import re
+
+import arena
+from tests.desk import ANY_LEGAL, ROOT, SMALL
 
 
 def test_a_seeded_bot_repeats_its_moves_from_the_database_or_an_export(desk):
@@ -29,3 +32,36 @@ def test_a_bot_that_did_not_play_needs_a_seat(desk):
     desk(f"run random greedy {SMALL}")
     desk.refuses("debug 1 ada.py", 2, "--seat")
     assert "but the game has" in desk.spawn("debug 1 ada.py --seat 1").out
+
+
+def test_a_renamed_and_edited_bot_finds_its_seat_and_shows_what_differs(desk):
+    arena.new_bot("ada", from_bot="greedy")
+    desk("run ada.py random --game steal-the-pile --players 2 --deals 1 --seed 1 --no-site")
+    code = (desk.folder / "ada.py").read_text()
+    desk.write(
+        "mine.py",
+        code.replace(
+            "        return max(view.legal,", "        print('<mine>')\n        return max(view.legal[::-1],"
+        ),
+    )
+    out = desk("debug 1 mine.py --differences --html game.html").out
+    result = arena.debug_bot(1, "mine.py", differences=True)
+    (game,) = desk.games("--id 1")
+    assert result["ok"] and game["seats"][result["seat"]] == "ada" and "(ada)" in out
+    assert 0 < len(result["moves"]) == out.count("but the game has") and "as in the game" not in out
+    assert f"It would change {len(result['moves'])} of its 24 moves" in out
+    assert re.search("chose [JQK],", out) and not re.search("chose 1[123]", out)
+    page = (desk.folder / "game.html").read_text()
+    assert "mine>" in page and "<mine>" not in page and "but the game has" in page
+
+
+def test_new_copies_a_house_bot_or_a_starter_in_another_language(desk):
+    desk("new bo --from counter")
+    assert (desk.folder / "bo.py").read_text().endswith((ROOT / "bots/counter.py").read_text())
+    out = desk("new 'my bot' --lang c").out
+    assert (
+        "'my bot.c' -o 'my bot.wasm'" in out and out.splitlines()[1] in (desk.folder / "my bot.c").read_text()
+    )
+    desk.refuses("new cy --from countr", 2, "'counter'")
+    desk.refuses("new cy --from counter --lang rust", 2, "--lang")
+    desk.refuses("new cy --lang go", 2, "rust")

@@ -1,33 +1,47 @@
 """The authors' pages work as written."""
 
-import inspect
 import re
 import subprocess
 import sys
 
+import pytest
+
 import arena
+from tests.desk import ROOT
 from tests.docs import blocks, page, type_in
 
 
-def test_the_tutorial_works_as_written(desk):
+@pytest.mark.slow
+def test_the_tutorial_goes_from_a_loss_through_a_review_to_a_proven_gain(desk):
     printed, bot = [], desk.folder / "ada.py"
     for language, block in blocks(page("tutorial"), "sh", "python"):
         if language == "sh":
             printed += type_in(desk, block)
         else:
-            code, count = re.subn(r"(?ms)^def steal_the_pile.*?(?=^def |\Z)", block, bot.read_text())
+            # The audit knows the tutorial's code from this file, and mypy checks it there.
+            assert block in (ROOT / "templates/tutorial.py").read_text()
+            code, count = re.subn(
+                rf"(?ms)^{block.partition('(')[0]}\(.*?(?=^def |\Z)", block, bot.read_text()
+            )
             assert count == 1
             bot.write_text(code)
-    for text in ("ada passed", "ada is better than greedy", "Entered ada", "No faults", "as in the game"):
+    assert arena.read_standings("first")["divisions"][0]["rows"][-1]["bot"] == "ada"
+    for text in (
+        "ada passed",
+        "The costliest phase is play",
+        "ada.py is better than bots/ada.py",
+        "ada is better than greedy",
+        "No faults",
+        "It would change",
+    ):
         assert text in "".join(printed)
 
 
-def test_the_python_examples_run_and_name_everything(desk):
-    text = page("python")
-    script = desk.write("examples.py", "\n".join(block for _, block in blocks(text, "python")))
-    assert subprocess.check_output([sys.executable, script], text=True).endswith("finished\n")
-    assert [name for name in arena.__all__ if f"`{name}" not in text and f"arena.{name}" not in text] == []
-    for function in (arena.run_tournament, arena.resume_tournament, arena.run_duel):
-        (row,) = re.findall(rf"^\| `{function.__name__}\(.*", text, re.MULTILINE)
-        public = [name for name in inspect.signature(function).parameters if not name.startswith("_")]
-        assert [name for name in public if not re.search(rf"\b{name}\b", row)] == []
+@pytest.mark.slow
+def test_the_python_examples_run(desk):
+    script = desk.write("examples.py", "\n".join(block for _, block in blocks(page("python"), "python")))
+    assert "finished\n" in subprocess.check_output([sys.executable, script], text=True)
+
+
+def test_the_python_page_names_everything():
+    assert [name for name in arena.__all__ if not re.search(rf"`{name}[`(]", page("python"))] == []

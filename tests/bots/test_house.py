@@ -2,7 +2,9 @@
 
 import ast
 import random
+import re
 import runpy
+import subprocess
 import sys
 import tomllib
 from functools import cache
@@ -134,3 +136,25 @@ def test_it_beats_the_bot_below_it(name, rival, game, deals, least):
             places = play_game(game, [bot(player) for player in pair], seed)["places"]
             share += (places[seat] == 1) / places.count(1) / (2 * deals)
     assert share > least
+
+
+@pytest.mark.slow
+def test_they_and_the_tutorial_pass_strict_mypy_without_any():
+    files = [*FILES.values(), ROOT / "templates/tutorial.py"]
+    assert [file for file in files if re.search(r"\bAny\b(?! legal)", file.read_text())] == []
+    # Given as text, since a file called random.py would hide the module that it imports.
+    for code in (FILES["searcher"].read_text(), files[-1].read_text()):
+        command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "-c", code]
+        checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        assert checked.returncode == 0, checked.stdout
+
+
+def test_the_released_searcher_is_still_a_house_bot_and_moves_as_today_s():
+    released = Source({"bot.py": (ROOT / "tests/bots/released-searcher.txt").read_bytes()})
+    assert house_name(released) == "searcher"
+    for game, options in ((STEAL, {}), (PILI, {"limit": 2})):
+        old, new = (
+            play_game(game, [choose, "greedy"], 1, options)["moves"]
+            for choose in (trusted_choose(released), bot("searcher"))
+        )
+        assert [move["move"] for move in old] == [move["move"] for move in new]

@@ -75,3 +75,11 @@ def test_an_impossible_share_is_refused(share):
 def test_an_impossible_margin_is_refused(margin):
     with pytest.raises(ValueError, match="above 0"):
         SequentialTest(margin)
+
+
+def test_an_estimate_never_sits_on_its_own_bound():
+    """A poor start rules out the edge that the later deals come to show."""
+    test = SequentialTest(0.02)
+    for share in [0.0, 0.5] * 15 + [1.0, 0.5] * 60:
+        test.add(share)
+        assert test.units < 5 or test.interval[0] + 0.02 < test.edge < test.interval[1] - 0.02

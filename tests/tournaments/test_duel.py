@@ -1,4 +1,9 @@
-from tests.desk import ANY_LEGAL
+import json
+import signal
+
+import pytest
+
+from tests.desk import ANY_LEGAL, wait_for
 
 HEADS_UP = "--game pili-pili --players 2 --seed 1"
 
@@ -37,3 +42,31 @@ def test_a_duel_that_cannot_be_played_says_why(desk):
     desk.refuses("duel broken.py greedy", 1, "broken could not be loaded", "SyntaxError")
     desk.refuses("duel pili.py greedy --game steal-the-pile", 2, "no game in common")
     desk.refuses("duel random greedy --margin 0.7", 2, "margin")
+
+
+def test_output_and_a_fault_s_traceback_are_shown_and_saved(desk):
+    desk.write(
+        "ada.py",
+        "def choose(view):\n    print('holding', view.hand)\n    return view.legal[0] // view.seat\n",
+    )
+    desk.write("bo.py", f"print('bo is ready')\n{ANY_LEGAL}")
+    out = desk("duel ada.py bo.py --game steal-the-pile --players 2-3 --max-deals 2 --save duel.jsonl").out
+    for text in ('File "ada.py", line 3, in choose', "holding (", "bo is ready"):
+        assert text in out
+    games = [json.loads(line) for line in (desk.folder / "duel.jsonl").read_text().splitlines()]
+    assert [game["id"] for game in games] == list(range(1, 11))
+    assert "holding (" in desk("replay 10 --from duel.jsonl --logs ada").out
+    assert "but the game has" not in desk.spawn("debug 10 bo.py --from duel.jsonl").out
+
+
+@pytest.mark.slow
+def test_ctrl_c_prints_and_saves_the_result_so_far(desk):
+    saved = desk.folder / "duel.jsonl"
+    line = f"duel greedy greedy {HEADS_UP} --margin 0.00001 --max-deals 100000 --json --save duel.jsonl"
+    with desk.started(line, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        wait_for(lambda: saved.exists() and saved.stat().st_size)
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate(timeout=60)
+    duel = json.loads(out)
+    assert (process.returncode, duel["verdict"], duel["interrupted"]) == (130, "undecided", True), err
+    assert len(saved.read_text().splitlines()) == duel["games"] > 0

@@ -1,0 +1,196 @@
+"""A bot that does much better when one other is at its table.
+
+Each pair's results are set against a Bradley-Terry fit of the deals in which the two did not meet. There are
+two measures: how often the one finishes ahead of the other, which shows thrown games, and its share against
+the whole table, which shows help. Honest styles also suit each other more or less, so a pair must stand out
+from the spread of all the pairs, and not only from luck.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, permutations
+from math import sqrt
+from statistics import NormalDist, fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from arena.engine.record import Outcome
+from arena.reports.audit.finding import FALSE_ALARM, Finding, Mask, divergence
+from arena.scoring import bradley_terry
+from arena.scoring.tally import Floats
+
+_MUCH_BETTER = 0.1  # in share
+_MOST_LOOKS = 6  # the pairs of each division that are refitted
+_MEDIAN_SQUARE = NormalDist().inv_cdf(0.75) ** 2  # of a standard normal variable
+
+Pair = tuple[int, int]  # who gains, and from whom
+
+
+class _Excess(NamedTuple):
+    """Each is a matrix by pair, or one pair's entry."""
+
+    score: Floats  # in standard deviations
+    deals: Floats
+    seen: Floats
+    expected: Floats
+
+
+class _Case(NamedTuple):
+    excess: _Excess
+    where: str
+    is_head_to_head: bool
+
+
+class Meetings:
+    """One division's results: a row for each deal and ordered pair of bots at its table."""
+
+    def __init__(self, title: str, outcomes: Iterable[Outcome], bots: int) -> None:
+        self.title, self._bots = title, bots
+        numbers, shares = array("i"), array("d")
+        for deal, (_, games) in enumerate(groupby(sorted(outcomes, key=_deal), _deal)):
+            ahead: dict[Pair, list[float]] = defaultdict(list)
+            for game in games:
+                placed = [
+                    (bot, place)
+                    for bot, place in zip(game.seats, game.places, strict=True)
+                    if bot is not None
+                ]
+                for (first, ours), (second, theirs) in permutations(placed, 2):
+                    ahead[first, second].append((ours < theirs) + (ours == theirs) / 2)
+            for pair, results in ahead.items():
+                numbers.extend((deal, *pair))
+                shares.append(fmean(results))
+        self._deal, self._first, self._second = np.array(numbers, np.int64).reshape(-1, 3).T
+        self._share: Floats = np.array(shares)
+        self._counts = np.ones(len(shares), bool)
+        self._pair = self._first * bots + self._second
+        self._seat = np.unique(self._deal * bots + self._first, return_inverse=True)[1]  # one bot in one deal
+
+    def __len__(self) -> int:
+        return len(self._share)
+
+    def set_aside(self, pair: Pair) -> None:
+        """From now on, nothing that those two did together counts."""
+        self._counts &= self._apart(pair)
+
+    def _apart(self, pair: Pair) -> Mask:
+        together = self._deal[self._pair == pair[0] * self._bots + pair[1]]
+        apart = ~np.isin(self._deal, together)
+        if all((apart & (self._first == bot)).any() for bot in pair):
+            return apart
+        # They are at every table together, so only their results against each other can be left out.
+        return ~(np.isin(self._first, pair) & np.isin(self._second, pair))
+
+    def excess(self, without: Pair | None = None) -> tuple[_Excess, _Excess]:
+        """By both measures, for every pair, from a fit that leaves out what `without` did together."""
+        kept = self._counts & self._apart(without) if without else self._counts
+        strengths = bradley_terry.fit(self._by_pair(self._share * kept))
+        expected = bradley_terry.chances(strengths)[self._first, self._second]
+        rivals = np.bincount(self._seat)
+
+        def against_table(values: Floats) -> Floats:
+            return (np.bincount(self._seat, values) / rivals)[self._seat]
+
+        return (
+            self._measure(self._share, expected, kept),
+            self._measure(against_table(self._share), against_table(expected), kept),
+        )
+
+    def _measure(self, seen: Floats, expected: Floats, kept: Mask) -> _Excess:
+        """A quasi-binomial deviance test, with the spread of the pairs as its null ("genomic control")."""
+        deals, fitted = self._by_pair(self._counts * 1.0), self._by_pair(kept * 1.0)
+        mean_seen, mean_expected = (
+            self._by_pair(each * self._counts) / np.maximum(deals, 1) for each in (seen, expected)
+        )
+        # The 1 is as if one more deal had been won outright, so that a few even deals prove nothing.
+        squares, room = ((seen - expected) ** 2)[kept].sum(), (expected * (1 - expected))[kept].sum()
+        dispersion = (squares + 1) / (room + 1)
+        deviance = 2 * deals * divergence(mean_seen, mean_expected) / dispersion
+        spread = np.median(deviance[fitted > 0]) / _MEDIAN_SQUARE if kept.any() else 1
+        # What is expected of a pair is itself an estimate, from each bot's other deals.
+        elsewhere = fitted.sum(axis=1)[:, None] - fitted
+        doubt = 1 + deals / np.maximum(elsewhere, 1e-9) + deals / np.maximum(elsewhere.T, 1e-9)
+        score = np.sign(mean_seen - mean_expected) * np.sqrt(deviance / max(spread, 1) / doubt)
+        return _Excess(score, deals, mean_seen, mean_expected)
+
+    def _by_pair(self, values: Floats) -> Floats:
+        totals: Floats = np.bincount(self._pair, values, self._bots**2).astype(float)
+        return totals.reshape(self._bots, self._bots)
+
+
+def _deal(game: Outcome) -> tuple[int, int, int]:
+    return game.swiss_round, game.table, game.deal
+
+
+def collusion_findings(
+    games: Mapping[str, Sequence[Meetings]], names: Sequence[str], suspects: Collection[int]
+) -> Iterator[Finding]:
+    """`games` has each card game's divisions, by its title. Only pairs of `suspects` are tested."""
+    games = {title: met for title, divisions in games.items() if (met := list(filter(len, divisions)))}
+    # Each division is tested alone, and each card game's together.
+    groups = sum(len(divisions) + (len(divisions) > 1) for divisions in games.values())
+    tests = 2 * groups * len(suspects) * (len(suspects) - 1)
+    if not tests:
+        return
+    needed = -NormalDist().inv_cdf(FALSE_ALARM / tests)
+    for title, divisions in games.items():
+        pairs = _worth_a_look(divisions, suspects)
+        while found := {pair: it for pair in pairs if (it := _clearest(title, divisions, pair, needed))}:
+            pair = max(found, key=lambda pair: float(found[pair].excess.score))
+            bots = [names[number] for number in pair]
+            yield Finding("collusion", bots, _in_words(bots, found.pop(pair), needed))
+            # Its games have misled the fit about both bots, which can make their other rivals look odd.
+            pairs = list(found)
+            for division in divisions:
+                division.set_aside(pair)
+
+
+def _clearest(title: str, divisions: Sequence[Meetings], pair: Pair, needed: float) -> _Case | None:
+    results = [
+        [_Excess(*(matrix[pair] for matrix in excess)) for excess in division.excess(pair)]
+        for division in divisions
+    ]
+    groups = [(division.title, [result]) for division, result in zip(divisions, results, strict=True)]
+    cases = [
+        _Case(_pooled([result[measure] for result in group]), where, is_head_to_head=measure == 0)
+        for where, group in [*groups, (title, results)]
+        for measure in (0, 1)
+    ]
+    clear = [
+        case
+        for case in cases
+        if case.excess.score > needed and case.excess.seen - case.excess.expected >= _MUCH_BETTER
+    ]
+    return max(clear, key=lambda case: float(case.excess.score), default=None)
+
+
+def _worth_a_look(divisions: Sequence[Meetings], suspects: Collection[int]) -> list[Pair]:
+    """A fit of all the deals hides much of what a pair did together, so this only makes a short list."""
+    gaps = []
+    for division in divisions:
+        excesses = division.excess()
+        gaps.append(np.maximum(*((it.seen - it.expected) * np.sqrt(it.deals) for it in excesses)))
+    found: dict[Pair, None] = {}
+    for gap in (sum(gaps), *gaps):
+        pairs = sorted(permutations(sorted(suspects), 2), key=lambda pair: -gap[pair])
+        found |= dict.fromkeys(pair for pair in pairs[:_MOST_LOOKS] if gap[pair] > 0)
+    return list(found)
+
+
+def _pooled(results: Sequence[_Excess]) -> _Excess:
+    """Stouffer's method, over the divisions in which the two met."""
+    score, deals, seen, expected = np.array(results).T
+    met, total = max(np.count_nonzero(deals), 1), max(deals.sum(), 1)
+    return _Excess(score.sum() / sqrt(met), deals.sum(), seen @ deals / total, expected @ deals / total)
+
+
+def _in_words(bots: Sequence[str], case: _Case, needed: float) -> str:
+    (gainer, giver), (excess, where, is_head_to_head) = bots, case
+    what = f"against {giver}" if is_head_to_head else f"with {giver} at its table"
+    return (
+        f"In {where}, {gainer} took a share of {excess.seen:.2f} {what}, over {excess.deals:,.0f} deals."
+        f" Their other results predict {excess.expected:.2f}. That is {excess.score:.1f} standard deviations"
+        f" out, where so many pairs call for {needed:.1f}. One style can also simply suit another."
+    )

@@ -1,0 +1,110 @@
+"""`arena audit` finds what is planted, and leaves honest agreement alone."""
+
+from itertools import combinations
+from random import Random
+
+import pytest
+
+from arena.engine.record import Outcome
+from arena.reports.audit.collusion import Meetings, collusion_findings
+from arena.reports.audit.sources import source_findings
+from arena.reports.audit.tournament import starters
+from arena.roster.house import HOUSE, house_entry
+from arena.roster.source import Source
+from benchmarks.classmates import GIVEN, Strategy, cheats, own_strategy, renamed, written
+from tests.desk import ANY_LEGAL, FIRST_LEGAL
+
+HOUSE_CODE = {name: house_entry(name).source for name in HOUSE}
+COUNTER = HOUSE_CODE["counter"].files["bot.py"].decode()
+
+
+def own(seed):
+    return written(own_strategy(Random(seed)), Random(seed))
+
+
+def same_source(**bots):
+    sources = {
+        name: Source(it if isinstance(it, dict) else {"bot.py": it.encode()}) for name, it in bots.items()
+    }
+    return [finding.bots for finding in source_findings(sources, HOUSE_CODE, starters())]
+
+
+def test_a_copy_is_found_under_other_names_in_other_files_or_with_padding():
+    split = {"bot.py": b"from brain import choose", "brain.py": renamed(own(1)).encode()}
+    assert same_source(ada=own(1), bo=own(2), cy=split) == [["ada", "cy"]]
+    assert same_source(ada=own(1), bo=own(1) + COUNTER + own(3)) == [["ada", "bo"]]
+
+
+def test_given_and_trivial_code_links_nobody():
+    assert (
+        same_source(ada=GIVEN["starter"], bo=GIVEN["starter"], cy=GIVEN["tutorial"], di=GIVEN["tutorial"])
+        == []
+    )
+    assert same_source(ada=FIRST_LEGAL, bo=FIRST_LEGAL, cy=ANY_LEGAL, di="def (", ed="(" * 10_000) == []
+    assert same_source(ada=COUNTER + own(1), bo=COUNTER + own(2)) == []
+    assert same_source(**{f"pupil{number}": own(1) for number in range(5)}) == []  # a handout
+
+
+def test_each_copy_of_a_house_bot_is_found_but_does_not_link_its_authors():
+    other_names = (
+        COUNTER.replace("odds", "table").replace("self.effect", "self.rule").replace("after_", "if_")
+    )
+    assert same_source(ada=other_names, bo=f"# mine\n{COUNTER}") == [["ada", "counter"], ["bo", "counter"]]
+
+
+def test_the_same_weights_are_found():
+    bots = {
+        name: {"bot.py": FIRST_LEGAL.encode(), f"{name}.npy": Random(len(name)).randbytes(2000)}
+        for name in ("ada", "bob", "cy")
+    }
+    assert same_source(**bots) == [["ada", "bob"]]
+
+
+def colluders(seed, bots, players, deals, gift, style=0.0):
+    """Bot 1 gives `gift` to bot 0, and each pair's styles suit one of them by about `style`."""
+    rng = Random(seed)
+    skill = [rng.gauss(0, 0.5) for _ in range(bots)]
+    suits = {(a, b): rng.gauss(0, style) for a in range(bots) for b in range(bots)} | {(0, 1): gift}
+    games = []
+    for table, seats in enumerate(combinations(range(bots), players)):
+        for deal in range(deals):
+            luck = [skill[a] + sum(suits[a, b] for b in seats if b != a) + rng.gauss(0, 1) for a in seats]
+            games.append(Outcome(1, table, deal, seats, tuple(sum(x >= it for x in luck) for it in luck), ()))
+    found = collusion_findings(
+        {"Cards": [Meetings("Cards", games, bots)]}, list(map(str, range(bots))), range(bots)
+    )
+    return [finding.bots for finding in found]
+
+
+@pytest.mark.parametrize(("bots", "players", "deals"), [(5, 2, 200), (12, 2, 100), (8, 4, 20)])
+def test_a_bot_that_is_helped_is_found_in_small_and_large_fields(bots, players, deals):
+    assert colluders(1, bots, players, deals, gift=2) == [["0", "1"]]
+
+
+def test_luck_and_honest_styles_are_allowed_for():
+    assert [colluders(seed, 12, 2, 3, gift=0) for seed in range(10)] == [[]] * 10
+    assert [colluders(seed, 12, 2, 300, gift=0, style=0.3) for seed in range(3)] == [[]] * 3
+    assert colluders(1, 2, 2, 50, gift=3) == []  # with nobody else to go by, it is just the better bot
+
+
+@pytest.mark.slow
+def test_the_command_finds_each_planted_cheat_and_nobody_else(desk):
+    rng, plain = Random(1), Strategy({"centre": 1, "steal": 1}, {"high": 1}, 40, True)
+    field = cheats(Random(2)) | {"plain": written(plain, rng), "also-plain": written(plain, rng)}
+    field |= {"any": ANY_LEGAL, "also-any": ANY_LEGAL, "broken": "def choose(view):\n    return 1 / 0\n"}
+    for name, code in field.items():
+        desk.write(f"bots/{name}.py", code)
+    desk("run --game pili-pili --players 2 --option limit=5 --deals 20 --seed 1 --no-site")
+    result = desk("audit --json").json
+    assert [(finding["kind"], *finding["bots"]) for finding in result["findings"]] == [
+        ("source", "author", "renamer"),
+        ("play", "author", "renamer"),
+        ("play", "inventor", "rewriter"),
+        ("collusion", "partner", "thrower"),
+    ]
+    assert result["notes"] == ["Too slow or too faulty in Pili Pili to compare well: broken."]
+
+
+def test_house_bots_are_not_suspects(desk):
+    desk("run greedy random --deals 1 --players 2 --no-site --name spring")
+    assert desk("audit").out == "spring: nothing found among 0 entrants.\n"
