@@ -100,7 +100,7 @@ class Meetings:
 
     def _measure(self, seen: Floats, expected: Floats, kept: Mask) -> _Excess:
         """A quasi-binomial deviance test, with the spread of the pairs as its null ("genomic control")."""
-        deals, fitted = self._by_pair(self._counts * 1.0), self._by_pair(kept * 1.0)
+        deals, fitted = self._by_pair(self._counts), self._by_pair(kept)
         mean_seen, mean_expected = (
             self._by_pair(each * self._counts) / np.maximum(deals, 1) for each in (seen, expected)
         )
@@ -115,7 +115,7 @@ class Meetings:
         score = np.sign(mean_seen - mean_expected) * np.sqrt(deviance / max(spread, 1) / doubt)
         return _Excess(score, deals, mean_seen, mean_expected)
 
-    def _by_pair(self, values: Floats) -> Floats:
+    def _by_pair(self, values: Floats | Mask) -> Floats:
         totals: Floats = np.bincount(self._pair, values, self._bots**2).astype(float)
         return totals.reshape(self._bots, self._bots)
 
@@ -173,7 +173,7 @@ def _worth_a_look(divisions: Sequence[Meetings], suspects: Collection[int]) -> l
         excesses = division.excess()
         gaps.append(np.maximum(*((it.seen - it.expected) * np.sqrt(it.deals) for it in excesses)))
     found: dict[Pair, None] = {}
-    for gap in (sum(gaps), *gaps):
+    for gap in (np.sum(gaps, axis=0), *gaps):
         pairs = sorted(permutations(sorted(suspects), 2), key=lambda pair: -gap[pair])
         found |= dict.fromkeys(pair for pair in pairs[:_MOST_LOOKS] if gap[pair] > 0)
     return list(found)
@@ -182,7 +182,7 @@ def _worth_a_look(divisions: Sequence[Meetings], suspects: Collection[int]) -> l
 def _pooled(results: Sequence[_Excess]) -> _Excess:
     """Stouffer's method, over the divisions in which the two met."""
     score, deals, seen, expected = np.array(results).T
-    met, total = max(np.count_nonzero(deals), 1), max(deals.sum(), 1)
+    met, total = max(int(np.count_nonzero(deals)), 1), max(deals.sum(), 1)
     return _Excess(score.sum() / sqrt(met), deals.sum(), seen @ deals / total, expected @ deals / total)
 
 

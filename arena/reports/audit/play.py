@@ -104,8 +104,8 @@ def _simple_rules(views: Sequence[View]) -> Iterator[Choices]:
     for row, view in enumerate(views):
         legal[row, : len(view.legal)], hands[row, : len(view.hand)] = view.legal, view.hand
     for card in np.unique(hands):
-        for lean in (-0.1, 0.1):  # the nearest legal move, with a tie going down or up
-            wanted = (hands > card).sum(axis=1, keepdims=True) + lean
+        for nudge in (-0.1, 0.1):  # the nearest legal move, with a tie going down or up
+            wanted = (hands > card).sum(axis=1, keepdims=True) + nudge
             yield legal[np.arange(len(views)), np.abs(legal - wanted).argmin(axis=1)]
 
 
