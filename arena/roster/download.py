@@ -6,7 +6,6 @@ import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -57,25 +56,41 @@ def read_download(path: Path, note: Callable[[str], None]) -> list[Submission]:
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
     suffix = "" if path.is_dir() else suffix_of(path.name)
-    with ExitStack() as stack:
-        if _MOODLE.fullmatch(path.name) or (_CANVAS.fullmatch(path.name) and path.is_file()):
-            found = _Download(path.parent, [path], {}).submissions(lambda _: None)
-        elif suffix == ".zip":
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="arena-")))
-            found = _unzip(path, folder).submissions(lambda text: note(text.replace(str(folder), str(path))))
-        elif suffix in (*ARCHIVES, *OTHER_ARCHIVES):
-            raise UsageError(f"Unpack {path}, and import the folder. Only a .zip is read as it is.")
-        elif not path.is_dir():
-            raise UsageError(f"{path} is not a folder or a zip of entries. `arena submit` enters one bot.")
-        elif not inbox.is_inbox(path) and not _holds_several(path):
-            raise UsageError(
-                f"{path} is one bot, and not a folder of entries. `arena submit` enters one bot."
-            )
-        else:
-            found = _Download(*_listing(path), {}).submissions(note)
+    if _is_one_students(path):
+        found = _Download(path.parent, [path], {}).submissions(lambda _: None)
+    elif suffix == ".zip":
+        with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+            download = _unzip(path, Path(folder))
+            _refuse_one_bot(download.folder, path)
+            found = download.submissions(lambda text: note(text.replace(folder, str(path))))
+    elif suffix in (*ARCHIVES, *OTHER_ARCHIVES):
+        raise UsageError(f"Unpack {path}, and import the folder. Only a .zip is read as it is.")
+    else:
+        _refuse_one_bot(path, path)
+        found = _Download(*_listing(path), {}).submissions(note)
     if not found:
         raise UsageError(f"There are no entries in {path}.")
     return found
+
+
+def _is_one_students(path: Path) -> bool:
+    """`week_1_2_all.zip` may be named like a file from Canvas, but what it holds gives it away."""
+    if not (_CANVAS.fullmatch(path.name) and path.is_file()):
+        return bool(_MOODLE.fullmatch(path.name))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            parts = {part for name in archive.namelist() for part in name.split("/")}
+    except Exception:  # no zip, or a broken one, which its student's line will say
+        return True
+    is_dated = re.search(r"20\d\d_[01]\d_[0-3]\d\b", path.name)
+    return not (is_dated or any(_CANVAS.fullmatch(part) or _MOODLE.fullmatch(part) for part in parts))
+
+
+def _refuse_one_bot(found: Path, path: Path) -> None:
+    if not (found.is_dir() and (inbox.is_inbox(found) or _holds_several(found))):
+        raise UsageError(
+            f"{path} is not a folder or a zip of several entries. `arena submit` enters one bot."
+        )
 
 
 def _holds_several(folder: Path) -> bool:
@@ -115,9 +130,6 @@ def _unzip(path: Path, folder: Path) -> "_Download":
         while wrapper := _wrapper([member.name for member in members]):
             folder /= wrapper
             members = [replace(member, name=member.name.partition("/")[2]) for member in members]
-        names = [member.name for member in members]
-        if MAIN in names and not any(map(suffix_of, (name for name in names if name != MAIN))):
-            raise UsageError(f"{path} is one bot, and not a zip of entries. `arena submit` enters one bot.")
         for member in members:
             items[member.name.split("/")[0]].append(member)
         folder.mkdir(parents=True, exist_ok=True)
@@ -170,7 +182,9 @@ class _Download:
         rest = [path for path in self.paths if path not in moodle]
         canvas = {path: match for path in rest if (match := _CANVAS.fullmatch(path.name))}
         entries = {path for path in rest if path.name in self.refused or inbox.is_entry(path)}
-        if len(canvas) <= len(entries - canvas.keys()):  # `ada_2026_03_final.py` is only a name
+        # `ada_2026_03_final.py` may be only a name. From Canvas, most files match, and no id is shared.
+        senders = {(match["id"], match["name"]) for match in canvas.values()}
+        if len(canvas) <= len(entries - canvas.keys()) or len(dict(senders)) < len(senders):
             canvas = {}
         rest = [path for path in rest if path not in canvas]
         if loose := [path.name for path in rest if path not in entries]:

@@ -183,6 +183,11 @@ def test_a_plain_inbox_is_matched_by_any_name_and_loses_nothing(desk):
     )
 
 
+def test_names_that_only_look_like_canvas_s_merge_nobody(desk):
+    desk.write("week_1_2_all.zip", zipped({"ada_2026_03_final.py": BROKEN, "bo_2026_03_final.py": BROKEN}))
+    assert list(imported(desk, "week_1_2_all.zip")) == ["ada_2026_03_final", "bo_2026_03_final"]
+
+
 def test_one_student_s_excess_in_a_zip_harms_no_other(desk):
     many = {f"Bo Ng_2_assignsubmission_file_/{number}.txt": "" for number in range(1001)}
     desk.write("all.zip", zipped({"Ada Fox_1_assignsubmission_file_/bot.py": STEAL_ONLY, **many}))
@@ -195,8 +200,8 @@ def test_one_student_s_excess_in_a_zip_harms_no_other(desk):
     [
         ("nowhere", "no file or folder"),
         ("inbox/ada.py", "arena submit"),
-        ("one", "is one bot"),
-        ("one.zip", "is one bot"),
+        ("one", "enters one bot"),
+        ("one.zip", "enters one bot"),
         ("torn.zip", "not a readable zip"),
         ("up.zip", "'../up.py' leaves"),
         ("inbox --roster none.csv", "cannot be read"),
@@ -204,7 +209,11 @@ def test_one_student_s_excess_in_a_zip_harms_no_other(desk):
     ],
 )
 def test_what_cannot_be_imported_is_refused_in_a_line(desk, arguments, words):
-    files = {"inbox/ada.py": STEAL_ONLY, "one/bot.py": STEAL_ONLY, "one.zip": zipped({"bot.py": STEAL_ONLY})}
+    files = {
+        "inbox/ada.py": STEAL_ONLY,
+        "one/bot.py": STEAL_ONLY,
+        "one.zip": zipped({"bot.py": STEAL_ONLY, "helper.py": ""}),
+    }
     write(desk, ".", files | {"torn.zip": "torn", "up.zip": zipped({"../up.py": ""})})
     desk.write("twice.csv", "name,alias\nAda,otter\nBo,Otter\n")
     desk.refuses(f"import {arguments}", 2, words)
