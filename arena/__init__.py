@@ -7,6 +7,7 @@ those who write a game. Every other submodule is private.
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from arena.api.auditing import audit_tournament
     from arena.api.authors import debug_bot, new_bot, review_bot
     from arena.api.duels import run_duel
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
@@ -53,6 +54,7 @@ __all__ = [
     "StealState",
     "StealView",
     "View",
+    "audit_tournament",
     "backup_database",
     "check_bots",
     "debug_bot",
@@ -95,6 +97,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "api.auditing": ("audit_tournament",),
     "api.authors": ("debug_bot", "new_bot", "review_bot"),
     "api.duels": ("run_duel",),
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),

@@ -15,7 +15,7 @@ from tests.desk import ROOT, SMALL, Desk
 from tests.sandbox.exhibition import hold_exhibition
 from tests.sandbox.gallery import in_a_move
 
-pytestmark = pytest.mark.xdist_group("wheel")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wheel")]
 
 # The other tests run as whoever started them. If that is root, these run as an ordinary user.
 USER = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
@@ -95,6 +95,28 @@ def test_a_finished_database_opens_in_a_read_only_folder(desk, installed):
     assert "All 6 games" in desk.spawn("verify", **installed).out
     ran = desk.spawn(f"run random greedy {SMALL}", 1, **installed)
     assert "read-only" in ran.err and "Traceback" not in ran.err
+
+
+def test_a_database_of_format_1_opens_in_a_read_only_folder(desk, installed):
+    desk.write("results/arena.db", (ROOT / "tests/store/released/v1.db").read_bytes()).chmod(0o444)
+    (desk.folder / "results").chmod(0o555)
+    before = desk.contents()
+    assert "follow the rules" in desk.spawn("verify whole", **installed).out
+    assert desk.contents() == before
+
+
+def test_a_webassembly_bot_is_left_out_without_the_extra(desk, installed):
+    desk.write("ada.wasm", b"\0asm\1\0\0\0")
+    assert "extra 'wasm'" in desk.spawn(f"run ada.wasm random greedy {SMALL}", **installed).err
+
+
+def test_the_server_and_the_environments_name_their_extras(desk, home, installed):
+    assert "extra 'server'" in desk.spawn("serve", 1, **installed).err
+    python = installed | {"command": [home / "env/bin/python"]}
+    assert (
+        "extra 'rl'"
+        in desk.spawn("""-c "import arena; arena.pettingzoo_env('pili-pili', 2)" """, 1, **python).err
+    )
 
 
 def test_a_cluster_needs_the_extra(desk, installed):

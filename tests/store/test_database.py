@@ -2,13 +2,16 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlmodel import SQLModel
 
+from arena import store
 from arena.store import migrations
 from arena.store.database import reading
 from tests.desk import ANY_LEGAL, SMALL
@@ -85,6 +88,8 @@ def test_a_newer_database_is_refused_by_name(desk):
 
 
 def test_the_migrations_make_the_tables_of_the_models(desk):
+    for module in iter_modules(store.__path__):
+        import_module(f"arena.store.{module.name}")
     desk(f"run random greedy {SMALL}")
     with reading() as database:
         context = MigrationContext.configure(database.session.connection())

@@ -24,13 +24,13 @@ class Database(Protocol):
     def transaction(self) -> AbstractContextManager[None]: ...
 
 
-def bring_up_to_date(database: Database, create: bool) -> None:
+def bring_up_to_date(database: Database, create: bool, backup: bool = True) -> None:
     version = _version(database, create)
     if version == VERSION:
         return
-    if version:
-        backup = database.path.with_name(f"{database.path.name}.v{version}.bak")
-        with closing(sqlite3.connect(backup)) as copy:
+    if version and backup:
+        kept = database.path.with_name(f"{database.path.name}.v{version}.bak")
+        with closing(sqlite3.connect(kept)) as copy:
             database.sql.backup(copy)
 
     from alembic import command
@@ -45,6 +45,17 @@ def bring_up_to_date(database: Database, create: bool) -> None:
         database.sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
+def is_older(sql: sqlite3.Connection) -> bool:
+    """Is it one of our databases, in a format that needs migrating?"""
+    if sql.execute("PRAGMA application_id").fetchone() != (APPLICATION_ID,):
+        return False
+    return _stored_version(sql) in map(str, range(1, VERSION))
+
+
+def _stored_version(sql: sqlite3.Connection) -> str:
+    return str(sql.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
+
+
 def _version(database: Database, create: bool) -> int:
     sql = database.sql
     query = "SELECT application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
@@ -53,7 +64,7 @@ def _version(database: Database, create: bool) -> int:
         return 0
     if application != APPLICATION_ID:
         raise ArenaError(f"{database.path} is not a Card Arena database.")
-    (version,) = sql.execute("SELECT max(version_num) FROM alembic_version").fetchone()
+    version = _stored_version(sql)
     if version not in map(str, range(1, VERSION + 1)):
         raise ArenaError(
             f"{database.path} has format version {version}, from a newer Card Arena;"
