@@ -5,14 +5,26 @@
 Each starts a real `arena serve` with the default games and limits. The clients share its cores.
 """
 
+import argparse
 import random
+import tempfile
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
+
+import psutil
 
 import arena
+from arena.roster.intake import read_upload
+from arena.store.database import writing
+from arena.store.tournaments import find_tournament
+from arena.store.versions import add_author, add_version, find_author
+from benchmarks.ladder import fabricate
 from tests.desk import Desk, wait_for
 from tests.server.hosted import Author, Server
 
@@ -44,7 +56,7 @@ def invited(server: Server, names: list[str]) -> list[Author]:
     return [Author(server, row["name"], row["link"]) for row in rows]
 
 
-def uploads(desk: Desk, field: Path | None) -> None:
+def uploads(desk: Desk) -> None:
     """From sending an upload to its report and to its first rating, among 30 bots."""
     for number in range(30):
         desk.write(f"bots/bot{number}.py", cheap_bot(number))
@@ -71,7 +83,7 @@ def uploads(desk: Desk, field: Path | None) -> None:
             )
 
 
-def rush(desk: Desk, field: Path | None) -> None:
+def rush(desk: Desk) -> None:
     """100 authors upload in the last three seconds."""
     deadline = datetime.now(UTC) + timedelta(seconds=15)
     with Server(desk, f"--deadline {deadline.isoformat()}", ladder="--no-site") as server:
@@ -92,3 +104,84 @@ def rush(desk: Desk, field: Path | None) -> None:
         accepted = sum(author.uploads()[0]["status"] == "accepted" for author in authors)
         entered = len(list((desk.folder / "bots").glob("*.py")))
         print(f"{accepted} accepted, {entered} in ./bots, {time.time() - deadline.timestamp():.0f} s later")
+
+
+def large_field(desk: Desk) -> None:
+    """200 authors, 2,000 versions and a million games, of which the last 5,000 have moves."""
+    db = desk.folder / "results" / "arena.db"
+    fabricate(db, playable=5000)
+    with writing(db) as database, database.transaction():
+        for entrant in find_tournament(database, "ladder").entrants:
+            if entrant.name.startswith("author"):
+                source = cheap_bot(entrant.label).encode()
+                author = find_author(database, entrant.name) or add_author(database, entrant.name)
+                version = add_version(
+                    database, author, read_upload("bot.py", source), entrant.games, False, False
+                )
+                entrant.sha256, author.current = version.sha256, version.number
+                desk.write(f"bots/{entrant.name}.py", source)
+
+
+def pages(desk: Desk, seconds: int = 30) -> None:
+    """Twenty readers, each of whom asks for another page as soon as one arrives."""
+    if not (desk.folder / "bots").exists():
+        large_field(desk)
+    with Server(desk, "--precision 1 --budget 100h", ladder="--no-site") as server:
+        authors = invited(server, [f"author-{number:03}" for number in range(0, 200, 10)])
+        first = server.standings()["games_played"]
+        before = wait_for(lambda: (games := server.standings()["games_played"]) > first and games)
+        divisions = [f"{each['game']}-{each['players']}" for each in server.standings()["divisions"]]
+        times, end = defaultdict(list), time.monotonic() + seconds
+
+        def read(author: Author, cookie: dict[str, str]) -> None:
+            chance = random.Random(author.name)
+            with closing(HTTPConnection("127.0.0.1", server.port)) as line:
+                while time.monotonic() < end:
+                    paths = {
+                        "ladder": "/",
+                        "division": f"/ladder/{chance.choice(divisions)}.html",
+                        "bot": f"/ladder/bots/author-{chance.randrange(200):03}.html",
+                        "replay": f"/ladder/games/{chance.randrange(996_000, 1_000_000)}.html",
+                        "own page": "/me",
+                        "own games": "/me/games",
+                        "JSON": "/api/ladder",
+                    }
+                    kind, started = chance.choice(list(paths)), time.monotonic()
+                    line.request("GET", paths[kind], headers=cookie)
+                    answer = line.getresponse()
+                    assert answer.read() and answer.status == 200, paths[kind]
+                    times[kind].append(time.monotonic() - started)
+
+        with ThreadPoolExecutor(20) as threads:
+            list(threads.map(read, authors, [author.sign_in() for author in authors]))
+        times["all"] = [each for kind in list(times) for each in times[kind]]
+        print("| Page | Requests | Median | 95% within |")
+        for kind, each in times.items():
+            middle, slow = median(each) * 1e3, quantiles(each, n=20)[-1] * 1e3
+            print(f"| {kind} | {len(each):,} | {middle:.0f} ms | {slow:.0f} ms |")
+        processes = (
+            psutil.Process(server.process.pid),
+            *map(server.background, ("printer", "ladder", "checker")),
+        )
+        memory = ", ".join(f"{each.memory_info().rss >> 20}" for each in processes)
+        played = server.standings()["games_played"] - before
+        print(f"The ladder played {played:,} games meanwhile. Web, printer, ladder, checker: {memory} MB.")
+
+
+def main() -> None:
+    benchmarks = {each.__name__: each for each in (uploads, pages, rush)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=benchmarks)
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which `pages` keeps its field for the next run"
+    )
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        desk = Desk(Path(folder))
+        if arguments.keep:
+            desk.folder = arguments.keep.absolute()
+        benchmarks[arguments.benchmark](desk)
+
+
+if __name__ == "__main__":
+    main()

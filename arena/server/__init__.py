@@ -1,7 +1,7 @@
 """`arena serve`: uploads, private pages and a live ladder.
 
 Three processes meet in the database. The web process stores uploads and reads results, and never runs a bot.
-It keeps the other two running: the ladder's, and the checker.
+It keeps the other two running: the ladder's, and the checker. A helper renders the ladder's pages for it.
 """
 
 import os

@@ -71,15 +71,15 @@ class PublicFile:
     """The same for everybody. A browser that has it already is told so, and not sent it again."""
 
     def __init__(self, name: str, content: str | bytes) -> None:
-        self._content = content.encode() if isinstance(content, str) else content
+        self.content = content.encode() if isinstance(content, str) else content
         self._type = _TYPES.get(name.rpartition(".")[2], "application/octet-stream")
-        self._tag = f'"{blake2b(self._content, digest_size=12).hexdigest()}"'
+        self._tag = f'"{blake2b(self.content, digest_size=12).hexdigest()}"'
 
     def answer(self, request: Request) -> Response:
         headers = {"ETag": self._tag, "Cache-Control": "no-cache"}
         if self._tag in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
-        return Response(self._content, headers=headers, media_type=self._type)
+        return Response(self.content, headers=headers, media_type=self._type)
 
 
 def attachment(name: str) -> dict[str, str]:

@@ -44,6 +44,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     else:
         # SQLAlchemy's own message would quote the statement's values.
         log.error("A request failed: %s", error.orig if isinstance(error, DBAPIError) else error)
-        message = "The server could not use its disk, which may be full. Nothing was changed."
+        cause = "" if isinstance(error, ArenaError) else ": its disk may be full"
+        message = f"The server could not do that{cause}. Nothing was changed."
         refusal = Refusal(503, f"{message} Try again soon, or tell the organiser.", {"Retry-After": "30"})
     return refusal_page(request, refusal)

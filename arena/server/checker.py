@@ -60,9 +60,9 @@ def run_checker(places: Places, policy: Policy, flags: dict[str, Any], beat: Bea
             chores.append(Checks(database, read_settings(**flags, workers=1, sandbox=True), policy))
         try:
             while True:
+                beat()
                 for chore in chores:
                     chore.step()
-                beat()
                 if pipes := [errand.pipe for chore in chores for errand in chore.errands]:
                     wait(pipes, 0.1)
                 else:

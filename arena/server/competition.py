@@ -12,6 +12,7 @@ from fastapi import Depends, Request, Response
 
 from arena.server.answers import Refusal, too_many
 from arena.server.lanes import Lane
+from arena.server.live import LivePages
 from arena.server.policy import Policy
 from arena.server.public_pages import PublicPages
 from arena.server.supervisor import Supervised
@@ -27,12 +28,13 @@ class Competition:
     url: str | None  # as the organiser gave it
     address: str  # where it listens
     pages: PublicPages
+    live: LivePages
     processes: Sequence[Supervised]
     reader: Lane
     writer: Lane
     # The event loop's own, for tokens: an upload must not wait behind pages before its time is taken.
     tokens: Database
-    wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=20, seconds=1))
+    wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     wrong_codes: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     new_authors: Throttle = field(default_factory=lambda: Throttle(burst=500, seconds=60))
     arriving: Counter[int] = field(default_factory=Counter)  # bytes not yet stored, by author
@@ -40,7 +42,7 @@ class Competition:
 
     @property
     def options(self) -> SiteOptions:
-        return self.pages.options
+        return self.live.options
 
     def base(self, request: Request) -> str:
         """The server's address, for text that people copy."""

@@ -29,8 +29,10 @@ class Excerpt(NamedTuple):
     lines: list[tuple[int, str]]  # it and its neighbours
 
 
-def gather(database: Database, competition: Competition, author_id: int) -> dict[str, Any]:
-    """The context of server/me.html."""
+def gather(
+    database: Database, competition: Competition, author_id: int, place: dict[str, Any] | None
+) -> dict[str, Any]:
+    """The context of server/me.html. `place` is the author's on the ladder."""
     now, policy, name = datetime.now(UTC), competition.policy, competition.pages.ladder
     author = database.session.get_one(Author, author_id)
     versions = versions_of(database, author)
@@ -44,7 +46,8 @@ def gather(database: Database, competition: Competition, author_id: int) -> dict
         code, origin = draft, "This is your latest upload."
     return {
         "author": author,
-        "standing": _standing(database, competition, author),
+        "standing": place if place and place["version"] == author.current else None,
+        "public_page": f"{competition.pages.ladder_folder}/{bot_page(author.name)}",
         "closed": policy.why_closed(now),
         "left": uploads_left(database, policy, author_id, now),
         "stored": uploads.stored_bytes(database, author_id),
@@ -63,17 +66,6 @@ def gather(database: Database, competition: Competition, author_id: int) -> dict
         "least_reviewed": LEAST_REVIEWED,
         "games": ladder.games_of(database, name, author.name, limit=_GAMES_LISTED),
     }
-
-
-def _standing(database: Database, competition: Competition, author: Author) -> dict[str, Any] | None:
-    """The current version's overall place, or else its place in the one card game that it plays."""
-    standings = competition.pages.refresh(database).standings
-    for game, rows in [(None, standings["overall"]), *standings["overall_by_game"].items()]:
-        for row in rows:
-            if (row["bot"], row["version"]) == (author.name, author.current) and row["rank"]:
-                page = f"{competition.pages.ladder_folder}/{bot_page(author.name)}"
-                return {**row, "of": len(rows), "game": game, "page": page}
-    return None
 
 
 def _draft(database: Database, latest: Upload | None) -> str | None:

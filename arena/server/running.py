@@ -27,6 +27,7 @@ from arena.server.checker import run_checker
 from arena.server.competition import Competition
 from arena.server.declared import PORT
 from arena.server.lanes import Lane
+from arena.server.live import LivePages
 from arena.server.log import log, logging_to_stderr
 from arena.server.places import Places
 from arena.server.playing import run_ladder
@@ -91,8 +92,10 @@ def run(values: Mapping[str, Any], announce: Callable[[str], None] | None) -> No
         checker = stack.enter_context(Supervised("checker", partial(run_checker, places, policy, checking)))
 
         reader, writer = stack.enter_context(Lane(places.db)), stack.enter_context(Lane(places.db))
-        pages = PublicPages(places, reader, database)
-        competition = Competition(policy, url, address, pages, (player, checker), reader, writer, database)
+        pages, live = PublicPages(places, reader), stack.enter_context(LivePages(places, database))
+        competition = Competition(
+            policy, url, address, pages, live, (player, checker), reader, writer, database
+        )
         config = uvicorn.Config(
             make_app(competition),
             lifespan="off",

@@ -216,9 +216,9 @@ def test_a_name_must_be_plain_and_like_none_in_use(hosted, name, status):
 def test_wrong_guesses_are_slowed_and_the_class_still_gets_in(hosted):
     class_room = {"X-Forwarded-For": "198.51.100.7"}
     statuses = [
-        hosted.http.get(f"/join/{number:040}", headers=class_room).status_code for number in range(60)
+        hosted.http.get(f"/join/{number:040}", headers=class_room).status_code for number in range(90)
     ]
-    assert statuses[:20] == [404] * 20 and 429 in statuses
+    assert statuses[:30] == [404] * 30 and 429 in statuses
     assert hosted.http.get(hosted.ada.link, headers=class_room).status_code == 200
     assert hosted.http.get("/api/versions", headers=class_room | hosted.ada.bearer).status_code == 200
 

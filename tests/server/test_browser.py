@@ -199,6 +199,9 @@ def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
     press(bo, "Review version 1")
     shows(bo.locator("#verdict"), "Where it loses")
     inspect(bo, "review")
+    made = proxied.desk.sql("SELECT * FROM review")
+    assert bo.request.post(bo.url).ok and proxied.desk.sql("SELECT * FROM review") == made
+    assert ada.request.get(bo.url).status == 404
 
     follow(ada, "My page")
     press(ada, "Sign out")

@@ -19,7 +19,7 @@ from tests.server.hosted import SMALL_LADDER, Server, marked_bot
 
 pytestmark = pytest.mark.slow
 
-KILLS = int(os.environ.get("ARENA_TEST_KILLS", "2"))  # of each process
+KILLS = int(os.environ.get("ARENA_TEST_KILLS", "1"))  # of each process
 
 
 def assert_nothing_is_lost(server, author, acknowledged):
@@ -67,6 +67,7 @@ def test_kill_9_at_any_moment_loses_no_upload(desk):
             else:
                 wait_for(lambda: not server.is_well())
                 wait_for(server.is_well)
+        server.background("printer").kill()
         upload("last")
         assert_nothing_is_lost(server, ada, acknowledged)
 

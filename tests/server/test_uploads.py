@@ -8,6 +8,7 @@ import pytest
 
 from tests.desk import wait_for
 from tests.server.hosted import marked_bot
+from tests.wasm.modules import module
 
 BROKEN = "def choose(view):\n    return 1 / 0\n"
 PART = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.py"\r\n\r\npass\r\n'
@@ -69,6 +70,15 @@ def test_submit_to_prints_the_check_and_says_whether_it_passed(hosted, desk, mon
         )
 
 
+def test_a_webassembly_bot_uploads_like_any_other(hosted):
+    rusty = hosted.server.invite("rusty")
+    assert rusty.upload(module(), "rusty.wasm")["status"] == "accepted"
+    cookie = rusty.sign_in()
+    assert hosted.http.get("/me/versions/1/source", headers=cookie).content == module()
+    assert "This is the starter" in hosted.http.get("/me", headers=cookie).text
+    wait_for(lambda: rusty.rating(1))
+
+
 def test_the_cap_on_storage_counts_what_is_unpacked(hosted):
     ed = hosted.server.invite("ed")
     assert ed.post(b"#" * (2 << 20)).status_code == 413
@@ -90,17 +100,6 @@ def test_names_of_files_and_authors_stay_text(hosted):
         'attachment; filename="Zo__s____7_____co-1.py";'
         " filename*=UTF-8''Zo%C3%AB%27s%3B%20%7B%7B7%7D%7D%20%26%20co-1.py"
     )
-
-
-def test_a_review_is_made_once_on_request(hosted):
-    cookie, path = hosted.bo.sign_in(), "/me/versions/1/review"
-    assert hosted.http.get(path, headers=cookie).status_code == 404
-    assert hosted.http.post(path, headers=cookie).status_code == 303
-    made = wait_for(lambda: hosted.desk.sql("SELECT result FROM review WHERE result NOT NULL"))
-    assert "../../replays/" in hosted.http.get(path, headers=cookie).text
-    hosted.http.post(path, headers=cookie)
-    assert hosted.desk.sql("SELECT result FROM review") == made
-    assert hosted.http.get(path, headers=hosted.ada.sign_in()).status_code == 404
 
 
 def first_line(hosted, *pieces):

@@ -40,7 +40,7 @@ async def one_upload(competition: Hosted, author: Bearer, number: Number) -> Res
 
 @router.get("/api/ladder")
 async def ladder(request: Request, competition: Hosted) -> Response:
-    return (await competition.pages.ladder_file("standings.json")).answer(request)
+    return (await competition.live.file("standings.json")).answer(request)
 
 
 @router.get("/healthz")

@@ -66,9 +66,10 @@ async def _home(
     code: str | None = None,
 ) -> Response:
     """After a refusal, the `code` that was typed is shown again."""
+    place = (await competition.live.places()).get(author.name)
 
     def read(database: Database) -> Response:
-        context = overview.gather(database, competition, author.id)
+        context = overview.gather(database, competition, author.id, place)
         if code is not None:
             context |= {"code": code, "code_origin": "This is the code that you sent.", "failing": None}
         status, problem = (refusal.status, refusal.message) if refusal else (200, None)

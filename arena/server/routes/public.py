@@ -14,6 +14,7 @@ from arena.roster.unpack import MAX_MEGABYTES
 from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
 from arena.server.competition import Hosted
+from arena.server.printer import FRONT
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.site.tournament import may_show, without_fault_messages
@@ -36,7 +37,7 @@ def _reference() -> Rules:
 @router.get("/")
 @router.get("/index.html")
 async def front(request: Request, competition: Hosted) -> Response:
-    return (await competition.pages.ladder_file("")).answer(request)
+    return (await competition.live.file(FRONT)).answer(request)
 
 
 @router.get("/assets/{name}")
@@ -127,6 +128,6 @@ async def file(request: Request, competition: Hosted, path: str) -> Response:
         return redirect(f"{folder}/index.html")
     if slash and not inside:
         inside = "index.html"
-    if slash and folder == pages.ladder_folder:
-        return (await pages.ladder_file(inside)).answer(request)
+    if folder == pages.ladder_folder and inside.endswith((".html", ".json", ".csv")):
+        return (await competition.live.file(inside)).answer(request)
     return (await pages.mirrored_file(f"{folder}{slash}{inside}")).answer(request)
