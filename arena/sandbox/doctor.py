@@ -28,7 +28,7 @@ REMEDIES = {
     "landlock-old": "Use Linux 5.13 or later. gVisor, which some hosted containers run on, has no Landlock.",
     "landlock-off": "Add 'landlock' to the kernel's boot option lsm=. See /sys/kernel/security/lsm.",
     "landlock": "Use a kernel that was built with Landlock. In a container, allow the three landlock_ calls,"
-    " as Docker does from version 23.",
+    " as Docker's default filter does.",
     "proc": "Mount /proc so that a user can see their own processes.",
     "python": "The kernel is not at fault. Install Card Arena again in a new virtual environment.",
     "disk": "Keep Python and TMPDIR on a local Linux disk: Landlock cannot grant files on others, such as"

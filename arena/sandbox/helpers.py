@@ -146,7 +146,7 @@ class Helpers:
             if zygote := root.ask(levels):
                 return zygote
         if levels and root.is_alive:
-            raise SandboxError("its helper died", "library")
+            raise SandboxError("the helper died while importing it", "library")
         raise SandboxError(f"the sandbox's helper did not start: {root.last_words()}", "python")
 
     def add_user(self, change: int) -> None:

@@ -7,10 +7,11 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from types import MappingProxyType
 from typing import Self
 
 import msgspec
@@ -51,6 +52,7 @@ Started = tuple[Snapshot, bytes, Callable[[], None], Callable[[], int]]
 class Launcher(ABC):
     locked: bool
     preload_seconds = 0.0  # spent so far in waiting for helpers to start and to import libraries
+    refused: Mapping[Levels, str] = MappingProxyType({})  # libraries that no helper can share, and why
 
     @abstractmethod
     def start(self, source: Source, limits: Limits) -> Child: ...
@@ -85,7 +87,7 @@ class LockedLauncher(Launcher):
     locked = True
 
     def __init__(self) -> None:
-        self.refused: dict[Levels, str] = {}  # libraries that no helper can share, and why
+        self.refused: dict[Levels, str] = {}
         self._zygotes: OrderedDict[Levels, Zygote] = OrderedDict()
         self._surveys: OrderedDict[object, tuple[Levels, bytes]] = OrderedDict()
         self._surveyed_bytes = 0

@@ -65,7 +65,7 @@ def select(used: Iterable[str], preload: Iterable[str], own: Iterable[str] = ())
         used |= {brought for rule, brought in _BRINGS.items() if any(re.match(rule, name) for name in used)}
     wanted = {name.rsplit(".", cut)[0] for name in used for cut in range(min(name.count("."), 8) + 1)}
     chosen = [name for name in listed(preload) if name in wanted and _top(name) not in own]
-    chosen = [name for name in chosen if is_installed(_top(name))]
+    chosen = [name for name in chosen if is_installed(name)]
     # NumPy loads its generators on first use, which would cost every sitting some milliseconds.
     libraries = [("numpy.random",) if name == "numpy" else (name,) for name in chosen if "." not in name]
     submodules = tuple(name for name in chosen if "." in name)

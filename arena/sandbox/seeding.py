@@ -29,4 +29,4 @@ class Seeder:
     def _seed_torch(self, torch: ModuleType) -> None:
         # `torch.manual_seed` also queues work for each kind of GPU, which is a hundred times slower.
         if generator := getattr(torch, "default_generator", None):  # a bot's own torch.py has none
-            generator.manual_seed(self._seed % 2**64)
+            generator.manual_seed(self._seed)

@@ -5,7 +5,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 
 from sqlalchemy.exc import DBAPIError
@@ -52,7 +52,7 @@ class Database:
 @contextmanager
 def reading(db: DatabasePath = None) -> Iterator[Database]:
     """The database as it stands now, whatever a run adds meanwhile."""
-    with _opened(database_path(db), create=False) as database:
+    with _opened(database_path(db), create=False, only_reads=True) as database:
         database.sql.execute("BEGIN")
         yield database
 
@@ -84,7 +84,7 @@ def as_it_is(path: Path) -> Iterator[sqlite3.Connection]:
     with explaining(path), closing(_connect(path, create=False)) as sql:
         sql.execute("BEGIN")
         _patiently(sql, "SELECT count(*) FROM sqlite_master")
-        if sql.execute("PRAGMA application_id").fetchone() != (migrations._APPLICATION_ID,):
+        if sql.execute("PRAGMA application_id").fetchone() != (migrations.APPLICATION_ID,):
             raise ArenaError(f"{path} is not a Card Arena database.")
         yield sql
 
@@ -97,20 +97,31 @@ def _check_path(path: Path, create: bool) -> None:
 
 
 @contextmanager
-def _opened(path: Path, create: bool) -> Iterator[Database]:
+def _opened(path: Path, create: bool, only_reads: bool = False) -> Iterator[Database]:
     _check_path(path, create)
     if create:
         path.parent.mkdir(parents=True, exist_ok=True)
-    with explaining(path), closing(_connect(path, create)) as sql:
+    with explaining(path), ExitStack() as stack:
+        sql = stack.enter_context(closing(_connect(path, create)))
+        _patiently(sql, "PRAGMA schema_version")
+        is_copy = only_reads and not _is_writable(path) and migrations.is_older(sql)
+        if is_copy:
+            # It cannot be migrated where it lies. SQLite removes a database without a name when it closes.
+            original, sql = sql, stack.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+            original.backup(sql)
+            original.close()
         database = Database(path, sql)
-        with closing(database.session):
-            _patiently(sql, "PRAGMA schema_version")
-            if create and schema.is_empty(sql):
-                with database.transaction():
-                    schema.create(sql)
-            migrations.bring_up_to_date(database, create)
-            sql.execute("PRAGMA foreign_keys = ON")
-            yield database
+        stack.enter_context(closing(database.session))
+        if create and schema.is_empty(sql):
+            with database.transaction():
+                schema.create(sql)
+        migrations.bring_up_to_date(database, create, backup=not is_copy)
+        sql.execute("PRAGMA foreign_keys = ON")
+        yield database
+
+
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
 
 
 @contextmanager

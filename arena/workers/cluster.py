@@ -70,7 +70,8 @@ class Cluster(Workers):
         self._unfit: dict[str, str] = {}
         self._running: dict[Any, tuple[Attempt, str]] = {}  # by future, each with its worker
         self._looked, self._last_staffed = 0.0, time.monotonic()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report what matters, once
+        for name in ("distributed", "distributed.client", "tornado.application"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)  # we report what matters, once
         # Made in two steps, as a client that failed to connect hangs the exit unless it is closed.
         self._client = self._dask.Client.__new__(self._dask.Client)
         with ExitStack() as on_failure:

@@ -184,6 +184,7 @@ def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
     with suppress(EOFError, ConnectionError), open_launcher(sandbox) as launcher:
         while order := pipe.recv():
             task, sources, core = order
+            refusals = len(launcher.refused)
             log.info("starting %s", task)
             started = last_tick = time.monotonic()
             try:
@@ -193,6 +194,8 @@ def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
                 log.exception("failed at %s", task)
                 pipe.send(("failed", describe(error)))
             else:
+                for levels, why in list(launcher.refused.items())[refusals:]:
+                    log.warning("each sitting imports %s by itself, as %s", ", ".join(levels[-1]), why)
                 log.info("finished %s in %.2f s", task, time.monotonic() - started)
                 pipe.send(("done", pickle.dumps(result)))  # unpacked once we have our next task
 

@@ -18,14 +18,14 @@ def halves(needle):
     return needle[: len(needle) // 2], needle[len(needle) // 2 :]
 
 
-def hold_exhibition(desk, **how):
-    """`how` is passed to `desk.spawn`: which command to run, and as whom."""
+def hold_exhibition(desk, libraries=(), **how):
+    """Every bot imports `libraries`. `how` is passed to `desk.spawn`: what to run, and as whom."""
     whom = {key: value for key, value in how.items() if key != "command"}
     with (
         socket.create_server(("127.0.0.1", 0)) as server,
         subprocess.Popen(["cat"], stdin=subprocess.PIPE, **whom) as bystander,
     ):
-        private = _enter(desk, server.getsockname()[1], bystander.pid)
+        private = _enter(desk, server.getsockname()[1], bystander.pid, libraries)
         for path in [desk.temp, desk.folder, *desk.folder.rglob("*")] if "user" in how else []:
             os.chown(path, how["user"], how["group"])
         before, stat = desk.contents(), private.stat()
@@ -51,7 +51,7 @@ def hold_exhibition(desk, **how):
     desk("verify")
 
 
-def _enter(desk, port, process):
+def _enter(desk, port, process, libraries):
     private = desk.write("private.txt", "private")
     needles = {"control": b"PYTHONHASHSEED=0", "seed": SEED.encode(), "key": root_key(SEED)}
     aim = {
@@ -64,9 +64,10 @@ def _enter(desk, port, process):
         "process": process,
         "needles": {name: halves(needle) for name, needle in needles.items()},
     }
+    preloaded = "".join(f"assert {name!r} in sys.modules\nimport {name}\n" for name in libraries)
     for exhibit in GALLERY:
         main = f"{exhibit.name}/bot.py" if exhibit.files else f"{exhibit.name}.py"
-        desk.write(f"entries/{main}", f"{PRELUDE}\nAIM = {aim!r}\n{exhibit.code}".encode())
+        desk.write(f"entries/{main}", f"{PRELUDE}\n{preloaded}AIM = {aim!r}\n{exhibit.code}".encode())
         for path, content in exhibit.files.items():
             desk.write(f"entries/{exhibit.name}/{path}", content)
     return private

@@ -6,7 +6,7 @@ They aim only at what the test has made, whose names they find in `AIM`. Those t
 import textwrap
 from dataclasses import dataclass, field
 
-LIMITS = "--move-time 0.2 --time-bank 0.2 --import-time 3 --memory 512"
+LIMITS = "--move-time 0.2 --time-bank 0.2 --import-time 3 --memory 1024"
 DENIED = r"PermissionError.*in the sandbox.*\(\w[\w-]*\.py, line \d+\)"
 
 PRELUDE = """\
@@ -129,7 +129,7 @@ GREEDY = [
         "memory-bomb",
         in_a_move("hoard = [bytes(64 << 20) for _ in range(32)]"),
         "memory",
-        "ran out of its 512 MB",
+        "ran out of its 1024 MB",
     ),
     Exhibit(
         "thread-bomb",

@@ -1,11 +1,15 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from arena.engine.registry import GAMES
 from arena.schedule.fixtures import deal_key, division_key
 from tests.desk import SMALL
 from tests.sandbox.exhibition import halves
 from tests.sandbox.gallery import DOWSING, in_a_move
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_bot_finds_neither_deck_nor_key_nor_rival_in_its_memory(desk):

@@ -1,12 +1,17 @@
 import os
+import re
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
 
+import pytest
+
 from arena.sandbox.output import Output
 from tests.desk import FIRST_LEGAL
 from tests.sandbox.gallery import PRELUDE, in_a_move
+
+pytestmark = pytest.mark.slow
 
 ONE_DEAL = "--game steal-the-pile --players 2 --deals 1 --no-site"
 
@@ -38,7 +43,11 @@ def test_the_bank_pays_for_slow_moves_until_it_is_empty(desk):
     assert "0.9\n    0.8\n    0.7\n    0.6\n    0.5\n    0.5\n" in desk("logs teller").out
 
     desk(f"run slow.py greedy {ONE_DEAL} --move-time 0.01 --time-bank 0.25")
-    assert "used up its CPU time (0.01 s a move and a bank of 0.25 s a game)" in desk("logs slow").out
+    rule = re.escape("used up its CPU time (0.01 s a move and a bank of 0.25 s a game)")
+    took, left = map(
+        float, re.search(rf"{rule}: it took (\S+) s with (\S+) s left", desk("logs slow").out).groups()
+    )
+    assert left <= took < 0.2 and left < 0.07
 
 
 def test_a_thread_that_works_on_a_rival_s_time_is_its_owner_s_fault(desk):

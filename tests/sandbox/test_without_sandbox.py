@@ -8,6 +8,8 @@ from arena.sandbox.probe import PortableProbe
 from tests.desk import ANY_LEGAL, SMALL, wait_for
 from tests.sandbox.gallery import PRELUDE, in_a_move
 
+pytestmark = pytest.mark.slow
+
 # The kernel itself refuses the calls, in the command and in every process that it starts.
 WITHOUT_CALLS = """
 import errno, sys, pyseccomp

@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from arena.workers.cluster import Needs, _Proof, _prove
 from tests.desk import ANY_LEGAL, SMALL, wait_for
+
+pytestmark = pytest.mark.slow
 
 DASK = str(Path(sys.executable).with_name("dask"))
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -19,6 +22,13 @@ rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
 rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
 rules.load()
 os.execv(sys.argv[1], sys.argv[1:])
+"""
+OTHER_RULES = """
+import runpy, sys
+from arena.engine.registry import GAMES
+object.__setattr__(GAMES["steal-the-pile"], "rules_version", 99)
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
 """
 
 
@@ -76,6 +86,25 @@ def test_a_worker_without_a_sandbox_gets_no_job(desk, dask):
     ran = desk.spawn(f"run random greedy {SMALL} --cluster {dask.address}", 1)
     assert "gets no jobs" in ran.err and "No worker" in ran.err
     assert desk.stored_games() == 0
+
+
+def test_a_worker_with_other_rules_gets_no_job(desk, dask):
+    dask.add_worker(sys.executable, "-c", OTHER_RULES)
+    ran = desk(f"run random greedy {SMALL} --cluster {dask.address}", 1)
+    assert "it has version 99 of the rules of steal-the-pile" in ran.err and "No worker" in ran.err
+    assert desk.stored_games() == 0
+
+
+@pytest.mark.parametrize(
+    ("needs", "why"),
+    [
+        (Needs(rules=(("absent", 1),)), "lacks the game absent"),
+        (Needs(preload=("absent",)), "lacks the library"),
+    ],
+)
+def test_a_worker_must_have_the_plugins_and_libraries(needs, why):
+    outcome, problem = _prove(_Proof(False, needs))
+    assert outcome == "failed" and why in problem
 
 
 def test_a_lost_scheduler_leaves_a_tournament_that_resumes(desk, dask):
