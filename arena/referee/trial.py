@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
+from statistics import fmean
 from time import perf_counter
 
 from arena.engine.chance import derive, root_key
@@ -20,6 +22,8 @@ from arena.sandbox.wasm_compiling import NoWasmtime
 # A bot that times out in its two games gets this many more, so that one which only hangs now and then is
 # all but never benched.
 _SECOND_CHANCES = 3
+
+_COLD_SECONDS = 0.002  # the most that cold memory adds to a game
 
 
 @dataclass
@@ -42,11 +46,14 @@ class TrialResult:
 
     def add(self, game: str, records: Sequence[GameRecord], waited: float) -> None:
         """Judge one card game's trial, in which the bot had seat 0 and was waited for so many seconds."""
-        spent = [cpu_us / 1e6 for record in records for seat, _, _, cpu_us in record.moves if seat == 0] or [
-            0
-        ]
-        # What only a first move costs, such as loading a model, comes once in a sitting.
+        first, *later = ([cpu_us / 1e6 for seat, _, _, cpu_us in it.moves if seat == 0] for it in records)
+        warm = list(chain.from_iterable(later))
+        spent = first + warm or [0.0]
+        # Some costs come once in a sitting: a first move may load a model, and a first game has cold memory.
         warming_up = max(0.0, spent[0] - max(spent[1:], default=spent[0]))
+        warming_up += min(
+            _COLD_SECONDS, max(0.0, sum(first) - warming_up - len(first) * fmean(warm or [0.0]))
+        )
         self.start_seconds += warming_up
         self.move_seconds[game] = (sum(spent) - warming_up) / len(spent)
         self.move_wall_seconds[game] = max(self.move_seconds[game], (waited - warming_up) / len(spent))

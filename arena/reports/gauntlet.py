@@ -52,9 +52,9 @@ def score(database: Database, tournament: Tournament) -> Scores:
         [overall_table(None, overall)] if overall else [],
         [overall_table(game, grades) for game, grades in by_game.items() if grades and len(games) > 1],
         more={
-            "bots": [_listed(it) for it in counted.values()],
+            "bots": [_described(it) for it in counted.values()],
             "excluded": [{"bot": it.name, "reason": it.excluded} for it in current if it.excluded],
-            "references": [_listed(it) for it in entrants if it.reference],
+            "references": [_described(it) for it in entrants if it.reference],
         },
         more_by_row=more_by_row,
     )
@@ -90,5 +90,5 @@ def _against(grade: Grade | None, entrants: Sequence[Entrant]) -> list[dict[str,
     ]
 
 
-def _listed(entrant: Entrant) -> dict[str, Any]:
+def _described(entrant: Entrant) -> dict[str, Any]:
     return {"bot": entrant.name, "sha256": entrant.sha256, "games": list(entrant.games)}

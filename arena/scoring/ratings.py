@@ -143,6 +143,3 @@ def quasi_variances(gap_variances: Floats) -> Floats:
     if field <= 2:
         return totals / 2
     return np.maximum(totals - float(totals.sum()) / (2 * (field - 1)), 0) / (field - 2)
-
-
-_quasi_variances = quasi_variances

@@ -87,6 +87,3 @@ def normals(field: int, stream: int) -> Floats:
         radius, turn = (part + 0.5) / 2**32
         out[:] = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
     return normals
-
-
-_normals = normals
