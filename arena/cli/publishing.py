@@ -6,6 +6,7 @@ import click
 
 from arena.cli import options
 from arena.tournaments import declared
+from arena.tournaments.ladder.declared import ONE_OFF
 
 _SETTINGS = (declared.SITE, *declared.SITE_CHOICES, declared.DB)
 
@@ -38,7 +39,7 @@ def publish(**flags: Any) -> None:
         name: flags.pop(name)
         for name in ("names", "game", "best", "all", "private", "public", "sources", "logs")
     }
-    published = publish_site(**own, **chosen(_SETTINGS, flags, ignored=declared.RUN))
+    published = publish_site(**own, **chosen(_SETTINGS, flags, ignored=(*declared.RUN, *ONE_OFF)))
     for note in published["notes"]:
         terminal.note(note)
     terminal.note(f"Open {published['page']}")

@@ -26,6 +26,8 @@ def gradebook(database: Database, standings: Standings) -> dict[str, Any]:
         versions = versions_of(database, author) if author else []
         late = next((version.late for version in versions if version.number == entrant.version), None)
         own = {"bot": standings.names[entrant.number], "version": entrant.version, "late": late}
+        if author and author.problem:
+            own["reason"] = f"a later entry was not accepted: {author.problem}"
         rows.append(_row(tournament.name, author) | own | {"after_feedback": entrant.after_feedback} | result)
     for author in all_authors(database):
         if author.id not in graded and (author.on_roster or author.problem):

@@ -10,7 +10,6 @@ from arena.reports import gauntlet, ladder
 from arena.reports.places import first_place, listed
 from arena.reports.scores import Divisions, Scores, disqualified, overall_tables, without_disqualified
 from arena.reports.settling import with_settling
-from arena.reports.writing import _cell
 from arena.roster.house import HOUSE
 from arena.roster.names import name_key
 from arena.schedule import Round
@@ -19,8 +18,6 @@ from arena.scoring.ranks import shared_ranks
 from arena.store.database import Database
 from arena.store.games import read_outcomes
 from arena.store.tables import Division, Tournament
-
-_as_text = _cell
 
 # By format. Round robin and Swiss are scored here.
 _SCORERS: Mapping[str, Callable[[Database, Tournament], Scores]] = {

@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from itertools import permutations
 
-from arena.roster.names import name_key
 from arena.store.database import Database
 from arena.store.versions import all_authors
 
 _HIDDEN = "[private]"
+_MOST_WORDS = 8
 _SHORTEST_ID = 3  # a shorter one would match the small numbers of any source, and tell a reader so
 
 
@@ -18,15 +19,9 @@ def private_words(database: Database) -> list[str]:
     for author in all_authors(database):
         if author.student_id and len(author.student_id) >= _SHORTEST_ID:
             patterns.add(re.escape(author.student_id))
-        if author.real_name and name_key(author.real_name) != name_key(author.name):
-            plain = "".join(
-                c for c in unicodedata.normalize("NFKD", author.real_name) if not unicodedata.combining(c)
-            )
-            for spelling in (author.real_name, plain):
-                words = re.findall(r"[^\W_]+", spelling)
-                if _letters(spelling) not in _letters(author.name):  # such as a namesake's "Ann Lee 2"
-                    turns = (words[at:] + words[:at] for at in range(len(words)))
-                    patterns |= {r"[\W_]{0,3}".join(turn) for turn in turns}
+        # A public name that holds the real one, such as a namesake's "Ann Lee 2", is no alias.
+        if author.real_name and _letters(author.real_name) not in _letters(author.name):
+            patterns |= _spellings(author.real_name) | _spellings(_unaccented(author.real_name))
     return sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
 
 
@@ -38,5 +33,17 @@ def redactor(database: Database) -> Callable[[str], str]:
     return lambda text: private.sub(_HIDDEN, text)
 
 
+def _spellings(name: str) -> set[str]:
+    """The whole name from any of its words on, and any two of its longer words."""
+    words = re.findall(r"[^\W_]+", name)[:_MOST_WORDS]
+    orders = [words[at:] + words[:at] for at in range(len(words))]
+    orders += map(list, permutations([word for word in words if len(word) > 2], 2))
+    return {r"[\W_]{0,3}".join(order) for order in orders}
+
+
+def _unaccented(name: str) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
+
+
 def _letters(name: str) -> str:
-    return re.sub(r"[\W_]|[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name)).casefold()
+    return re.sub(r"[\W_]", "", _unaccented(name)).casefold()

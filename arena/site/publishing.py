@@ -9,6 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import msgspec
+from sqlalchemy.orm.attributes import set_committed_value
 
 from arena.engine.registry import require_rules
 from arena.errors import ArenaError, UsageError
@@ -117,7 +118,6 @@ class _Edition:
         self._database, self._site, self._front = database, site, front
         self._notes: list[str] = []
         self._memory = memory = read_site(database, site)
-        self._before = memory.contents()
         self._all = all_tournaments(database)
 
         named, private, public = (self._ids(each) for each in (names, request.private, request.public))
@@ -126,7 +126,8 @@ class _Edition:
             raise UsageError(f"{name!r} cannot be both shown and kept off the site.")
         self._privacy = dict.fromkeys(private, True) | dict.fromkeys(public, False)
         for tournament in self._all:
-            tournament.private = self._privacy.get(tournament.id, tournament.private)  # saved by `remember`
+            # This connection only reads. `remember` stores it, once the site is written.
+            set_committed_value(tournament, "private", self._privacy.get(tournament.id, tournament.private))
             if tournament.id in named | public or request.everything:
                 memory.listing(tournament).withdrawn = False
             elif named and not tournament.private:
@@ -216,7 +217,7 @@ class _Edition:
             yield f"Withdrawn: {listed(withdrawn)}. `arena publish --all` brings back what is withdrawn."
 
     def remember(self, db: Path) -> None:
-        if self._memory.contents() == self._before and not self._privacy:
+        if not (self._memory.changes() or self._privacy):
             return
         try:
             with writing(db) as database, database.transaction():

@@ -5,7 +5,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.engine.registry import game_title
+from arena.engine.registry import DEFAULT_GAMES, game_title
 from arena.reports.places import headline, listed
 from arena.reports.settled import place_in_words, settling_outcome
 from arena.reports.standings import confined_by, has_rank
@@ -34,8 +34,14 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.globals.update(Axis=formats.Axis, headline=headline, has_rank=has_rank)
-    environment.globals.update(place_in_words=place_in_words, settling_outcome=settling_outcome)
+    environment.globals.update(
+        Axis=formats.Axis,
+        DEFAULT_GAMES=DEFAULT_GAMES,
+        has_rank=has_rank,
+        headline=headline,
+        place_in_words=place_in_words,
+        settling_outcome=settling_outcome,
+    )
     environment.filters.update(
         bot_page=bot_page,
         confined_by=confined_by,

@@ -1,8 +1,8 @@
 """What the organiser chose for each site, and what readers may have links to."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from sqlmodel import JSON, Field, SQLModel, select
 
@@ -39,24 +39,30 @@ class RetiredName(SQLModel, table=True):
     name: str = Field(primary_key=True)
 
 
-@dataclass
 class SiteMemory:
-    """Copies, which change the database only through `save_site`."""
+    """Copies of one site's rows, which change the database only through `save_site`."""
 
-    site: Site
-    listings: dict[int, Listing]  # by tournament id
+    def __init__(self, site: Site, listings: Iterable[Listing]) -> None:
+        self.site = Site(**site.model_dump())
+        self._listings = {each.tournament_id: Listing(**each.model_dump()) for each in listings}
+        self._as_read = {id: row.model_dump() for id, row in self._rows().items()}
 
     def listing(self, tournament: Tournament) -> Listing:
-        return self.listings.setdefault(
-            tournament.id, Listing(folder=self.site.folder, tournament_id=tournament.id)
-        )
+        if tournament.id not in self._listings:
+            self._listings[tournament.id] = Listing(folder=self.site.folder, tournament_id=tournament.id)
+            self._as_read[tournament.id] = self._listings[tournament.id].model_dump()
+        return self._listings[tournament.id]
 
-    def contents(self) -> object:
-        """Equal for two memories that would give the same site."""
-        said = {
-            id: it.model_dump() for id, it in self.listings.items() if it.withdrawn or it.replays or it.named
+    def changes(self) -> dict[int | None, dict[str, Any]]:
+        """The fields changed since they were read: by tournament id, and under None the site's own."""
+        changed = {
+            id: {name: value for name, value in row.model_dump().items() if value != self._as_read[id][name]}
+            for id, row in self._rows().items()
         }
-        return self.site.model_dump(), said
+        return {id: fields for id, fields in changed.items() if fields}
+
+    def _rows(self) -> dict[int | None, SQLModel]:
+        return dict([(None, self.site), *self._listings.items()])
 
 
 def site_key(site: Path, db: Path) -> str:
@@ -69,16 +75,21 @@ def read_site(database: Database, site: Path) -> SiteMemory:
     folder = site_key(site, database.path)
     stored = database.session.get(Site, folder) or Site(folder=folder)
     listings = database.session.exec(select(Listing).where(Listing.folder == folder))
-    return SiteMemory(
-        Site(**stored.model_dump()), {it.tournament_id: Listing(**it.model_dump()) for it in listings}
-    )
+    return SiteMemory(stored, listings)
 
 
 def save_site(database: Database, memory: SiteMemory) -> None:
-    """Within a transaction."""
-    present = {id for (id,) in database.sql.execute("SELECT id FROM tournament")}
-    for row in (memory.site, *(listing for id, listing in memory.listings.items() if id in present)):
-        database.session.merge(row)
+    """Within a transaction. Only what changed is written, as a run may have stored its choices meanwhile."""
+    session, folder = database.session, memory.site.folder
+    for id, fields in memory.changes().items():
+        row: SQLModel
+        if id is None:
+            row = session.get(Site, folder) or Site(folder=folder)
+        elif session.get(Tournament, id):
+            row = session.get(Listing, (folder, id)) or Listing(folder=folder, tournament_id=id)
+        else:
+            continue  # it has been deleted
+        session.add(row.sqlmodel_update(fields))
 
 
 def games_of_whole_deals(database: Database, tournament: Tournament, division: Division) -> Iterator[int]:

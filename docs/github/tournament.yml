@@ -112,7 +112,7 @@ jobs:
         env:
           CONTINUING: ${{ inputs.continuing }}
         run: |
-          settings=(--db results/arena.db --site results/site --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY")
+          settings=(--db results/arena.db --no-site)
           if [[ -f arena.toml ]]; then settings+=(--config arena.toml); fi
           has_time() { [[ ! -e $RUNNER_TEMP/out-of-time ]]; }
           # A command that is stopped keeps the games that it has played.
@@ -149,7 +149,9 @@ jobs:
             arena delete --yes -- "${older[0]}"
             older=("${older[@]:1}")
           done
-          arena publish
+          settings=(--db results/arena.db --site results/site)
+          if [[ -f arena.toml ]]; then settings+=(--config arena.toml); fi
+          arena publish "${settings[@]}" --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
           for name in "${older[@]}"; do
             if exceeds results/site "$MOST_SITE_MB"; then arena publish --withdraw="$name"; fi
           done

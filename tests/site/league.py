@@ -35,7 +35,7 @@ def play_league(desk):
     with writing(desk.folder / "results/arena.db") as database, database.transaction():
         for name, real_name, id, problem in (
             ("otter", "Ada Lovelace", "S0012345", None),
-            ("heron", "Charles Babbage", "S0067890", None),
+            ("heron", "Charles H. Babbage", "S0067890", None),
             ("wren", "=Mary Somerville", "S0099999", None),
             ("Zoë 李", "Zoë 李", "007", "line 3: ZOE_PROBLEM"),
         ):

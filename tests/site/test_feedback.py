@@ -92,13 +92,9 @@ def test_refusals(course):
     )
 
 
-def write_class(desk):
+def test_a_gauntlet_is_graded_handed_back_and_published_without_its_deals(desk):
     for name in ("otter", "heron"):
         desk.write(f"bots/{name}.py", NOISY.format(private="").replace("OWNER", name.upper()))
-
-
-def test_a_gauntlet_is_graded_handed_back_and_published_without_its_deals(desk):
-    write_class(desk)
     small = "--game pili-pili --players 2 --deals 2 --workers 1"
     desk(f"run bots --against greedy --against random --name grade --seed SECRET_SEED --public {small}")
     desk("publish --logs --replays 50")
@@ -131,8 +127,9 @@ def test_a_gauntlet_is_graded_handed_back_and_published_without_its_deals(desk):
 
 
 def test_a_ladder_keeps_its_seed_and_loses_a_disqualified_author(desk):
-    write_class(desk)
-    desk("ladder --game steal-the-pile --players 2 --for 1s --replays 2 --workers 1")
+    for name in ("otter", "heron"):
+        desk.write(f"bots/{name}.py")
+    desk("ladder --game steal-the-pile --players 2 --precision 200 --replays 2 --workers 1")
     ((seed,),) = desk.sql("SELECT seed FROM tournament")
     desk(f"feedback --out out {QUICK}")
     mine = files(unpacked(desk.folder / "out", "otter"))

@@ -33,8 +33,9 @@ def test_no_link_is_broken_and_no_page_is_an_orphan(site):
             if link.fragment and target.parent.name != "games":
                 assert link.fragment in [attrs.get("id") for _, attrs in pages[target].tags], (path, link)
             reached |= {target} - {path}
-    latest = set(site.glob("latest/**/*"))  # an address to hand out, which no page needs
-    assert reached - latest == {path for path in site.rglob("[!.]*") if path.is_file()} - latest
+    # `latest/` is an address to hand out, and some assets are only for formats that this site lacks.
+    spare = {*site.glob("latest/**/*"), *site.glob("assets/*")}
+    assert reached - spare == {path for path in site.rglob("[!.]*") if path.is_file()} - spare
 
 
 def test_the_index_lists_winners_and_dates_newest_first(site, season):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.browser import require_tool
 from tests.desk import ARENA, ROOT, SMALL
 from tests.site.season import Page
 
@@ -109,6 +110,7 @@ def test_the_bots_that_a_pull_request_changes_are_checked(desk):
 
 def play(desk, folder, config, **variables):
     """One job on a fresh machine. Returns its database's tournaments."""
+    require_tool("jq")
     config = f"players = '2'\ngame = 'steal-the-pile'\nworkers = 1\nreplays = 1\n{config}"
     ran = run_scripts(desk, "play", desk.write(f"{folder}/arena.toml", config).parent, **variables)
     assert ran.returncode == 0, ran.stderr
@@ -152,6 +154,6 @@ def test_a_run_that_is_out_of_time_is_kept_within_bounds_and_the_next_goes_on(de
 @pytest.mark.slow
 def test_it_keeps_a_ladder(desk):
     desk.write("first/bots/ada.py")
-    (ladder,) = play(desk, "first", "for = '1s'", ARENA_COMMAND="ladder")
+    (ladder,) = play(desk, "first", "precision = 200", ARENA_COMMAND="ladder")
     assert ladder["format"] == "ladder" and ladder["games_played"]
     assert "ada" in Page.at(desk.folder / "first/results/site/ladder/index.html").text
