@@ -11,8 +11,7 @@ from arena.roster.inbox import BOTS_FOLDER as BOTS_FOLDER
 from arena.roster.inbox import Roster as Roster
 from arena.roster.inbox import bots_in
 from arena.roster.intake import name_of, read_bot, suffix_of
-from arena.roster.names import name_key as name_key
-from arena.roster.names import split_version
+from arena.roster.names import name_key, split_version
 from arena.roster.source import Entry
 
 BotName = str | os.PathLike[str]

@@ -9,8 +9,7 @@ from typing import IO
 
 from arena.errors import UsageError
 from arena.roster.layout import Layout, arrange
-from arena.roster.names import clean_name as clean_name
-from arena.roster.names import file_safe_name as file_safe_name
+from arena.roster.names import clean_name
 from arena.roster.source import MAIN, Entry, Source
 from arena.roster.unpack import ARCHIVES, OTHER_ARCHIVES, Budget, read_archive, read_folder
 
