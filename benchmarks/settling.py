@@ -1,6 +1,6 @@
 """Does settling find the best bots as often as a round robin with five times its games?
 
-    python benchmarks/settling.py [--fields 400] [--real]
+    python benchmarks/settling.py [--fields 200] [--real]
 
 Simulated bots follow the ratings' model, with a standard deviation of 100 Elo, and every game is unrelated to
 the others. With --real, bots of a known order play real games.
@@ -88,25 +88,26 @@ def covered(strengths, played):
     }
 
 
-def simulate(seats, places, fields, intervals=True):
-    """Totals over that many fields."""
+def simulate(seats, places, fields):
+    """Totals over the fields with those numbers. Each round robin is drawn three times, to be steadier."""
     totals = Counter()
-    for field in range(fields):
+    for field in fields:
         rng = np.random.default_rng([seats, places, field])
         strengths = rng.normal(0, SPREAD / ELO_PER_STRENGTH, BOTS)
         truth = np.argsort(-strengths).tolist()[:places]
         found, played = settle(rng, strengths, seats, places)
         games = sum(len(results) * seats for _, results in played)
-        rival = round_robin_order(rng, strengths, seats, FACTOR * games)[:places]
+        rival = sum(
+            round_robin_order(rng, strengths, seats, FACTOR * games)[:places] == truth for _ in range(3)
+        )
         order = [place.bot for place in found]
         clear = [
             place.bot == bot for place, bot in zip(found, truth, strict=True) if place.verdict == "clear"
         ]
-        totals.update(games=games, right=order == truth, rival=rival == truth, clear=len(clear))
+        totals.update(games=games, right=order == truth, rival=rival / 3, clear=len(clear))
         totals.update(wrong=clear.count(False), open=sum(place.verdict == "open" for place in found))
-        if intervals:
-            inside = covered(strengths, played)
-            totals.update(inside=sum(inside.values()), top_inside=sum(inside[bot] for bot in order))
+        inside = covered(strengths, played)
+        totals.update(inside=sum(inside.values()), top_inside=sum(inside[bot] for bot in order))
     return totals
 
 
@@ -126,7 +127,7 @@ def simulated(fields):
     )
     for seats in (2, 4):
         for places in (1, 3):
-            it = simulate(seats, places, fields)
+            it = simulate(seats, places, range(fields))
             shares = (
                 *(it["right"] / fields, it["rival"] / fields, it["clear"] / (fields * places)),
                 *(
@@ -180,7 +181,7 @@ def real(runs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fields", type=int, default=400)
-    parser.add_argument("--real", type=int, metavar="RUNS", nargs="?", const=5)
+    parser.add_argument("--fields", type=int, default=200)
+    parser.add_argument("--real", type=int, metavar="RUNS", nargs="?", const=3)
     arguments = parser.parse_args(sys.argv[1:])
     real(arguments.real) if arguments.real else simulated(arguments.fields)

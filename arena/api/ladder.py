@@ -223,6 +223,7 @@ class Ladder:
         self._shown: object = None
         self._looking, self._showing = _Chore(self._look, _LOOK_SECONDS), _Chore(self._show, _SHOW_SECONDS)
         self.sync()
+        self._player.step(0)  # to learn whether it is at rest: if so, the stored standings stay as they are
         self._show()
 
     @property

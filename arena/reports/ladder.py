@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from arena.reports.scores import Divisions, Scores
+from arena.roster.names import name_key
 from arena.scoring import DivisionScore, OverallRow, OverallTable, Row, overall
 from arena.scoring.pairs import Form, PairTally, sum_up
 from arena.store.database import Database
@@ -59,8 +60,8 @@ def score(database: Database, tournament: Tournament, boards: Sequence[Board] | 
 
 def stored_scores(database: Database, tournament: Tournament, standings: dict[str, Any]) -> Scores:
     """The scores that those standings were made from, as far as pages need them. It fits nothing."""
-    versions = {(entrant.name, entrant.version): entrant.number for entrant in tournament.entrants}
-    numbers = {bot["bot"]: versions[bot["bot"], bot["version"]] for bot in standings["bots"]}
+    versions = {(name_key(each.name), each.version): each.number for each in tournament.entrants}
+    numbers = {bot["bot"]: versions[name_key(bot["bot"]), bot["version"]] for bot in standings["bots"]}
     by_row: dict[tuple[int | None, int], dict[str, Any]] = {}
 
     def rows(kind: type[Any], table: int | None, stored: list[dict[str, Any]]) -> tuple[Any, ...]:

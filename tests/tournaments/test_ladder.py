@@ -76,9 +76,10 @@ def test_it_rests_at_its_precision_and_then_plays_nothing(ladder):
     assert stored_rows() == found
 
     games, page = ladder.stored_games(), ladder.folder / "results/site/ladder/index.html"
-    written = page.read_bytes()
+    written = page.read_bytes(), ladder.sql("SELECT revision FROM ladder_standings")
     ran = ladder("ladder")
-    assert (ladder.stored_games(), page.read_bytes()) == (games, written)
+    assert ladder.stored_games() == games
+    assert (page.read_bytes(), ladder.sql("SELECT revision FROM ladder_standings")) == written
     assert "at rest at a precision of 100 Elo" in ran.out and "Left out: broken" in ran.out
 
     ladder("ladder --precision 70 --no-site")
@@ -161,8 +162,7 @@ def test_a_lone_quick_bot_plays_its_slow_rivals_a_batch_at_a_time(ladder):
     ladder.sql(
         "UPDATE ladder_form SET pace = 1 WHERE entrant != (SELECT number FROM entrant WHERE name = 'ada')"
     )
-    with open_ladder(precision=10, workers=1) as playing:
-        playing.step(0)
+    with open_ladder(precision=10, workers=1):
         assert ladder.sql("SELECT count(*) FROM batch WHERE NOT finished") == [(1,)]
 
 

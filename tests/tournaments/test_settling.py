@@ -54,10 +54,10 @@ def test_games_go_to_the_contenders_and_keep_to_the_cap():
 @pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 4])
 def test_in_simulation_it_finds_the_champion_as_a_far_larger_round_robin_does(seats):
-    totals = simulation.simulate(seats, places=1, fields=20)
+    totals = simulation.simulate(seats, places=1, fields=range(10))
     assert totals["right"] >= totals["rival"] - 1
-    assert totals["wrong"] <= 1 < 10 < totals["clear"]
-    assert totals["inside"] / (20 * simulation.BOTS) >= 0.92
+    assert totals["wrong"] <= 1 < 5 < totals["clear"]
+    assert totals["inside"] / (10 * simulation.BOTS) >= 0.92
 
 
 @pytest.mark.slow

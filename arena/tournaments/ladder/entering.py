@@ -109,6 +109,7 @@ class Entrance:
         earlier = [each for key, each in self._entrants.items() if key[0] == name_key(candidate.name)]
         stored = tallies.read_disqualified(self._database, self._tournament)
         entrant.version = candidate.version or len(earlier) + 1
+        entrant.retired = True  # until it is seated: a still newer version may be on trial by now
         entrant.disqualified = stored.get(earlier[-1].number) if earlier else candidate.disqualified
         self._tournament.entrants.append(entrant)
         self._database.session.flush()
