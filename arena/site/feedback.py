@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from markupsafe import Markup
-
 from arena.engine.registry import has_rules
 from arena.errors import UsageError
 from arena.reports.exports import export_game, export_record
@@ -20,12 +18,11 @@ from arena.reports.logs import log_lines
 from arena.reports.review import review_entrant
 from arena.reports.standings import Standings
 from arena.reports.writing import replacing
-from arena.resources import resource
 from arena.roster.names import file_safe_name
 from arena.site.bot_page import PublishedGame
 from arena.site.options import SiteOptions
 from arena.site.paths import slugs
-from arena.site.render import render
+from arena.site.render import inlined, render
 from arena.site.review_page import review_section
 from arena.site.showcase import wishes
 from arena.site.survey import Profile
@@ -133,14 +130,11 @@ class Feedback:
         return standalone_page(record, notes=words, seat=game.seat, messages=[game.seat])
 
     def _page(self, grade: dict[str, Any], play: dict[str, Any]) -> str:
-        styles = (
-            resource(f"templates/site/assets/{name}.css").read_text("utf-8") for name in ("site", "tables")
-        )
         return render(
             "feedback.html",
             root="",
             options=SiteOptions(),
-            styles=Markup("".join(styles)),
+            styles=inlined("site.css", "tables.css"),
             tournament=self.standings.tournament,
             standings=self.standings,
             grade=grade,

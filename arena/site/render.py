@@ -22,6 +22,11 @@ def render(template: str | list[str], **context: object) -> str:
     )
 
 
+def inlined(*assets: str) -> Markup:
+    """The text of some of the site's own assets, for a page that must need no other file."""
+    return Markup("".join(resource(f"templates/site/assets/{name}").read_text("utf-8") for name in assets))
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
