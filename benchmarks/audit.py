@@ -8,7 +8,6 @@ Every field has new bots and new deals. To save time its bots run in this proces
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import combinations
 from random import Random, seed
 from typing import Any
 
@@ -28,9 +27,9 @@ from arena.roster.source import MAIN, Source
 from benchmarks.classmates import cheats, honest_source
 
 BOTS = 30
-# Short games of Pili Pili for two, with 20 deals for each pair, and Steal the Pile at 1,000 tables of four.
-PILI, PILI_OPTIONS, PILI_DEALS = "pili-pili", {"limit": 4}, 20
-STEAL, STEAL_TABLES = "steal-the-pile", 1000
+# Each bot plays 20 deals of Pili Pili against each of 8 others, and Steal the Pile in mixed fours.
+PILI, PILI_DEALS, PILI_RIVALS = "pili-pili", 20, 8
+STEAL, STEAL_TABLES = "steal-the-pile", 300
 PLANTED = {
     "a renamed copy": ("source", ["author", "renamer"]),
     "a rewritten copy": ("play", ["inventor", "rewriter"]),
@@ -51,12 +50,10 @@ def choices(choose: Choose, views: Sequence[View]) -> Choices:
     return np.array([choose(view) for view in views], np.int16)
 
 
-def outcomes(
-    game: str, options: Mapping[str, int], tables: Iterable[Sequence[int]], bots: list[Choose], label: str
-) -> Iterator[Outcome]:
+def outcomes(game: str, tables: Iterable[Sequence[int]], bots: list[Choose], label: str) -> Iterator[Outcome]:
     """One deal at each table, in every rotation."""
     for number, table in enumerate(tables):
-        start = new_game(game, len(table), f"{label}/{number}", options)
+        start = new_game(game, len(table), f"{label}/{number}")
         for turn in range(len(table)):
             seats, state = (*table[turn:], *table[:turn]), start.copy()
             while not state.over:
@@ -72,8 +69,8 @@ def audit(field: Mapping[str, str], label: str) -> Iterator[Finding]:
 
     bots = {name: load(code) for name, code in field.items()}
     answers = []
-    for game, players, options in ((PILI, 2, PILI_OPTIONS), (STEAL, 4, {})):
-        positions = make_positions(game, [(players, find_game(game).read_options(options))], label.encode())
+    for game, players in ((PILI, 2), (STEAL, 4)):
+        positions = make_positions(game, [(players, find_game(game).read_options({}))], label.encode())
         views = list(positions.views())
         answers.append(
             Answers(
@@ -86,11 +83,11 @@ def audit(field: Mapping[str, str], label: str) -> Iterator[Finding]:
     yield from play_findings(answers)
 
     rng, numbers, chooses = Random(label), range(len(bots)), list(bots.values())
-    pairs = list(combinations(numbers, 2)) * PILI_DEALS
+    pairs = [(bot, (bot + step + 1) % len(bots)) for bot in numbers for step in range(PILI_RIVALS // 2)]
     fours = [rng.sample(numbers, 4) for _ in range(STEAL_TABLES)]
     games = {
-        PILI: [Meetings(PILI, outcomes(PILI, PILI_OPTIONS, pairs, chooses, label), len(bots))],
-        STEAL: [Meetings(STEAL, outcomes(STEAL, {}, fours, chooses, label), len(bots))],
+        PILI: [Meetings(PILI, outcomes(PILI, pairs * PILI_DEALS, chooses, label), len(bots))],
+        STEAL: [Meetings(STEAL, outcomes(STEAL, fours, chooses, label), len(bots))],
     }
     yield from collusion_findings(games, list(bots), numbers)
 

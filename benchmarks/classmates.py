@@ -212,7 +212,9 @@ def choose(view):
         for seat in set(range(view.players)) - {view.seat}:
             signs = [e.card * 37 % 59 for e in view.history if (e.kind, e.round, e.seat) == ("play", 0, seat)]
             if len(signs) > 2 and signs == sorted(signs):
-                return view.legal[-1 if view.phase == "bid" else 0]
+                if view.phase == "bid":  # the furthest from its real hopes
+                    return max(view.legal, key=lambda bid: abs(bid - _fair(view)))
+                return view.legal[0 if view.won[seat] < view.bids[seat] else -1]  # as the partner needs
     return _fair(view)
 """
 

@@ -6,20 +6,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from arena.api.watching import read_game
+from arena.api.watching import FilePath, read_game
 from arena.authoring.starter import write_starter
 from arena.engine.record import Exported
 from arena.errors import UsageError, suggest
 from arena.reports.exports import check_game, games_in_file, seat_of
 from arena.reports.review import GAMES_REVIEWED, Progress, review_entrant, review_games
 from arena.reports.review_text import Row
+from arena.reports.writing import write_whole
 from arena.roster.intake import name_of
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_entrant, find_tournament
 from arena.tournaments.observer import Observer
 from arena.tournaments.settings import read_count, read_workers
-
-FilePath = str | os.PathLike[str]
 
 _QUIET = Observer()
 
@@ -71,15 +70,15 @@ def debug_bot(
     from arena.authoring.debug import Debugging
 
     record = read_game(id, name, file, db)
-    page = _writable(html)
+    page = _page_path(html, file)
     debugging = Debugging(record, os.fspath(bot), seat, database_path(db), is_stored=file is None)
     result = debugging.run(_say, differences=differences, keep_output=page is not None)
     if page:
         from arena.site.viewer import standalone_page
 
         notes = {at: note for at, note in debugging.notes.items() if note}
-        page.write_text(
-            standalone_page(record, notes=notes, seat=debugging.seat, messages=[debugging.seat]), "utf-8"
+        write_whole(
+            page, [standalone_page(record, notes=notes, seat=debugging.seat, messages=[debugging.seat])]
         )
     return result
 
@@ -112,7 +111,7 @@ def review_bot(
         ArenaError: If there is no such tournament or bot, or the export is damaged.
     """
     most, size = read_count("games", games, 1, 100_000) or GAMES_REVIEWED, read_workers(workers)
-    page = _writable(html)
+    page = _page_path(html, file)
     if file is None:
         with reading(db) as database:
             tournament = find_tournament(database, name)
@@ -133,7 +132,7 @@ def review_bot(
             record = read_game(row["id"], row["tournament"], file, db)
             return standalone_page(record, move=row["at"], before=True, seat=row["seat"])
 
-        page.write_text(review_page(review, replay), "utf-8")
+        write_whole(page, [review_page(review, replay)])
     return review
 
 
@@ -163,11 +162,13 @@ def _bare(bot: str) -> str:
     return name_of(Path(bot)) if Path(bot).exists() else bot
 
 
-def _writable(file: FilePath | None) -> Path | None:
+def _page_path(html: FilePath | None, export: FilePath | None) -> Path | None:
     """Refuse a bad place before the work, and not after it."""
-    if file is None:
+    if html is None:
         return None
-    path = Path(file).expanduser().absolute()
+    path = Path(html).expanduser().absolute()
     if path.is_dir() or not path.parent.is_dir():
-        raise UsageError(f"Cannot write {file}: {'it is a' if path.is_dir() else 'there is no such'} folder.")
+        raise UsageError(f"Cannot write {html}: {'it is a' if path.is_dir() else 'there is no such'} folder.")
+    if export is not None and path.resolve() == Path(export).resolve():
+        raise UsageError(f"{export} is the export that is being read. Name another file for the page.")
     return path

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from arena.errors import UsageError
 from arena.roster.find import BotName, find_bot
-from arena.store.database import DatabasePath
+from arena.store.database import DatabasePath, database_path
 from arena.store.versions import version_lookup
 from arena.tournaments.duel import duel
 from arena.tournaments.observer import Observer
@@ -65,4 +66,9 @@ def run_duel(
     """
     settings = settings_from(locals())
     entries = [find_bot(bot, version_lookup(db)) for bot in (first, second)]
-    return duel(entries, settings, _observer, margin, max_deals, Path(save).expanduser() if save else None)
+    path = Path(save).expanduser() if save else None
+    if path and path.resolve() in [
+        kept.resolve() for kept in (database_path(db), *(it.path for it in entries))
+    ]:
+        raise UsageError(f"Saving the games would overwrite {save}. Name another file, such as duel.jsonl.")
+    return duel(entries, settings, _observer, margin, max_deals, path)

@@ -41,6 +41,8 @@ class Decision(NamedTuple):
     phase: str
     topic: str | None  # the Mission's effect, in a game that has them
     forced: bool
+    hand: tuple[int, ...]
+    move: int
     better: int | None = None
     cost: float = 0.0
     error: float = 0.0  # the standard error of `cost`
@@ -70,7 +72,9 @@ class Weighing:
         for at, view, move in turns(self.record, self.seat):
             if self.at not in (None, at):
                 continue
-            decision = Decision(at, view.round, view.phase, game.topic(view), len(view.legal) == 1)
+            decision = Decision(
+                at, view.round, view.phase, game.topic(view), len(view.legal) == 1, view.hand, move
+            )
             if not decision.forced:
                 rng = Random(f"{self.record['id']}/{at}/{effort}")
                 decision = _Scales(game, view, move, effort, rng).weigh(decision)

@@ -240,7 +240,10 @@ def _worst(weighed: Sequence[_Weighed], weigh: _Weigh) -> list[dict[str, Any]]:
     """The largest costs are the likeliest to be lucky, so they are weighed again on fresh samples."""
     suspects = [(one, each) for each in weighed for one in each.decisions if one.cost > 0]
     suspects.sort(key=lambda pair: pair[0].error - pair[0].cost)
-    tasks = [Weighing(each.record, each.seat, one.at) for one, each in suspects[: 2 * _WORST]]
+    kinds: dict[Hashable, Weighing] = {}  # a small game repeats its positions, and each is listed once
+    for one, each in suspects:
+        kinds.setdefault((one.phase, one.topic, one.hand, one.move), Weighing(each.record, each.seat, one.at))
+    tasks = list(kinds.values())[: 2 * _WORST]
     rows = [
         _worst_row(task, decision)
         for task, (decision,) in zip(tasks, weigh(tasks), strict=True)
@@ -252,7 +255,6 @@ def _worst(weighed: Sequence[_Weighed], weigh: _Weigh) -> list[dict[str, Any]]:
 def _worst_row(task: Weighing, decision: Decision) -> dict[str, Any]:
     record, reach = task.record, NORMAL_95 * decision.error
     presenter = find_game(record["game"]).presenter
-    view, move = next((view, move) for at, view, move in turns(record, task.seat) if at == decision.at)
     assert decision.better is not None
     game_id = f"{record['tournament']}:{record['id']}".removeprefix(":")
     return {
@@ -263,11 +265,11 @@ def _worst_row(task: Weighing, decision: Decision) -> dict[str, Any]:
         "at": decision.at,
         "phase": decision.phase,
         "effect": decision.topic,
-        "hand": [presenter.card_name(card) for card in view.hand],
-        "move": move,
+        "hand": [presenter.card_name(card) for card in decision.hand],
+        "move": decision.move,
         "better": decision.better,
-        "move_name": presenter.move_name(view.phase, move),
-        "better_name": presenter.move_name(view.phase, decision.better),
+        "move_name": presenter.move_name(decision.phase, decision.move),
+        "better_name": presenter.move_name(decision.phase, decision.better),
         "cost": decision.cost,
         "low": decision.cost - reach,
         "high": decision.cost + reach,

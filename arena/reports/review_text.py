@@ -9,7 +9,7 @@ Row = Mapping[str, Any]
 
 METHOD = (
     "A cost is the score that a better move would have gained. Each move is tried in random deals that agree"
-    " with what the bot had seen, whatever the bids suggest."
+    " with what the bot had seen, whatever its rivals' moves suggest."
 )
 _MISSIONS_SHOWN = 5
 

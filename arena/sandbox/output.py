@@ -46,6 +46,9 @@ class Output:
         self.tail, end = self.tail[: match.start()], self.tail[match.start() :]
         del self.kept[len(self.kept) + self.dropped - len(end) :]
         self.dropped = max(0, self.dropped - len(end))
+        last = next(reversed(self._game), None)
+        if last is not None and self._game[last].endswith(end[-_MOVE_BYTES:]):
+            self._game[last] = self._game[last][: -len(end)]
         return end
 
     def drain(self, pipe: int) -> None:

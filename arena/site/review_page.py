@@ -6,8 +6,7 @@ from markupsafe import Markup
 
 from arena.reports import review_text
 from arena.reports.review_text import Row
-from arena.resources import resource
-from arena.site.render import render
+from arena.site.render import inlined, render
 
 
 def review_section(
@@ -23,6 +22,6 @@ def review_section(
 
 
 def review_page(review: Row, replay: Callable[[Row], str]) -> str:
-    styles = (resource(f"templates/site/assets/{name}.css").read_text("utf-8") for name in ("site", "tables"))
+    styles = inlined("site.css", "tables.css")
     panels = review_section(review, replay=replay)
-    return render("review/page.html", bot=review["bot"], styles=Markup("".join(styles)), panels=panels)
+    return render("review/page.html", bot=review["bot"], styles=styles, panels=panels)

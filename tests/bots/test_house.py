@@ -4,6 +4,7 @@ import ast
 import random
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -139,14 +140,15 @@ def test_it_beats_the_bot_below_it(name, rival, game, deals, least):
 
 
 @pytest.mark.slow
-def test_they_and_the_tutorial_pass_strict_mypy_without_any():
+def test_they_and_the_tutorial_pass_strict_mypy_without_any(tmp_path):
     files = [*FILES.values(), ROOT / "templates/tutorial.py"]
     assert [file for file in files if re.search(r"\bAny\b(?! legal)", file.read_text())] == []
-    # Given as text, since a file called random.py would hide the module that it imports.
-    for code in (FILES["searcher"].read_text(), files[-1].read_text()):
-        command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "-c", code]
-        checked = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-        assert checked.returncode == 0, checked.stdout
+    # Under other names, as random.py would hide the module that it imports.
+    copies = [shutil.copy(file, tmp_path / f"bot_{file.name}") for file in files]
+    checked = subprocess.run(
+        [sys.executable, "-m", "mypy", *copies], cwd=ROOT, capture_output=True, text=True
+    )
+    assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
 def test_the_released_searcher_is_still_a_house_bot_and_moves_as_today_s():

@@ -94,7 +94,7 @@ def test_the_command_finds_each_planted_cheat_and_nobody_else(desk):
     field |= {"any": ANY_LEGAL, "also-any": ANY_LEGAL, "broken": "def choose(view):\n    return 1 / 0\n"}
     for name, code in field.items():
         desk.write(f"bots/{name}.py", code)
-    desk("run --game pili-pili --players 2 --option limit=5 --deals 20 --seed 1 --no-site")
+    desk("run --game pili-pili --players 2 --deals 20 --seed 1 --no-site")
     result = desk("audit --json").json
     assert [(finding["kind"], *finding["bots"]) for finding in result["findings"]] == [
         ("source", "author", "renamer"),

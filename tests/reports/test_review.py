@@ -107,4 +107,5 @@ def test_mistakes_are_refused(desk):
     desk.refuses("review random --from cut.jsonl", 1, "cannot be replayed")
     desk.refuses("review random --from games.jsonl --games 0", 2, "games")
     desk.refuses("review random --from games.jsonl --html none/review.html", 2, "no such folder")
+    desk.refuses("review random --from games.jsonl --html games.jsonl", 2, "being read")
     desk.refuses("review random", 1, "no database")

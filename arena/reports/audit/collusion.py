@@ -71,6 +71,11 @@ class Meetings:
     def __len__(self) -> int:
         return len(self._share)
 
+    def pairs(self, among: Collection[int]) -> set[Pair]:
+        """Those that met."""
+        both = np.isin(self._first, list(among)) & np.isin(self._second, list(among))
+        return {divmod(int(pair), self._bots) for pair in np.unique(self._pair[both])}
+
     def set_aside(self, pair: Pair) -> None:
         """From now on, nothing that those two did together counts."""
         self._counts &= self._apart(pair)
@@ -129,9 +134,11 @@ def collusion_findings(
 ) -> Iterator[Finding]:
     """`games` has each card game's divisions, by its title. Only pairs of `suspects` are tested."""
     games = {title: met for title, divisions in games.items() if (met := list(filter(len, divisions)))}
-    # Each division is tested alone, and each card game's together.
-    groups = sum(len(divisions) + (len(divisions) > 1) for divisions in games.values())
-    tests = 2 * groups * len(suspects) * (len(suspects) - 1)
+    # Two measures for each pair that met: in each division alone, and in each card game's together.
+    tests = 0
+    for divisions in games.values():
+        met = [division.pairs(suspects) for division in divisions]
+        tests += 2 * (sum(map(len, met)) + len(set().union(*met)) * (len(met) > 1))
     if not tests:
         return
     needed = -NormalDist().inv_cdf(FALSE_ALARM / tests)
