@@ -137,8 +137,8 @@ def collusion_findings(
     # Two measures for each pair that met: in each division alone, and in each card game's together.
     tests = 0
     for divisions in games.values():
-        met = [division.pairs(suspects) for division in divisions]
-        tests += 2 * (sum(map(len, met)) + len(set().union(*met)) * (len(met) > 1))
+        tested = [division.pairs(suspects) for division in divisions]
+        tests += 2 * (sum(map(len, tested)) + len(set().union(*tested)) * (len(tested) > 1))
     if not tests:
         return
     needed = -NormalDist().inv_cdf(FALSE_ALARM / tests)
