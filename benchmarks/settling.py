@@ -20,6 +20,7 @@ from arena.schedule import round_robin
 from arena.scoring import Outcome, bradley_terry, score_division
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
 from arena.scoring.pairs import pairs_at
+from arena.scoring.podium import widened
 from arena.tournaments.plan import DEALS_PER_BOT
 from arena.tournaments.settling import CAP_GAMES, DEFAULT_MARGIN, Heat, Podium
 
@@ -83,9 +84,12 @@ def covered(strengths, played):
         for places in games
     )
     truth = MEAN_RATING + ELO_PER_STRENGTH * (strengths - strengths.mean())
-    return {
-        row.bot: row.low <= truth[row.bot] <= row.high for row in score_division(outcomes, range(BOTS)).rows
-    }
+    opening, _ = schedule(BOTS, len(played[0][0]))
+    contenders = {bot for table, _ in played[len(opening) :] for bot in table}
+    rows = (
+        widened(row) if row.bot in contenders else row for row in score_division(outcomes, range(BOTS)).rows
+    )
+    return {row.bot: bool(row.low <= truth[row.bot] <= row.high) for row in rows}
 
 
 def simulate(seats, places, fields):

@@ -6,7 +6,7 @@ from typing import Any
 
 from arena.reports.scores import Scores
 from arena.scoring import DivisionScore, OverallTable
-from arena.scoring.podium import Place
+from arena.scoring.podium import Place, widened
 from arena.store.database import Database
 from arena.store.tables import Tournament
 from arena.tournaments.settling import Podium, Settling, load_heats
@@ -52,7 +52,7 @@ def with_settling(database: Database, tournament: Tournament, whole: Scores, sch
     return replace(
         whole,
         divisions=[
-            (division, _with_points_of(score, earlier))
+            (division, _settled(score, earlier))
             for (division, score), (_, earlier) in zip(whole.divisions, scheduled.divisions, strict=True)
         ],
         overall=[_judged(table, podium.places.get(table.game, ())) for table in whole.overall],
@@ -60,12 +60,13 @@ def with_settling(database: Database, tournament: Tournament, whole: Scores, sch
     )
 
 
-def _with_points_of(score: DivisionScore, scheduled: DivisionScore) -> DivisionScore:
-    """Points compare only among bots that met the same field, so settling adds none."""
-    earlier = {row.bot: row for row in scheduled.rows}
-    rows = (
-        replace(row, points=earlier[row.bot].points, buchholz=earlier[row.bot].buchholz) for row in score.rows
-    )
+def _settled(score: DivisionScore, scheduled: DivisionScore) -> DivisionScore:
+    earlier, rows = {row.bot: row for row in scheduled.rows}, []
+    for row in score.rows:
+        was = earlier[row.bot]
+        # Points compare only among bots that met the same field, so settling adds none.
+        row = replace(row, points=was.points, buchholz=was.buchholz)
+        rows.append(widened(row) if row.games > was.games else row)
     return replace(score, rows=tuple(rows), round_points=scheduled.round_points)
 
 

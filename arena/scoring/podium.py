@@ -1,7 +1,7 @@
 """Whether the top places of an overall table are settled, and which gaps stand in the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 from typing import Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from arena.schedule.matchmaker import doubt
 from arena.scoring.beliefs import Beliefs
+from arena.scoring.division import Row
 from arena.scoring.redraws import normals
 from arena.scoring.student import NORMAL_95
 from arena.scoring.tally import Floats
@@ -82,6 +83,14 @@ def judge(stages: Sequence[Stage], bots: Sequence[int], places: int, margin: flo
         for stage, at, each in zip(stages, seats, unsure, strict=True)
     ]
     return Judgement(found, wanted)
+
+
+def widened(row: Row) -> Row:
+    """The row of a bot that played while settling. How long it played depended on its luck, at every look."""
+    if row.rating is None or row.low is None or row.high is None:
+        return row
+    reach = (row.high - row.low) / 2 * BOUND / NORMAL_95
+    return replace(row, low=row.rating - reach, high=row.rating + reach)
 
 
 def _seats(stage: Stage, bots: Sequence[int]) -> NDArray[np.intp]:

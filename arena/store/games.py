@@ -53,8 +53,11 @@ def add_games(database: Database, tournament: Tournament, records: Sequence[Game
 @cache
 def _insert_moves(count: int) -> str:
     # Many rows to a statement is much quicker than `executemany`.
-    rows = ", ".join(f"(?1, ?2 + {number}, ?, ?, ?, ?)" for number in range(count))
-    return f"INSERT INTO move (game_id, number, seat, phase, move, cpu_us) VALUES {rows}"
+    rows = ", ".join(f"({number}, ?, ?, ?, ?)" for number in range(count))
+    return (
+        "INSERT INTO move (game_id, number, seat, phase, move, cpu_us)"
+        f" SELECT ?, ? + column1, column2, column3, column4, column5 FROM (VALUES {rows})"
+    )
 
 
 def _to_json(numbers: Sequence[int | None]) -> str:

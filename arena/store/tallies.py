@@ -145,9 +145,10 @@ class Meetings(Mapping[tuple[int, int], Meeting]):
     @cached_property
     def _pairs(self) -> list[tuple[int, int]]:
         rows = self._sql.execute(
-            "SELECT one, other FROM ladder_pair WHERE division_id = ?1"
-            " AND one IN (SELECT value FROM json_each(?2)) AND +other IN (SELECT value FROM json_each(?2))",
-            (self._division, str(sorted(self._bots))),
+            "SELECT one, other FROM ladder_pair WHERE division_id = :division"
+            " AND one IN (SELECT value FROM json_each(:bots))"
+            " AND +other IN (SELECT value FROM json_each(:bots))",
+            {"division": self._division, "bots": str(sorted(self._bots))},
         )
         return sorted(pair for one, other in rows for pair in ((one, other), (other, one)))
 

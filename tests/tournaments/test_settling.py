@@ -57,7 +57,7 @@ def test_in_simulation_it_finds_the_champion_as_a_far_larger_round_robin_does(se
     totals = simulation.simulate(seats, places=1, fields=range(10))
     assert totals["right"] >= totals["rival"] - 1
     assert totals["wrong"] <= 1 < 5 < totals["clear"]
-    assert totals["inside"] / (10 * simulation.BOTS) >= 0.92
+    assert totals["inside"] / (10 * simulation.BOTS) >= 0.93
 
 
 @pytest.mark.slow
