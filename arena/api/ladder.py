@@ -154,7 +154,7 @@ def open_ladder(*, _observer: Observer = _QUIET, **values: Any) -> Iterator["Lad
             database.session.expire_all()  # another process may have had it until a moment ago
             site = values.get("site") and site_key(Path(values["site"]).expanduser(), path)
             remember_settings(database, tournament, settings, values, site)
-            sources = _Sources(database, house_only=wanted and not settings.sandbox)
+            sources = _Sources(database, unprotected=wanted and not settings.sandbox)
             with open_workers(
                 tournament, SPARE * settings.workers, settings.sandbox, sources, log, cluster, note
             ) as workers:
@@ -171,12 +171,12 @@ def _name(values: Mapping[str, Any]) -> str:
 class _Sources(dict[str, Source]):
     """Holds the sources that are not stored yet, and reads any other from the database."""
 
-    def __init__(self, database: Database, house_only: bool) -> None:
-        self._database, self._house_only = database, house_only
+    def __init__(self, database: Database, unprotected: bool) -> None:
+        self._database, self._unprotected = database, unprotected
 
     def __getitem__(self, sha256: str) -> Source:
         source = self.get(sha256) or read_source(self._database, sha256)
-        if self._house_only and not house_name(source):
+        if self._unprotected and not (house_name(source) or source.is_wasm):
             require_sandbox(
                 True, [Entry("", source, "", BOTS_FOLDER)], _QUIET.note
             )  # which refuses, and says why
