@@ -12,20 +12,20 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.cost import cost_of
+from benchmarks.cost import Cost, cost_of
 
 OURS = Path(sys.executable).with_name("arena")
-ROUNDS = 5
+ROUNDS = 3
 DEALS = {"steal-the-pile": 1300, "pili-pili": 900}  # about 250,000 moves
 PLAIN = "import random\n\ndef choose(view):\n    return random.choice(view.legal)\n"
 CLUMSY = PLAIN.replace("return", "view.sample()\n    return -1 if random.random() < 0.01 else")
 
 
-def run(arena: Path, home: Path, arguments: str) -> tuple[float, Path]:
-    """The seconds that a whole tournament took, and its database."""
+def run(arena: Path, home: Path, arguments: str) -> tuple[Cost, Path]:
+    """What a whole tournament cost, and its database."""
     db = Path(tempfile.mkdtemp(dir=home), "arena.db")
     flags = f"{arguments} --seed same --name same --workers 1 --no-site".split()
-    return cost_of(arena, "run", *flags, "--db", db, folder=home).seconds, db
+    return cost_of(arena, "run", *flags, "--db", db, folder=home), db
 
 
 def export(arena: Path, db: Path) -> list[dict[str, Any]]:
@@ -52,9 +52,10 @@ def main(other: Path, home: Path) -> None:
         table = f"bot0.py bot1.py bot2.py bot3.py --game {game} --players 4 --deals {deals}"
         # A shared machine's speed drifts, so they take turns.
         pairs = [(run(OURS, home, table)[0], run(other, home, table)[0]) for _ in range(ROUNDS)]
-        ratios = [its / our for our, its in pairs]
-        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-        print(f"{game}: {median(ratios):.2f} times its moves a second ({spread})", flush=True)
+        for clock in ("seconds", "cpu_seconds"):
+            ratios = [getattr(its, clock) / getattr(our, clock) for our, its in pairs]
+            spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+            print(f"{game}, by {clock}: {median(ratios):.2f} times its rate ({spread})", flush=True)
 
 
 if __name__ == "__main__":

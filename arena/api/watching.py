@@ -12,10 +12,9 @@ from arena.engine.registry import find_game
 from arena.engine.state import as_integer
 from arena.engine.story import story
 from arena.errors import UsageError
-from arena.reports.exports import export_game, find_in_file
+from arena.reports.exports import export_game, find_in_file, seat_of
 from arena.reports.logs import game_words
 from arena.reports.writing import write_whole
-from arena.roster.names import name_key
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 
@@ -61,7 +60,7 @@ def replay_game(
     own = [] if seat is None else [seat]
     if logs is not None:
         notes = game_words(record, logs, None if file else database_path(db))
-        own = [[name_key(bot or "") for bot in record["seats"]].index(name_key(logs))]
+        own = [seat_of(record, logs)]
         if seat not in (None, *own):
             raise UsageError(f"Seat {seat} did not see what {logs} printed: that bot had seat {own[0]}.")
     if html is not None:
