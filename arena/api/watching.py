@@ -60,7 +60,7 @@ def replay_game(
     own = [] if seat is None else [seat]
     if logs is not None:
         notes = game_words(record, logs, None if file else database_path(db))
-        own = [seat_of(record, logs)]
+        own = [seat_of(record, logs) or 0]  # `game_words` has refused a bot that did not play
         if seat not in (None, *own):
             raise UsageError(f"Seat {seat} did not see what {logs} printed: that bot had seat {own[0]}.")
     if html is not None:
