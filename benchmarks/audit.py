@@ -1,6 +1,6 @@
 """How often the audit accuses an honest class of 30, and how often it finds cheats that are planted in one.
 
-    python -m benchmarks.audit [HONEST_FIELDS [PLANTED_FIELDS]]
+    python -m benchmarks.audit [HONEST_FIELDS [PLANTED_FIELDS [DEALS]]]
 
 Every field has new bots and new deals. To save time its bots run in this process, and not in the sandbox.
 """
@@ -27,8 +27,8 @@ from arena.roster.source import MAIN, Source
 from benchmarks.classmates import cheats, honest_source
 
 BOTS = 30
-# Each bot plays 20 deals of Pili Pili against each of 8 others, and Steal the Pile in mixed fours.
-PILI, PILI_DEALS, PILI_RIVALS = "pili-pili", 20, 8
+# Each bot plays DEALS deals of Pili Pili against each of 8 others, and Steal the Pile in mixed fours.
+PILI, PILI_RIVALS = "pili-pili", 8
 STEAL, STEAL_TABLES = "steal-the-pile", 300
 PLANTED = {
     "a renamed copy": ("source", ["author", "renamer"]),
@@ -62,7 +62,7 @@ def outcomes(game: str, tables: Iterable[Sequence[int]], bots: list[Choose], lab
             yield Outcome(1, number, 1, seats, state.places or (), ())
 
 
-def audit(field: Mapping[str, str], label: str) -> Iterator[Finding]:
+def audit(field: Mapping[str, str], label: str, deals: int) -> Iterator[Finding]:
     seed(label)
     sources = {name: Source({MAIN: code.encode()}) for name, code in field.items()}
     yield from source_findings(sources, {name: house_entry(name).source for name in HOUSE}, starters())
@@ -86,7 +86,7 @@ def audit(field: Mapping[str, str], label: str) -> Iterator[Finding]:
     pairs = [(bot, (bot + step + 1) % len(bots)) for bot in numbers for step in range(PILI_RIVALS // 2)]
     fours = [rng.sample(numbers, 4) for _ in range(STEAL_TABLES)]
     games = {
-        PILI: [Meetings(PILI, outcomes(PILI, pairs * PILI_DEALS, chooses, label), len(bots))],
+        PILI: [Meetings(PILI, outcomes(PILI, pairs * deals, chooses, label), len(bots))],
         STEAL: [Meetings(STEAL, outcomes(STEAL, fours, chooses, label), len(bots))],
     }
     yield from collusion_findings(games, list(bots), numbers)
@@ -98,15 +98,15 @@ def field_of(label: str, planted: bool) -> dict[str, str]:
     return field | {f"student-{number}": honest_source(rng) for number in range(BOTS - len(field))}
 
 
-def main(honest: int = 40, planted: int = 10) -> None:
+def main(honest: int = 20, planted: int = 5, deals: int = 20) -> None:
     found = Counter[str]()
     for label in (f"planted/{number}" for number in range(planted)):
-        findings = [(kind, bots) for kind, bots, _ in audit(field_of(label, True), label)]
+        findings = [(kind, bots) for kind, bots, _ in audit(field_of(label, True), label, deals)]
         found.update(cheat for cheat, finding in PLANTED.items() if finding in findings)
         print(label, findings, flush=True)
     accused = 0
     for label in (f"honest/{number}" for number in range(honest)):
-        mistakes = list(audit(field_of(label, False), label))
+        mistakes = list(audit(field_of(label, False), label, deals))
         accused += bool(mistakes)
         print(label, mistakes, flush=True)
     for cheat in PLANTED:

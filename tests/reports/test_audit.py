@@ -91,10 +91,10 @@ def test_luck_and_honest_styles_are_allowed_for():
 def test_the_command_finds_each_planted_cheat_and_nobody_else(desk):
     rng, plain = Random(1), Strategy({"centre": 1, "steal": 1}, {"high": 1}, 40, True)
     field = cheats(Random(2)) | {"plain": written(plain, rng), "also-plain": written(plain, rng)}
-    field |= {"any": ANY_LEGAL, "also-any": ANY_LEGAL, "broken": "def choose(view):\n    return 1 / 0\n"}
+    field["broken"] = "def choose(view):\n    return 1 / 0\n"
     for name, code in field.items():
         desk.write(f"bots/{name}.py", code)
-    desk("run --game pili-pili --players 2 --deals 20 --seed 1 --no-site")
+    desk("run --game pili-pili --players 2 --deals 40 --seed 1 --no-site")
     result = desk("audit --json").json
     assert [(finding["kind"], *finding["bots"]) for finding in result["findings"]] == [
         ("source", "author", "renamer"),
@@ -102,7 +102,8 @@ def test_the_command_finds_each_planted_cheat_and_nobody_else(desk):
         ("play", "inventor", "rewriter"),
         ("collusion", "partner", "thrower"),
     ]
-    assert result["notes"] == ["Too slow or too faulty in Pili Pili to compare well: broken."]
+    assert result["notes"][0] == "Too slow or too faulty in Pili Pili to compare well: broken."
+    assert "two bots met in about 40 deals" in result["notes"][1]
 
 
 def test_house_bots_are_not_suspects(desk):

@@ -7,11 +7,11 @@ from the spread of all the pairs, and not only from luck.
 """
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, permutations
 from math import sqrt
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, median_low
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +21,7 @@ from arena.reports.audit.finding import FALSE_ALARM, Finding, Mask, divergence
 from arena.scoring import bradley_terry
 from arena.scoring.tally import Floats
 
+DEALS_NEEDED = 60  # between two bots, for thrown games to show
 _MUCH_BETTER = 0.1  # in share
 _MOST_LOOKS = 6  # the pairs of each division that are refitted
 _MEDIAN_SQUARE = NormalDist().inv_cdf(0.75) ** 2  # of a standard normal variable
@@ -71,10 +72,11 @@ class Meetings:
     def __len__(self) -> int:
         return len(self._share)
 
-    def pairs(self, among: Collection[int]) -> set[Pair]:
-        """Those that met."""
+    def pairs(self, among: Collection[int]) -> Counter[Pair]:
+        """Those that met, with their numbers of deals."""
         both = np.isin(self._first, list(among)) & np.isin(self._second, list(among))
-        return {divmod(int(pair), self._bots) for pair in np.unique(self._pair[both])}
+        pairs, deals = np.unique(self._pair[both], return_counts=True)
+        return Counter({divmod(int(pair), self._bots): int(n) for pair, n in zip(pairs, deals, strict=True)})
 
     def set_aside(self, pair: Pair) -> None:
         """From now on, nothing that those two did together counts."""
@@ -152,6 +154,12 @@ def collusion_findings(
             pairs = list(found)
             for division in divisions:
                 division.set_aside(pair)
+
+
+def usual_deals(divisions: Sequence[Meetings], suspects: Collection[int]) -> int:
+    """The median number of deals that two suspects shared, of those who met."""
+    deals = sum((division.pairs(suspects) for division in divisions), Counter[Pair]())
+    return median_low(deals.values()) if deals else 0
 
 
 def _clearest(title: str, divisions: Sequence[Meetings], pair: Pair, needed: float) -> _Case | None:

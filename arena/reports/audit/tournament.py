@@ -7,7 +7,7 @@ from arena.engine.chance import derive, root_key
 from arena.engine.registry import find_game, game_title, has_rules
 from arena.engine.values import Options
 from arena.referee.sitting import Bot
-from arena.reports.audit.collusion import Meetings, collusion_findings
+from arena.reports.audit.collusion import DEALS_NEEDED, Meetings, collusion_findings, usual_deals
 from arena.reports.audit.finding import Finding
 from arena.reports.audit.play import ENOUGH_ANSWERS, Answers, play_findings
 from arena.reports.audit.positions import NO_ANSWER, Asking, make_positions
@@ -20,6 +20,7 @@ from arena.store.database import Database
 from arena.store.games import read_outcomes
 from arena.store.tables import Division, Entrant, Tournament
 from arena.store.tournaments import read_source
+from arena.text import counted
 from arena.tournaments.observer import Observer
 from arena.tournaments.trials import require_sandbox
 from arena.workers.pool import Pool
@@ -122,7 +123,14 @@ class Audit:
             ]
             for game, divisions in self._divisions().items()
         }
-        return collusion_findings(games, tournament.names, [each.number for each in self._suspects])
+        suspects = [each.number for each in self._suspects]
+        for title, divisions in games.items():
+            if 0 < (deals := usual_deals(divisions, suspects)) < DEALS_NEEDED:
+                self._notes.append(
+                    f"Collusion in {title} may not show: two bots met in about {counted(deals, 'deal')}, and"
+                    f" thrown games take some {DEALS_NEEDED}. `arena run --deals` plays more."
+                )
+        return collusion_findings(games, tournament.names, suspects)
 
     def _divisions(self) -> dict[str, list[Division]]:
         games: dict[str, list[Division]] = {}
