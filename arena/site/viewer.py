@@ -16,10 +16,9 @@ from arena.engine.record import Exported, seat_names
 from arena.engine.registry import find_game
 from arena.engine.state import as_seat
 from arena.errors import UsageError
-from arena.resources import resource
 from arena.site.frames import Frame, frames_of
 from arena.site.options import SiteOptions
-from arena.site.render import render
+from arena.site.render import inlined, render
 from arena.text import escape_controls
 
 
@@ -138,14 +137,10 @@ def standalone_page(record: Exported, **shown: Any) -> str:
     """One file that needs no other. `shown` holds the fields of `Replay`."""
     if not shown.get("only_seat"):
         shown.setdefault("download", _as_download(record, shown.get("messages", ())))
-    styles = "".join(map(_asset, ("site.css", "tables.css", "replay.css")))
-    icon = f"data:image/svg+xml;base64,{b64encode(_asset('icon.svg').encode()).decode()}"
-    inline = {"styles": Markup(styles), "script": Markup(_asset("replay.js")), "icon": icon}
+    styles = inlined("site.css", "tables.css", "replay.css")
+    icon = f"data:image/svg+xml;base64,{b64encode(inlined('icon.svg').encode()).decode()}"
+    inline = {"styles": styles, "script": inlined("replay.js"), "icon": icon}
     return render("replay_alone.html", **inline, replay=Replay(record, **shown))
-
-
-def _asset(name: str) -> str:
-    return resource(f"templates/site/assets/{name}").read_text(encoding="utf-8")
 
 
 def _as_download(record: Exported, messages: Collection[int]) -> str:

@@ -1,6 +1,7 @@
 """Pili Pili in the replay viewer."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import cast
 
 from msgspec.structs import replace
@@ -70,10 +71,7 @@ class PiliPainter:
 
     def _card(self, card: int, seen: int, style: str = "") -> Card:
         mission = self._views[0].mission
-        if card == JOKER:
-            return Card("★", seen, f"joker {style}".strip())
-        kind = "hot" if mission and card in mission.numbers else f"p{card * _SHADES // JOKER}"
-        return Card(str(card), seen, f"{kind} {style}".strip())
+        return _card(card, seen, style, mission is not None and card in mission.numbers)
 
     def _seat(self, view: PiliView, seat: int, hand: tuple[Card, ...], front: tuple[Spot, ...]) -> Seat:
         bid, pending, named = view.bids[seat], view.pending_pilis[seat], view.named[seat]
@@ -84,6 +82,14 @@ class PiliPainter:
         )
         tags = ["dealer"] * (seat == view.dealer) + ([] if named is None else [f"names seat {named}"])
         return Seat(hand, front, counts, tuple(tags))
+
+
+@cache
+def _card(card: int, seen: int, style: str, is_hot: bool) -> Card:
+    if card == JOKER:
+        return Card("★", seen, f"joker {style}".strip())
+    kind = "hot" if is_hot else f"p{card * _SHADES // JOKER}"
+    return Card(str(card), seen, f"{kind} {style}".strip())
 
 
 def _notice(view: PiliView) -> Notice:
