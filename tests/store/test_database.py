@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -15,6 +16,7 @@ from arena import store
 from arena.store import migrations
 from arena.store.database import reading
 from tests.desk import ANY_LEGAL, SMALL
+from tests.docs import blocks, page
 
 RELEASED = Path(__file__).with_name("released")
 NEXT_FORMAT = """
@@ -40,7 +42,7 @@ def holds(found, expected):
     return found == expected
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
 def test_a_database_of_each_released_version_opens_whole(desk, version):
     expected = stored(desk, version)
     assert holds(desk.games("whole", timings=True), expected["export"])
@@ -51,6 +53,20 @@ def test_a_database_of_each_released_version_opens_whole(desk, version):
     desk("resume half")
     assert holds(desk.games("half"), expected["resumed"])
     desk("verify half")
+
+
+@pytest.mark.slow
+def test_the_authors_gauntlet_and_ladder_of_format_2_open_and_go_on(desk):
+    expected = stored(desk, 2)
+    for line, printed in expected["commands"].items():
+        assert holds(desk(line).json, printed), line
+    desk("submit cy@1 --replace")
+    desk.write("bots/di.py", ANY_LEGAL)
+    desk("run di --extend graded")
+    desk("ladder --no-site")
+    for name in ("graded", "ladder"):
+        assert "di" in [row["bot"] for row in desk(f"standings {name} --json").json["overall"]]
+        desk(f"verify {name}")
 
 
 def add_next_format(desk, monkeypatch, script):
@@ -133,3 +149,11 @@ def test_delete_removes_one_tournament_and_the_sources_only_it_used(desk, monkey
     assert "'); DROP TABLE game; --" in desk("list").out
     desk("""delete "'); DROP TABLE game; --" """, typed="y\n")
     assert rows() == before
+
+
+def test_the_docs_describe_every_table(desk):
+    desk(f"run random greedy {SMALL}")
+    tables = {name for (name,) in desk.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    described = set(re.findall(r"^\| `(\w+)` \|", page("database"), re.MULTILINE))
+    assert tables - {"alembic_version", "sqlite_sequence"} == described
+    assert desk.sql(blocks(page("database"), "sql")[0][1])[0][:2] == ("play", 6 * 48)

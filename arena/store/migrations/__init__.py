@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 
 VERSION = 2
 SCRIPTS = Path(__file__).parent
-APPLICATION_ID = _APPLICATION_ID = int.from_bytes(b"CArn")
+APPLICATION_ID = int.from_bytes(b"CArn")
 
 
 class Database(Protocol):

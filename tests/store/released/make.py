@@ -5,8 +5,10 @@ Run it once, when a version is released. A released sample must never change.
 
 import json
 import sqlite3
+import subprocess
+import sys
 import tempfile
-from contextlib import closing
+from contextlib import chdir, closing
 from pathlib import Path
 
 import arena
@@ -29,10 +31,30 @@ UPDATE tournament SET finished_at = NULL, games_played = games_played / 2 WHERE 
 VACUUM;
 """
 
+# Whose output must hold in every later release.
+COMMANDS = ("versions", "standings graded", "standings ladder", "standings --season autumn")
+
+
+def add_a_course(db):
+    """Authors with versions, a link, a gauntlet, a season and a ladder."""
+    small = {"game": "steal-the-pile", "players": 2, "db": db}
+    for index in (0, -1):
+        Path("cy.py").write_text(f"def choose(view):\n    return view.legal[{index}]\n")
+        arena.submit_bot("cy.py", replace=True, db=db)
+    arena.invite(["cy"], url="https://example.org", db=db)
+    arena.run_tournament("cy", against="greedy", name="graded", season="autumn", deals=2, **small)
+    arena.run_ladder(precision=200, **small)
+    command = [sys.executable, "-m", "arena"]
+    lines = [f"{line} --json" for line in COMMANDS]
+    return {
+        line: json.loads(subprocess.check_output([*command, *line.split(), "--db", db])) for line in lines
+    }
+
+
 if __name__ == "__main__":
-    sample = Path(__file__).with_name(f"v{VERSION}.db")
-    with tempfile.TemporaryDirectory() as folder:
-        bots, db = Path(folder, "bots"), Path(folder, "arena.db")
+    sample = Path(__file__).resolve().with_name(f"v{VERSION}.db")
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        bots, db = Path("inbox"), Path("arena.db")
         for name, code in BOTS.items():
             (bots / name).parent.mkdir(parents=True, exist_ok=True)
             (bots / name).write_text(code)
@@ -42,9 +64,10 @@ if __name__ == "__main__":
         export, resumed = (list(arena.read_games(name, db=db)) for name in ("whole", "half"))
         for move in (move for game in resumed for move in game["moves"]):
             del move["cpu_us"]
+        commands = add_a_course(db)
         with closing(sqlite3.connect(db)) as sql:
             sql.executescript(STOP_HALF)
         with sample.open("xb") as file:
             file.write(db.read_bytes())
-    expected = {"standings": standings, "export": export, "resumed": resumed}
+    expected = {"standings": standings, "export": export, "resumed": resumed, "commands": commands}
     sample.with_suffix(".json").write_text(json.dumps(expected, separators=(",", ":")) + "\n")
