@@ -142,7 +142,7 @@ def simulated(fields):
             )
             cells = " | ".join(f"{share:.1%}" for share in shares)
             print(f"| {seats} | {places} | {it['games'] / fields:,.0f} | {cells} |", flush=True)
-    for bots, divisions in ((2, 1), (4, 1), (4, 3)):
+    for bots, divisions in ((2, 1), (3, 2)):
         share = wrongly_clear(bots, divisions, fields)
         print(f"{bots} equal bots in {divisions} division(s): a wrong champion is clear in {share:.1%}")
 
@@ -151,8 +151,8 @@ def real(runs):
     """Each bot plays as `counter`, but for a share of random moves: the more of them, the weaker."""
     source = (Path(__file__).parents[1] / "bots/counter.py").read_text()
     with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, f"slips-{percent:02}.py") for percent in range(0, 80, 10)]
-        for percent, path in zip(range(0, 80, 10), paths, strict=True):
+        paths = [Path(folder, f"slips-{percent:03}.py") for percent in range(0, 101, 25)]
+        for percent, path in zip(range(0, 101, 25), paths, strict=True):
             slip = f"random.choice(view.legal) if random.random() < {percent / 100} else careful(view)"
             path.write_text(
                 f"{source}\nimport random\ncareful = choose\ndef choose(view):\n    return {slip}\n"
