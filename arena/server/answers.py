@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
 from hashlib import blake2b
 from urllib.parse import quote
 
@@ -19,6 +20,7 @@ _TYPES = {
     "json": "application/json",
     "csv": "text/csv",
 }
+_MOST_RECENT = 500
 _HEADINGS = {401: "You are not signed in", 404: "Not found", 429: "Not so fast", 503: "Try again soon"}
 
 
@@ -80,6 +82,19 @@ class PublicFile:
         if self._tag in request.headers.get("if-none-match", ""):
             return Response(status_code=304, headers=headers)
         return Response(self.content, headers=headers, media_type=self._type)
+
+
+class Recent:
+    """The pages that were rendered last, each by a key that holds all that it depends on."""
+
+    def __init__(self) -> None:
+        self._pages: OrderedDict[Hashable, bytes] = OrderedDict()
+
+    def page(self, key: Hashable, make: Callable[[], Response]) -> Response:
+        self._pages[key] = content = self._pages.pop(key, None) or bytes(make().body)
+        if len(self._pages) > _MOST_RECENT:
+            self._pages.popitem(last=False)
+        return HTMLResponse(content)
 
 
 def attachment(name: str) -> dict[str, str]:

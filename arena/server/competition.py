@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Response
 
-from arena.server.answers import Refusal, too_many
+from arena.server.answers import Recent, Refusal, too_many
 from arena.server.lanes import Lane
 from arena.server.live import LivePages
 from arena.server.policy import Policy
@@ -34,6 +34,7 @@ class Competition:
     writer: Lane
     # The event loop's own, for tokens: an upload must not wait behind pages before its time is taken.
     tokens: Database
+    rendered: Recent = field(default_factory=Recent)  # for the reader's thread
     wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     wrong_codes: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     new_authors: Throttle = field(default_factory=lambda: Throttle(burst=500, seconds=60))
@@ -42,7 +43,7 @@ class Competition:
 
     @property
     def options(self) -> SiteOptions:
-        return self.live.options
+        return self.live.edition.options
 
     def base(self, request: Request) -> str:
         """The server's address, for text that people copy."""

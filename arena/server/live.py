@@ -19,7 +19,6 @@ from arena.server.log import log
 from arena.server.places import Places
 from arena.server.printer import PLACES, Edition, Printer
 from arena.site.memory import site_options
-from arena.site.options import SiteOptions
 from arena.store.database import Database
 from arena.store.ladder import standings_revision
 from arena.store.sites import read_site
@@ -61,11 +60,6 @@ class LivePages:
         self._thread.shutdown(cancel_futures=True)
         self._printer.close()
 
-    @property
-    def options(self) -> SiteOptions:
-        """As last seen, so any thread may ask."""
-        return self._edition.options
-
     async def file(self, path: str) -> PublicFile:
         return (await self._copy(path)).file
 
@@ -77,7 +71,7 @@ class LivePages:
         database = self._database
         database.session.expunge_all()
         options = replace(site_options(read_site(database, self._places.site)), hosted=True)
-        self._edition = Edition(standings_revision(database, self._places.ladder), options)
+        self.edition = Edition(standings_revision(database, self._places.ladder), options)
         self._looked_at = time.monotonic()
 
     async def _copy(self, path: str) -> _Copy:
@@ -86,7 +80,7 @@ class LivePages:
             self._look()
         if copy := self._copies.get(path):
             self._copies.move_to_end(path)
-            if copy.edition == self._edition:
+            if copy.edition == self.edition:
                 copy.current_at = now
                 return copy
             would_wait = self._printing or self._wanted or copy.seconds > _QUICK_SECONDS
@@ -121,7 +115,7 @@ class LivePages:
     async def _print(self, path: str) -> _Copy | None:
         def work() -> _Copy | None:
             started = time.monotonic()
-            edition, content = self._printer.print(path, self.options)
+            edition, content = self._printer.print(path, self.edition.options)
             if content is None:
                 return None
             return _Copy(

@@ -3,6 +3,7 @@
 import io
 import re
 import tokenize
+from collections.abc import Hashable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -22,11 +23,27 @@ from arena.store.versions import Author, Version, versions_of
 LEAST_REVIEWED = 20  # games
 
 _UPLOADS_LISTED, _GAMES_LISTED = 11, 8
+_STATE = f"""
+SELECT author.*,
+  (SELECT count(*) FROM upload WHERE status IN ('waiting', 'checking')),
+  (SELECT group_concat(number || status || length(coalesce(report, ''))) FROM
+    (SELECT * FROM upload WHERE author_id = :author ORDER BY number DESC LIMIT {_UPLOADS_LISTED})),
+  (SELECT count(*) FROM version WHERE author_id = :author),
+  (SELECT count(*) FROM review WHERE author_id = :author)
+FROM author WHERE id = :author
+"""
 
 
 class Excerpt(NamedTuple):
     number: int  # of the line that failed
     lines: list[tuple[int, str]]  # it and its neighbours
+
+
+def fingerprint(database: Database, competition: Competition, author_id: int) -> Hashable:
+    """It changes whenever the page would, and costs far less: an open page asks again every few seconds."""
+    now, policy = datetime.now(UTC), competition.policy
+    stored = database.sql.execute(_STATE, {"author": author_id}).fetchone()
+    return stored, competition.live.edition, policy.day_of(now), policy.why_closed(now)
 
 
 def gather(

@@ -3,6 +3,7 @@
 A large ladder's page takes a tenth of a second or more. In the web process, every other request would wait.
 """
 
+import gc
 import json
 import os
 import pickle
@@ -44,7 +45,7 @@ class Printer:
 
     def _start(self) -> None:
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, start_new_session=True)
+        self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, process_group=0)
 
     def print(self, path: str, options: SiteOptions) -> tuple[Edition, bytes | None]:
         """A file by its path in the ladder's folder, or None if there is no such file."""
@@ -110,6 +111,7 @@ def _places(standings: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def main() -> None:
     _, db, ladder, _ = sys.argv
+    gc.set_threshold(100_000)  # the standings are many small objects, and none of them is garbage
     with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers, reading(db) as database:
         os.dup2(2, 1)
         pages = _Pages(database, ladder)

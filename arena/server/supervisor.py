@@ -71,11 +71,12 @@ class Supervised:
             log.error("The %s %s, and will be started again. %s", self.name, outcome, self._failure or "")
 
     def _run_once(self) -> int:
-        # -P keeps the working folder off the path. A session of its own leaves Ctrl-C to us.
+        # -P keeps the working folder off the path. A group of its own leaves Ctrl-C to us. A session
+        # would too, but Linux may share the cores by session, and then `nice` would count for nothing.
         command = [sys.executable, "-P", "-m", "arena.server.background", self.name]
         self._failure = None
         pipes = subprocess.PIPE
-        with subprocess.Popen(command, 0, stdin=pipes, stdout=pipes, start_new_session=True) as process:
+        with subprocess.Popen(command, 0, stdin=pipes, stdout=pipes, process_group=0) as process:
             assert process.stdin and process.stdout
             alive = threading.Event()
             alive.set()

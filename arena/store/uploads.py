@@ -149,10 +149,10 @@ def stored_bytes(database: Database, author_id: int) -> int:
     return version_bytes(database, author_id) + int(waiting)
 
 
-def reviews_of(database: Database, author_id: int) -> dict[int, bool]:
-    """For each version whose review was asked for, whether it is ready."""
-    query = "SELECT version, result NOT NULL FROM review WHERE author_id = ?"
-    return {version: bool(ready) for version, ready in database.sql.execute(query, (author_id,))}
+def reviews_of(database: Database, author_id: int) -> set[int]:
+    """The versions whose review was asked for."""
+    query = "SELECT version FROM review WHERE author_id = ?"
+    return {version for (version,) in database.sql.execute(query, (author_id,))}
 
 
 def ask_for_review(database: Database, author_id: int, version: int) -> None:

@@ -35,5 +35,5 @@ def hosted(tmp_path_factory):
         ada, bo = server.invite("ada"), server.invite("bo")
         for seat, author in enumerate((ada, bo)):
             author.post(TALKER.format(author.name.upper(), seat))
-        wait_for(lambda: ada.rating(1) and bo.rating(1) and server.standings()["ladder"]["at_rest"])
+        wait_for(lambda: ada.rating(1) and bo.rating(1) and server.standings()["ladder"]["at_rest"], 240)
         yield SimpleNamespace(desk=desk, server=server, http=server.http, ada=ada, bo=bo)

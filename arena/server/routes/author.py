@@ -68,7 +68,7 @@ async def _home(
     """After a refusal, the `code` that was typed is shown again."""
     place = (await competition.live.places()).get(author.name)
 
-    def read(database: Database) -> Response:
+    def render(database: Database) -> Response:
         context = overview.gather(database, competition, author.id, place)
         if code is not None:
             context |= {"code": code, "code_origin": "This is the code that you sent.", "failing": None}
@@ -77,7 +77,11 @@ async def _home(
         response.headers.update(refusal.headers if refusal else {})
         return response
 
-    return await competition.reader.read(read)
+    def read(database: Database) -> Response:
+        key = "me", author, str(place), overview.fingerprint(database, competition, author.id)
+        return competition.rendered.page(key, partial(render, database))
+
+    return await competition.reader.read(render if refusal else read)
 
 
 def _upload(database: Database, author: Holder, number: int) -> Upload:
@@ -108,12 +112,19 @@ async def failed_game(request: Request, competition: Hosted, author: SignedIn, n
 
 @router.get("/me/games")
 async def games(request: Request, competition: Hosted, author: SignedIn, before: Optional = None) -> Response:
-    def read(database: Database) -> Response:
+    def render(database: Database) -> Response:
         found = ladder.games_of(database, competition.pages.ladder, author.name, before, _PAGE_LENGTH + 1)
         has_more = len(found) > _PAGE_LENGTH
         return page(
             request, "server/games.html", author=author, games=found[:_PAGE_LENGTH], has_more=has_more
         )
+
+    def read(database: Database) -> Response:
+        newest = [
+            game.id for game in ladder.games_of(database, competition.pages.ladder, author.name, before, 1)
+        ]
+        key = "games", author, *newest, competition.options
+        return competition.rendered.page(key, partial(render, database))
 
     return await competition.reader.read(read)
 

@@ -15,6 +15,7 @@ from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
 from arena.server.competition import Hosted
 from arena.server.printer import FRONT
+from arena.site.options import SiteOptions
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.site.tournament import may_show, without_fault_messages
@@ -103,21 +104,21 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
             raise not_found()
         if not may_show(database, tournament, id):
             raise not_found()
-        record = without_fault_messages(export_game(database, tournament, id))
         if suffix == "json":
-            return as_json(record)
-        return HTMLResponse(
-            hosted_page(
-                record,
-                root="../../",
-                options=competition.options,
-                crumbs=[(tournament.name, "../index.html")],
-                links=[bot and f"../{bot_page(bot)}" for bot in record["seats"]],
-                download=f"{id}.json",
-            )
-        )
+            return as_json(without_fault_messages(export_game(database, tournament, id)))
+        key = "replay", tournament.id, id, competition.options
+        return competition.rendered.page(key, lambda: _replay(database, tournament, id, competition.options))
 
     return await competition.reader.read(read)
+
+
+def _replay(database: Database, tournament: Tournament, id: int, options: SiteOptions) -> Response:
+    record = without_fault_messages(export_game(database, tournament, id))
+    links = [bot and f"../{bot_page(bot)}" for bot in record["seats"]]
+    crumbs = [(tournament.name, "../index.html")]
+    return HTMLResponse(
+        hosted_page(record, root="../../", options=options, crumbs=crumbs, links=links, download=f"{id}.json")
+    )
 
 
 @router.get("/{path:path}")
