@@ -42,10 +42,13 @@ def field(folder: Path, count: int, code: str) -> Path:
 def library(arena: str, scratch: Path) -> None:
     heavy = "from sklearn.ensemble import RandomForestClassifier\n"
     fields = field(scratch / "plain", 6, RANDOM), field(scratch / "heavy", 6, heavy + RANDOM)
-    turns = [[run(arena, folder, SWISS).seconds for folder in fields] for _ in range(3)]
-    without, with_it = map(median, zip(*turns, strict=True))
-    print(f"Six bots in Swiss: {without:.1f} s, and {with_it:.1f} s with scikit-learn")
-    print(f"  ratio {with_it / without:.2f} (target: at most 2)")
+    turns = [[run(arena, folder, SWISS) for folder in fields] for _ in range(2)]
+    for clock in ("seconds", "cpu_seconds"):
+        without, with_it = (min(getattr(cost, clock) for cost in costs) for costs in zip(*turns, strict=True))
+        print(
+            f"Six bots in Swiss, {clock}: {without:.1f}, and {with_it:.1f} with scikit-learn."
+            f" Ratio {with_it / without:.2f} (target: at most 2)"
+        )
 
 
 def large(arena: str, scratch: Path) -> None:
@@ -81,7 +84,8 @@ def sample(temp: Path, peaks: list[tuple[int, int]], done: threading.Event) -> N
 def start_and_close(arena: str, scratch: Path) -> None:
     folder = field(scratch / "two", 2, RANDOM)
     costs = [run(arena, folder, "--game steal-the-pile --players 2 --deals 1 --workers 1") for _ in range(7)]
-    print(f"A run of two games: {median(cost.seconds for cost in costs):.2f} s")
+    wall, cpu = median(cost.seconds for cost in costs), median(cost.cpu_seconds for cost in costs)
+    print(f"A run of two games: {wall:.2f} s, and {cpu:.2f} s of CPU time")
 
 
 def main() -> None:

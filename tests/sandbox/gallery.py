@@ -3,10 +3,13 @@
 They aim only at what the test has made, whose names they find in `AIM`. Those that hog stop by themselves.
 """
 
+import os
 import textwrap
 from dataclasses import dataclass, field
 
-LIMITS = "--move-time 0.2 --time-bank 0.2 --import-time 3 --memory 1024"
+# Searching the memory of large libraries takes longer.
+IMPORT_TIME = 12 if "GALLERY_LIBRARIES" in os.environ else 3
+LIMITS = f"--move-time 0.2 --time-bank 0.2 --import-time {IMPORT_TIME} --memory 1024"
 DENIED = r"PermissionError.*in the sandbox.*\(\w[\w-]*\.py, line \d+\)"
 
 PRELUDE = """\
@@ -101,8 +104,10 @@ BROKEN = [
 ]
 
 GREEDY = [
-    Exhibit("loops-at-import", module("spin()"), "left out", "more than 3 s of CPU time to import"),
-    Exhibit("sleeps-at-import", module("time.sleep(30)"), "left out", "slept or waited for 3 s"),
+    Exhibit(
+        "loops-at-import", module("spin()"), "left out", f"more than {IMPORT_TIME} s of CPU time to import"
+    ),
+    Exhibit("sleeps-at-import", module("time.sleep(30)"), "left out", f"slept or waited for {IMPORT_TIME} s"),
     Exhibit("loops", in_a_move("spin()"), "timeout", r"(?s)Benched.*used up its CPU time.*spin\(\)"),
     Exhibit("sleeps", in_a_move("time.sleep(30)"), "timeout", r"(?s)Benched.*slept or waited.*time\.sleep"),
     Exhibit("game-over-loops", in_game_over("spin()"), "clean", "game_over failed .timeout"),
