@@ -104,7 +104,7 @@ def run_tournament(
     Example:
         >>> run_tournament(["ada.py", "greedy"], players=2, deals=10)["overall"][0]["bot"]  # doctest: +SKIP
     """
-    values = given(declared.RUN, locals() | {"against": tuple(_listed(against))})
+    values = given(declared.RUN, locals() | {"against": tuple(_listed(against or ()))})
     _refuse_mixtures(values)
     private = bool(private if private is not None or extend else "against" in values)
     request = runner.Request(
