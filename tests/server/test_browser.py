@@ -130,6 +130,7 @@ def follow(page, name):
     page.get_by_role("link", name=name).first.click()
 
 
+@pytest.mark.timeout(600)
 def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
     reader, ada, bo = visitor(), visitor(), visitor()
     reader.goto(f"{proxied.base}/")
@@ -174,6 +175,8 @@ def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
         shows(page.locator("#standing"), " of 5")
         shows(reader.locator("main"), name)  # which has not been reloaded
 
+    press(bo, "Review version 1")  # which is made while the rest goes on
+    follow(bo, "Your bot")
     ada.get_by_label("Or edit it here").fill(BROKEN)
     press(ada, "Send this code")
     shows(ada.locator("#outcome"), "Version 1 plays on")
@@ -196,8 +199,8 @@ def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
     expect(bo.locator("#viewer")).to_be_visible()
     inspect(bo, "replay")
     follow(bo, "My page")
-    press(bo, "Review version 1")
-    shows(bo.locator("#verdict"), "Where it loses")
+    follow(bo, "Read the review of version 1")
+    expect(bo.locator("#verdict")).to_contain_text("Where it loses", timeout=2 * PATIENCE)
     inspect(bo, "review")
     made = proxied.desk.sql("SELECT * FROM review")
     assert bo.request.post(bo.url).ok and proxied.desk.sql("SELECT * FROM review") == made
