@@ -1,6 +1,7 @@
 """What a ladder costs.
 
 python benchmarks/ladder.py scale   # refreshing the ratings, with a million games and with a tenth
+python benchmarks/ladder.py drawn   # the games that 30 bots and a new version take, with drawn results
 python benchmarks/ladder.py rest    # real games: 30 bots to rest, a second run, and one new version
 """
 
@@ -27,6 +28,7 @@ from arena.store.batches import add_batch
 from arena.store.database import writing
 from arena.store.tables import Entrant
 from arena.tournaments.ladder.board import LANDMARKS, load_boards
+from arena.tournaments.ladder.declared import DEFAULT_PRECISION
 from arena.tournaments.ladder.matching import Matching
 from arena.tournaments.ladder.setup import set_up
 from arena.tournaments.settings import read_settings
@@ -95,28 +97,28 @@ def _with_moves(records, division):
 
 
 def refresh_seconds(db):
-    """To choose a batch and rate its division anew, to store the standings, and to start."""
+    """CPU time to choose a batch and rate its division anew, to store the standings, and to start."""
     with writing(db) as database:
-        began = time.perf_counter()
+        began = time.process_time()
         tournament = set_up(database, "ladder", read_settings())
         boards = load_boards(database, tournament)
-        start = time.perf_counter() - began
+        start = time.process_time() - began
         each, shown = [], []
         rng, flat = np.random.default_rng(2), np.zeros(len(tournament.entrants))
         for board in boards * (6 // len(boards)):
-            began = time.perf_counter()
+            began = time.process_time()
             match = Matching([board], precision=1).quick()
-            choosing = time.perf_counter() - began
+            choosing = time.process_time() - began
             with database.transaction():
                 batch = add_batch(database, tournament, board.division, match.tables, 12)
                 board.add(_draw(rng, flat, board.division, board.division.fixtures("seed", batch)), {})
-            began = time.perf_counter()
+            began = time.process_time()
             board.rate()
-            each.append(choosing + time.perf_counter() - began)
+            each.append(choosing + time.process_time() - began)
         for _ in range(2):
-            began = time.perf_counter()
+            began = time.process_time()
             store_standings(database, tournament, boards, at_rest=False)
-            shown.append(time.perf_counter() - began)
+            shown.append(time.process_time() - began)
         return median(each), min(shown), start
 
 
@@ -129,6 +131,46 @@ def scale(folder):
                 fabricate(db, games=games, **flags)
             cells = " | ".join(f"{seconds:.2f} s" for seconds in refresh_seconds(db))
             print(f"| {label} | {games:,} | {cells} |", flush=True)
+
+
+def drawn_rest(db, players, newcomers=(0, 200, -200)):
+    """The games that bring 30 bots and the landmarks to rest, and then each new version, of these Elo.
+
+    The ladder's own code chooses the batches and rates them. Only the results are drawn.
+    """
+    rng = np.random.default_rng(players)
+    strengths = np.array([*rng.normal(0, 100, 33), *newcomers]) / ELO_PER_STRENGTH
+    with writing(db, create=True) as database:
+        tournament = set_up(database, "ladder", read_settings(game="steal-the-pile", players=players))
+        (board,) = load_boards(database, tournament)
+        matching, division = Matching([board], DEFAULT_PRECISION), board.division
+
+        def enter_and_rest(names):
+            before = tournament.games
+            for name in names:
+                for entrant in tournament.entrants:
+                    entrant.retired |= entrant.name == name
+                number = len(tournament.entrants)
+                tournament.entrants.append(Entrant(number=number, name=name, games=[division.game]))
+                board.enter(number, 0.001, 1)
+            board.look_at_field()
+            while match := matching.placing(slow=False) or matching.quick():
+                batch = add_batch(database, tournament, division, match.tables, match.deals)
+                board.add(_draw(rng, strengths, division, division.fixtures("seed", batch)), {})
+                board.rate()
+            assert not board.provisional()
+            return tournament.games - before
+
+        with database.transaction():
+            field = enter_and_rest([*LANDMARKS, *map(str, range(30))])
+            return field, [enter_and_rest([str(number)]) for number in range(len(newcomers))]
+
+
+def drawn(folder):
+    for players in (2, 3, 4):
+        field, versions = drawn_rest(Path(folder, f"drawn-{players}.db"), players)
+        costs = ", ".join(f"{games / field:.1%}" for games in versions)
+        print(f"{players} seats: {field:,} games to rest; new versions cost {costs}", flush=True)
 
 
 def rest(folder, **flags):
@@ -166,7 +208,7 @@ def rest(folder, **flags):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("scale", "rest"))
+    parser.add_argument("part", choices=("scale", "drawn", "rest"))
     parser.add_argument("--keep", metavar="DIR", help="work in this folder, and use its databases again")
     parser.add_argument("--game")
     parser.add_argument("--players")
@@ -174,5 +216,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.part == "scale":
             scale(arguments.keep or scratch)
+        elif arguments.part == "drawn":
+            drawn(scratch)
         else:
             rest(arguments.keep or scratch, game=arguments.game, players=arguments.players)

@@ -1,6 +1,6 @@
 """Does settling find the best bots as often as a round robin with five times its games?
 
-    python benchmarks/settling.py [--fields 200] [--real]
+    python benchmarks/settling.py [--fields 100] [--real]
 
 Simulated bots follow the ratings' model, with a standard deviation of 100 Elo, and every game is unrelated to
 the others. With --real, bots of a known order play real games.
@@ -185,7 +185,7 @@ def real(runs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fields", type=int, default=200)
+    parser.add_argument("--fields", type=int, default=100)
     parser.add_argument("--real", type=int, metavar="RUNS", nargs="?", const=3)
     arguments = parser.parse_args(sys.argv[1:])
     real(arguments.real) if arguments.real else simulated(arguments.fields)

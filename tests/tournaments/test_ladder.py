@@ -18,6 +18,7 @@ from arena.store import ladder as stored
 from arena.store.database import reading, writing
 from arena.store.tournaments import find_tournament
 from arena.tournaments.ladder import lanes
+from benchmarks.ladder import drawn_rest
 from tests.desk import FIRST_LEGAL, Desk, wait_for
 from tests.tournaments.fields import STEAL, slipping
 from tests.workers.test_cluster import dask  # noqa: F401
@@ -84,6 +85,12 @@ def test_it_rests_at_its_precision_and_then_plays_nothing(ladder):
 
     ladder("ladder --precision 70 --no-site")
     assert ladder.stored_games() > games and rows(ladder)["ada"]["high"] - rows(ladder)["ada"]["low"] <= 140.1
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_new_version_costs_at_most_a_fifth_of_a_field_of_thirty(tmp_path, players):
+    field, (version,) = drawn_rest(tmp_path / "arena.db", players, newcomers=[0])
+    assert 0 < version <= field / 5
 
 
 def test_versions_come_and_go_and_an_identical_source_keeps_its_games(ladder):
