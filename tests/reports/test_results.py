@@ -94,5 +94,5 @@ def test_a_crash_shows_the_bot_s_lines_and_none_of_ours(desk):
     )
     desk(f"run ada.py greedy {SMALL} --deals 1")
     log = desk("logs ada").out
-    assert 'File "ada.py", line 5, in choose' in log and log.count("last words") == 4
+    assert 'File "ada.py", line 5, in choose' in log and log.count("last words") == 6
     assert "child.py" not in log
