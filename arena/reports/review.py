@@ -25,6 +25,7 @@ from arena.workers.pool import Pool
 GAMES_REVIEWED = 100  # of each card game
 _WORST = 10  # moves shown for each card game, from twice as many that get a close look
 _STANDS_OUT = 3.0  # standard errors; with 21 Missions to choose from, 2 would name one by chance
+_LEAST_GAP = 0.5  # in score a round; some Missions are a little harder for any bot
 
 Review = dict[str, Any]
 Seated = tuple[Exported, int]  # a game, and the bot's seat in it
@@ -213,7 +214,7 @@ def _mission_cost(weighed: Sequence[_Weighed], topic: str) -> dict[str, Any]:
         "rounds": sum(rounds(list(filter(under, each.decisions))) for each in weighed),
         "per_round": cost,
         "elsewhere": usual,
-        "stands_out": min(deals, other_deals) > 2 and cost - usual > margin,
+        "stands_out": min(deals, other_deals) > 2 and cost - usual > max(margin, _LEAST_GAP),
     }
 
 

@@ -23,6 +23,7 @@ from arena.scoring.tally import Floats
 
 DEALS_NEEDED = 60  # between two bots, for thrown games to show
 _MUCH_BETTER = 0.1  # in share
+_LEAST_EXPECTED = 0.1  # the cards let even a hopeless bot win more often than the fit says
 _MOST_LOOKS = 6  # the pairs of each division that are refitted
 _MEDIAN_SQUARE = NormalDist().inv_cdf(0.75) ** 2  # of a standard normal variable
 
@@ -114,11 +115,13 @@ class Meetings:
         # The 1 is as if one more deal had been won outright, so that a few even deals prove nothing.
         squares, room = ((seen - expected) ** 2)[kept].sum(), (expected * (1 - expected))[kept].sum()
         dispersion = (squares + 1) / (room + 1)
-        deviance = 2 * deals * divergence(mean_seen, mean_expected) / dispersion
-        spread = np.median(deviance[fitted > 0]) / _MEDIAN_SQUARE if kept.any() else 1
+        misfit = 2 * deals * divergence(mean_seen, mean_expected) / dispersion
+        spread = np.median(misfit[fitted > 0]) / _MEDIAN_SQUARE if kept.any() else 1
         # What is expected of a pair is itself an estimate, from each bot's other deals.
         elsewhere = fitted.sum(axis=1)[:, None] - fitted
         doubt = 1 + deals / np.maximum(elsewhere, 1e-9) + deals / np.maximum(elsewhere.T, 1e-9)
+        mean_expected = np.maximum(mean_expected, _LEAST_EXPECTED)
+        deviance = 2 * deals * divergence(mean_seen, mean_expected) / dispersion
         score = np.sign(mean_seen - mean_expected) * np.sqrt(deviance / max(spread, 1) / doubt)
         return _Excess(score, deals, mean_seen, mean_expected)
 
@@ -206,6 +209,7 @@ def _in_words(bots: Sequence[str], case: _Case, needed: float) -> str:
     what = f"against {giver}" if is_head_to_head else f"with {giver} at its table"
     return (
         f"In {where}, {gainer} took a share of {excess.seen:.2f} {what}, over {excess.deals:,.0f} deals."
-        f" Their other results predict {excess.expected:.2f}. That is {excess.score:.1f} standard deviations"
-        f" out, where so many pairs call for {needed:.1f}. One style can also simply suit another."
+        f" Their other results predict at most {excess.expected:.2f}. That is {excess.score:.1f}"
+        f" standard deviations out, where so many pairs call for {needed:.1f}."
+        " One style can also simply suit another."
     )

@@ -21,7 +21,8 @@ from arena.roster.source import Source
 
 _RUN = 12  # nodes in a k-gram: about one short line
 _FEWEST = 40  # shared k-grams that count: about five lines
-_COPIED = 0.6  # of the smaller bot's own code
+_ALL_COPIED = 0.9  # of the larger bot's own code
+_PART_COPIED, _FEWEST_IN_PART = 0.6, 80  # of the smaller bot's; a few common idioms could fill a tiny bot
 _HOUSE_COPIED, _HOUSE_USED = 0.95, 0.3  # of the bot's code, and of the house bot's
 _MOST_BYTES = 500_000  # of a module that is parsed; a longer one is generated data
 _DATA_BYTES = 1024  # a smaller file could be the same by chance
@@ -48,8 +49,8 @@ def source_findings(
     own = _without_common({name: grams - public for name, grams in code.items()})
     data = _without_common({name: set(_data_files(source)) for name, source in bots.items()})
     for first, second in combinations(bots, 2):
-        shared, smaller = len(own[first] & own[second]), min(len(own[first]), len(own[second]))
-        if shared >= _FEWEST and shared >= _COPIED * smaller:
+        shared, (smaller, larger) = len(own[first] & own[second]), sorted(map(len, (own[first], own[second])))
+        if shared >= min(max(_FEWEST, _ALL_COPIED * larger), max(_FEWEST_IN_PART, _PART_COPIED * smaller)):
             if bots[first].sha256 == bots[second].sha256:
                 evidence = "Their files are the same, byte for byte."
             else:
