@@ -30,6 +30,7 @@ lint: $(VENV)/.has-dev
 	$(BIN)/lint-imports --no-cache
 
 bench: $(VENV)/.has-bench
+	$(BIN)/python -m benchmarks.fields
 	$(BIN)/python -m benchmarks.speed
 
 $(BIN)/pip:

@@ -64,10 +64,10 @@ def rates(home: Path) -> None:
         rounds = [
             (
                 bare_pipe(),
-                run(home, game, 2 * deals, 1),
+                run(home, game, deals, 1),
                 rlcard_bridge(),
                 rlcard_stepped(),
-                run(home, game, 2 * deals, 2),
+                run(home, game, deals, 2),
             )
             for _ in range(ROUNDS)
         ]

@@ -108,7 +108,7 @@ GAME = Setting(
 )
 PLAYERS = Setting("players", "texts", "COUNTS", "Such as 2,4 or 2-6 or all.", "2-4")
 OPTION = Setting(
-    "option", "pairs", "KEY=VALUE", "A game option, such as missions=all|standard|none or limit=1..50."
+    "option", "pairs", "KEY=VALUE", "A game option, as its rules page lists them. Repeat it for several."
 )
 SEED = Setting("seed", "text", "TEXT", "Fix the deals, for practice.", "secret and random")
 

@@ -128,7 +128,7 @@ def test_a_sample_of_steal_the_pile_deals_exactly_the_unseen_cards(players, seed
 def assert_the_view_alone_decides(positions, seed):
     for position, seat in positions:
         view = position.state().view(seat)
-        twin = position.twin(seat, random.Random(seed)).view(seat)
+        twin = position.twin(seat, random.Random(seed)).state().view(seat)
         sent = pickle.loads(pickle.dumps(replace(twin, bank_left=0.25)))
         assert future(view.sample(random.Random(seed))) == future(sent.sample(random.Random(seed)))
 
