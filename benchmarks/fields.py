@@ -4,6 +4,7 @@ python -m benchmarks.fields [--only class|imports|wide|estimate|hangs]
 """
 
 import argparse
+import compileall
 import json
 import re
 import sqlite3
@@ -142,6 +143,7 @@ PARTS = {"class": a_class, "imports": imports, "wide": wide, "estimate": estimat
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--only", choices=PARTS, action="append")
+    compileall.compile_dir(Path(__file__).parents[1] / "arena", quiet=1)  # as pip does on installing
     for part in parser.parse_args().only or PARTS:
         with tempfile.TemporaryDirectory() as folder:
             PARTS[part](Path(folder))

@@ -1,12 +1,20 @@
+import compileall
+
 import pytest
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.desk", "tests.sandbox.exhibition")
 
-from tests.desk import Desk  # noqa: E402
+from tests.desk import ROOT, Desk  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    # Under PYTHONDONTWRITEBYTECODE, each of thousands of processes would compile the package again.
+    if not hasattr(session.config, "workerinput"):
+        compileall.compile_dir(ROOT / "arena", quiet=1)
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -111,7 +111,7 @@ def test_a_webassembly_bot_is_left_out_without_the_extra(desk, installed):
 
 
 def test_the_server_and_the_environments_name_their_extras(desk, home, installed):
-    assert "extra 'server'" in desk.spawn("serve", 1, **installed).err
+    assert "pip install '.[server]'" in desk.spawn("serve", 1, **installed).err
     python = installed | {"command": [home / "env/bin/python"]}
     assert (
         "extra 'rl'"

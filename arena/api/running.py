@@ -171,6 +171,10 @@ def _refuse_mixtures(values: Mapping[str, Any]) -> None:
                 raise UsageError(f"A gauntlet takes no --{setting.key}: every entrant plays the same games.")
     elif str(values.get("format")).lower() == gauntlet.FORMAT:
         raise UsageError("A gauntlet needs reference bots: name each with --against.")
+    elif declared.SETTLE.name not in values:
+        for setting in settling:
+            if setting.name in values:
+                raise UsageError(f"--{setting.key} is for settling: add --settle N.")
 
 
 def _extend(name: str, request: runner.Request, values: dict[str, Any], observer: Observer) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from arena.errors import UsageError
 from arena.schedule.matchmaker import Matchmaker
 from arena.scoring import overall, score_division
 from arena.scoring.beliefs import Beliefs, believe
@@ -47,11 +46,8 @@ class Settling:
 def read_settling(
     places: int | None, margin: float | None, cap: int | None, seconds: float | None, tournament: Tournament
 ) -> dict[str, Any] | None:
-    """What to store for a planned tournament. Raises UsageError if the others come without `places`."""
+    """What to store for a planned tournament."""
     if places is None:
-        for flag, value in (("--margin", margin), ("--settle-cap", cap), ("--for", seconds)):
-            if value is not None:
-                raise UsageError(f"{flag} is for settling: add --settle N.")
         return None
     places = min(places, max(len(division.bots) for division in tournament.divisions))
     cap = cap or CAP_GAMES * places * len(tournament.divisions)

@@ -13,6 +13,8 @@ import pytest
 
 from tests.desk import ANY_LEGAL, SMALL, wait_for
 
+pytestmark = pytest.mark.slow
+
 MANY_JOBS = {
     "round robin": "--players all --deals 1",
     "swiss": "--format swiss --rounds 7 --deals 1",
@@ -83,18 +85,23 @@ def test_ctrl_c_says_how_to_go_on(desk):
     assert "already finished" in desk("resume").err
 
 
-@pytest.mark.parametrize("depth", [1, 2, 3], ids=["worker", "zygote", "bot"])
-def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, depth):
+@pytest.mark.parametrize(
+    ("is_helper", "depth"),
+    [(False, 0), (True, 0), (True, 1), (True, 2)],
+    ids=["worker", "first helper", "zygote", "bot"],
+)
+def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, is_helper, depth):
     line, unbroken = long_run(desk)
 
     def kill_one():
         with suppress(psutil.Error, IndexError):
-            victim = psutil.Process(runner.pid)
+            children = psutil.Process(runner.pid).children()
+            victim = [it for it in children if ("arena.sandbox.zygote" in it.cmdline()) == is_helper][0]
             for _ in range(depth):
                 victim = victim.children()[0]
             victim.kill()
         time.sleep(0.4)
-        return "attempt 1" in run_log(desk)
+        return (is_helper and not depth) or "attempt 1" in run_log(desk)  # zygotes outlive the first helper
 
     with desk.started(line) as runner:
         wait_for(desk.stored_games)

@@ -133,6 +133,6 @@ def test_a_swiss_that_cannot_be_settled_says_what_ran_out(desk, limit, stopped, 
     assert np.isclose(sum(row["points"] for row in desk("standings --json").json["divisions"][0]["rows"]), 6)
 
 
-@pytest.mark.slow
-def test_its_limits_mean_nothing_without_it(desk):
-    desk.refuses(f"run greedy random {STEAL} --for 10m", 2, "--for", "--settle")
+@pytest.mark.parametrize("limit", ["--for 10m", "--margin 0.1", "--settle-cap 30"])
+def test_its_limits_mean_nothing_without_it(desk, limit):
+    desk.refuses(f"run greedy random {STEAL} {limit}", 2, limit.split()[0], "--settle N")

@@ -12,6 +12,7 @@ from arena.server.answers import Refusal, page, redirect, too_many
 from arena.server.competition import Competition, Hosted, SignedIn, address_of
 from arena.server.forms import read_form, text_in
 from arena.server.log import log
+from arena.server.routes import public
 from arena.store.database import Database
 from arena.store.ladder import versions_of
 from arena.store.links import (
@@ -36,6 +37,8 @@ def _unknown_link() -> Refusal:
 
 @router.get("/join/{token}")
 async def welcome(request: Request, competition: Hosted, token: str) -> Response:
+    if token.endswith(public.PAGE_SUFFIXES):  # of a tournament that is called "join"
+        return await public.file(request, competition, f"join/{token}")
     if not (author := competition.holder_of(request, token)):
         raise _unknown_link()
     return page(request, "server/welcome.html", author=author)

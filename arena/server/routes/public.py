@@ -24,6 +24,8 @@ from arena.store.database import Database
 from arena.store.tables import Tournament
 from arena.store.tournaments import find_tournament
 
+PAGE_SUFFIXES = (".html", ".json", ".csv")
+
 router = APIRouter()
 
 _packages = cache(installed_packages)
@@ -129,6 +131,6 @@ async def file(request: Request, competition: Hosted, path: str) -> Response:
         return redirect(f"{folder}/index.html")
     if slash and not inside:
         inside = "index.html"
-    if folder == pages.ladder_folder and inside.endswith((".html", ".json", ".csv")):
+    if folder == pages.ladder_folder and inside.endswith(PAGE_SUFFIXES):
         return (await competition.live.file(inside)).answer(request)
     return (await pages.mirrored_file(f"{folder}{slash}{inside}")).answer(request)
