@@ -94,9 +94,9 @@ def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, is_help
     line, unbroken = long_run(desk)
 
     def kill_one():
-        with suppress(psutil.Error, IndexError):
+        with suppress(psutil.Error, IndexError, StopIteration):
             children = psutil.Process(runner.pid).children()
-            victim = [it for it in children if ("arena.sandbox.zygote" in it.cmdline()) == is_helper][0]
+            victim = next(it for it in children if ("arena.sandbox.zygote" in it.cmdline()) == is_helper)
             for _ in range(depth):
                 victim = victim.children()[0]
             victim.kill()
