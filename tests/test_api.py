@@ -37,6 +37,7 @@ def test_a_trusted_function_s_mistake_is_raised():
         arena.play_game("pili-pili", [lambda view: None, "random"])
 
 
+@pytest.mark.slow
 def test_the_functions_give_what_the_commands_print(desk, capsys):
     ada = desk.write("ada.py")
     standings = arena.run_tournament(

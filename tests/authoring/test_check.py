@@ -11,6 +11,7 @@ def steps(desk, code, status, flags=""):
     return {step["name"]: step for step in report["steps"]}
 
 
+@pytest.mark.slow
 def test_the_starter_passes_every_step(desk):
     desk("new ada")
     (report,) = desk("check ada.py --json").json
@@ -24,6 +25,7 @@ def test_the_starter_passes_every_step(desk):
     ]
 
 
+@pytest.mark.slow
 def test_the_tour_meets_every_mission_and_phase(desk):
     code = """
         missions, phases = set(), set()
@@ -38,6 +40,7 @@ def test_the_tour_meets_every_mission_and_phase(desk):
     assert steps(desk, code, 1)["meets every Mission and phase"]["status"] == "fail"
 
 
+@pytest.mark.slow
 def test_a_failure_shows_the_line_and_the_view_and_can_be_reproduced(desk):
     desk.write("ada.py", in_a_move("if view.phase == 'name': print('stuck'); view.hand[99]"))
     out = desk("check ada.py", 1).out
@@ -62,6 +65,7 @@ def test_it_stops_at_the_step_that_fails(desk, code, step, detail):
     assert (last["name"], last["status"]) == (step, "fail") and detail in last["detail"]
 
 
+@pytest.mark.slow
 def test_close_calls_are_warnings(desk):
     code = f"""{PRELUDE}
 import secrets
@@ -87,6 +91,7 @@ def test_one_failure_among_several_fails_the_command(desk):
     assert {r["bot"]: r["ok"] for r in desk("check entries --json", 1).json} == {"good": True, "torn": False}
 
 
+@pytest.mark.slow
 def test_what_a_bot_prints_is_shown(desk):
     desk.write(
         "ada.py", "GAMES = ['steal-the-pile']\ndef choose(view):\n    print(view)\n    return view.legal[0]\n"
@@ -95,6 +100,7 @@ def test_what_a_bot_prints_is_shown(desk):
     assert "output: the first 40 lines of what it printed" in out and "hand=" in out
 
 
+@pytest.mark.slow
 def test_a_check_can_be_limited_to_one_game(desk):
     code = "def choose(view):\n    return view.legal[0] if view.game == 'steal-the-pile' else None\n"
     assert "plays Pili Pili for 2" not in steps(desk, code, 0, "--game steal-the-pile")

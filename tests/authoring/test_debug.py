@@ -2,10 +2,13 @@
 
 import re
 
+import pytest
+
 import arena
 from tests.desk import ANY_LEGAL, ROOT, SMALL
 
 
+@pytest.mark.slow
 def test_a_seeded_bot_repeats_its_moves_from_the_database_or_an_export(desk):
     desk.write("ada.py", ANY_LEGAL)
     desk(f"run ada.py greedy {SMALL}")
@@ -19,6 +22,7 @@ def test_a_seeded_bot_repeats_its_moves_from_the_database_or_an_export(desk):
     assert out.count("as in the game") == 24 and "that is stored in" in out
 
 
+@pytest.mark.slow
 def test_an_edited_bot_stops_at_a_breakpoint(desk):
     desk.write("ada.py", ANY_LEGAL)
     desk(f"run ada.py greedy {SMALL}")
@@ -27,6 +31,7 @@ def test_an_edited_bot_stops_at_a_breakpoint(desk):
     assert "This is not the source that played" in out and "(Pdb) 40000" in out
 
 
+@pytest.mark.slow
 def test_a_bot_that_did_not_play_needs_a_seat(desk):
     desk.write("ada.py")
     desk(f"run random greedy {SMALL}")
@@ -34,6 +39,7 @@ def test_a_bot_that_did_not_play_needs_a_seat(desk):
     assert "but the game has" in desk.spawn("debug 1 ada.py --seat 1").out
 
 
+@pytest.mark.slow
 def test_a_renamed_and_edited_bot_finds_its_seat_and_shows_what_differs(desk):
     arena.new_bot("ada", from_bot="greedy")
     desk("run ada.py random --game steal-the-pile --players 2 --deals 1 --seed 1 --no-site")

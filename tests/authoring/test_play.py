@@ -11,6 +11,7 @@ def test_a_person_plays_to_the_end_despite_slips(desk, game, shown):
         assert text in out
 
 
+@pytest.mark.slow
 def test_leaving_the_table(desk):
     assert "Place" not in desk("play pili-pili --against random", typed="quit\n").out
     assert "The input ended" in desk("play pili-pili --against random", 1).err

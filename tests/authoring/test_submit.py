@@ -36,6 +36,7 @@ def assert_every_form_plays(desk, arguments=""):
         assert game["faults"] == []
 
 
+@pytest.mark.slow
 def test_submit_takes_every_form(desk):
     write_forms(desk, "inbox")
     for path in FORMS:
@@ -43,6 +44,7 @@ def test_submit_takes_every_form(desk):
     assert_every_form_plays(desk)
 
 
+@pytest.mark.slow
 def test_run_takes_every_form_and_leaves_out_what_it_cannot_read(desk):
     write_forms(desk, "inbox")
     desk.write("inbox/torn.zip", b"PK\x03\x04")
@@ -75,6 +77,7 @@ def test_a_link_out_of_a_folder_is_refused(desk):
     desk.refuses("run ada greedy", 2, "'data' leaves")
 
 
+@pytest.mark.slow
 def test_replacing_takes_a_flag_and_a_bot_that_passes(desk):
     desk.write("v1.py", STEAL_ONLY)
     desk.write("v2/bot.py", STEAL_ONLY)

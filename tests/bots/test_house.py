@@ -100,6 +100,7 @@ def one_of_each_kind(views):
     return list(kinds.values())
 
 
+@pytest.mark.slow
 @every_bot
 def test_it_makes_a_legal_move_in_every_situation(name):
     views = one_of_each_kind(decisions()) if name == "searcher" else decisions()
@@ -117,6 +118,7 @@ def test_it_repeats_under_one_seed(name, game, options):
     assert [move["move"] for move in first] == [move["move"] for move in second]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "rival", "game", "deals", "least"),
     [

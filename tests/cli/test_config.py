@@ -29,6 +29,7 @@ def test_paths_are_relative_to_the_config_and_flags_win(desk):
     assert '"move_time": 0.5' in desk.sql("SELECT limits FROM tournament", db="event/out/arena.db")[0][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "saved",
     [

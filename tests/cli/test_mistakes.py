@@ -45,6 +45,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line", MISTAKES)
 def test_a_mistake_gets_one_clear_message_and_changes_nothing(desk, line):
     for path in ("ada.py", "other/ADA.py", "other/Greedy.py", "notes.txt"):
@@ -61,6 +62,7 @@ def test_a_missing_database_is_named_and_not_made(desk, line):
     desk.refuses(line, 1, "no database at results/arena.db")
 
 
+@pytest.mark.slow
 def test_a_taken_name_is_refused_and_dates_are_numbered(desk):
     desk(f"run random greedy {SMALL} --name Spring")
     desk.refuses(f"run random greedy {SMALL} --name spring", 2, "already a tournament")

@@ -2,9 +2,12 @@ import os
 import pty
 from contextlib import suppress
 
+import pytest
+
 from tests.desk import FIRST_LEGAL
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_bar_with_the_time_remaining(desk):
     desk.write("slow.py", f"import time\ntime.sleep(0.2)\n{FIRST_LEGAL}")
     screen, terminal = pty.openpty()

@@ -111,6 +111,7 @@ def test_the_sessions_in_the_reference_run_as_shown():
     assert tried and not failed
 
 
+@pytest.mark.slow
 def test_the_bots_in_the_reference_play_without_a_fault(desk):
     for name, (_, code) in zip(("plain", "sampler"), blocks(REFERENCE, "python"), strict=True):
         desk.write(f"{name}.py", code)

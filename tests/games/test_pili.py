@@ -47,6 +47,7 @@ def test_the_missions_option_chooses_the_deck(missions, expected):
     assert {view.mission and view.mission.number for view in views} == expected
 
 
+@pytest.mark.slow
 def test_about_a_fifth_of_random_four_player_games_end_in_a_shared_win():
     rng, games, shared = random.Random(0), 3000, 0
     for seed in range(games):

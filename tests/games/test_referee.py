@@ -19,6 +19,7 @@ CLUMSY = """
 """
 
 
+@pytest.mark.slow
 def test_every_game_of_all_18_divisions_follows_the_rules(desk):
     desk.write("clumsy.py", CLUMSY)
     desk("run clumsy.py random --players all --deals 10 --seed referee --workers 1 --no-site")

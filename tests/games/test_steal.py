@@ -68,6 +68,7 @@ def random_results(players, games):
     return [100 * won / games for won in wins], left / games
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("wins", "left"), [([49.3, 50.7], 2.91), ([34.0, 33.7, 32.3], 3.39), ([25.9, 23.7, 24.3, 26.2], 3.63)]
 )
@@ -78,6 +79,7 @@ def test_random_play_gives_the_known_figures(wins, left):
     assert measured_left == pytest.approx(left, abs=0.06)
 
 
+@pytest.mark.slow
 def test_twelve_seats_are_far_from_equal():
     wins, _ = random_results(12, 3000)
     assert (min(wins), max(wins)) == pytest.approx((5, 12), abs=1.5)

@@ -81,6 +81,7 @@ def test_a_bot_that_is_helped_is_found_in_small_and_large_fields(bots, players, 
     assert colluders(1, bots, players, deals, gift=2) == [["0", "1"]]
 
 
+@pytest.mark.slow
 def test_luck_and_honest_styles_are_allowed_for():
     assert [colluders(seed, 12, 2, 3, gift=0) for seed in range(10)] == [[]] * 10
     assert [colluders(seed, 12, 2, 300, gift=0, style=0.3) for seed in range(3)] == [[]] * 3
@@ -106,6 +107,7 @@ def test_the_command_finds_each_planted_cheat_and_nobody_else(desk):
     assert "two bots met in about 40 deals" in result["notes"][1]
 
 
+@pytest.mark.slow
 def test_house_bots_are_not_suspects(desk):
     desk("run greedy random --deals 1 --players 2 --no-site --name spring")
     assert desk("audit").out == "spring: nothing found among 0 entrants.\n"

@@ -1,5 +1,7 @@
 """The formats page names all that the commands print."""
 
+import pytest
+
 from tests.desk import SMALL
 from tests.docs import page
 
@@ -10,6 +12,7 @@ def keys_of(value):
     return set().union(*map(keys_of, value)) if isinstance(value, list) else set()
 
 
+@pytest.mark.slow
 def test_every_key_is_described(desk):
     desk.write("ada.py", "def choose(view):\n    pass\n")
     desk(f"run ada.py greedy {SMALL} --season autumn")

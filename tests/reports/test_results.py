@@ -11,6 +11,7 @@ from tests.desk import ANY_LEGAL, ARENA, SMALL
 ODD_NAMES = ["=1+1", "@sum", "-2", "a;=b", 'x,"y"', "[bold]z", "Zoë 李"]
 
 
+@pytest.mark.slow
 def test_standings_have_the_promised_fields(desk):
     desk(f"run random greedy {SMALL} --name spring")
     standings = desk("standings SPRING --json").json
@@ -22,6 +23,7 @@ def test_standings_have_the_promised_fields(desk):
     assert "Share against" in desk("standings --head-to-head").out
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_csv_and_the_terminal(desk):
     for name in ODD_NAMES:
         desk.write(f"bots/{name}.py", ANY_LEGAL)
@@ -35,6 +37,7 @@ def test_names_stay_text_in_csv_and_the_terminal(desk):
     assert {(row[0], row[1], row[-1]) for row in rows} == {("'+spring", "steal-the-pile", "finished")}
 
 
+@pytest.mark.slow
 def test_export_picks_a_game_or_a_bot(desk):
     desk.write("ada.py")
     desk(f"run ada.py random greedy {SMALL}")
@@ -45,12 +48,14 @@ def test_export_picks_a_game_or_a_bot(desk):
     desk.refuses("export --bot adda", 2, "Did you mean 'ada'")
 
 
+@pytest.mark.slow
 def test_export_stops_quietly_when_its_reader_does(desk):
     desk(f"run random greedy {SMALL} --deals 60")
     ran = subprocess.run(f"'{ARENA}' export | head -1", shell=True, capture_output=True, text=True)
     assert (json.loads(ran.stdout)["id"], ran.stderr) == (1, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["steal-the-pile", "pili-pili"])
 def test_a_replay_is_the_same_from_the_database_and_from_an_export(desk, game):
     desk(f"run random greedy --game {game} --players 3 --deals 1 --name spring --no-site --seed 1")
@@ -64,6 +69,7 @@ def test_a_replay_is_the_same_from_the_database_and_from_an_export(desk, game):
     assert "saw it" in one_seat and len(one_seat) < len(told)
 
 
+@pytest.mark.slow
 def test_a_replay_of_something_else_is_refused(desk):
     desk(f"run random greedy {SMALL}")
     game = desk.games(timings=True)[0]
@@ -76,6 +82,7 @@ def test_a_replay_of_something_else_is_refused(desk):
     desk.refuses("replay 1 --seat 2", 2, "no seat 2")
 
 
+@pytest.mark.slow
 def test_logs_are_capped_and_harmless(desk):
     desk.write(
         "loud.py", "def choose(view):\n    print('\\x1b]0;' * 9999)\n    raise ValueError('\\x1b[2J')\n"
@@ -88,6 +95,7 @@ def test_logs_are_capped_and_harmless(desk):
     assert desk.sql("SELECT sum(length(text)) FROM output")[0][0] <= 64 * 1024
 
 
+@pytest.mark.slow
 def test_a_crash_shows_the_bot_s_lines_and_none_of_ours(desk):
     desk.write(
         "ada.py", "import ctypes\n\ndef choose(view):\n    print('last words')\n    ctypes.string_at(0)\n"

@@ -26,6 +26,7 @@ def played(desk):
     assert "All 6 games" in desk("verify").out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tampering", TAMPERINGS)
 def test_verify_names_the_game(desk, played, tampering):
     desk.sql(TAMPERINGS[tampering])
@@ -35,6 +36,7 @@ def test_verify_names_the_game(desk, played, tampering):
     assert named == ["4"]
 
 
+@pytest.mark.slow
 def test_verify_notices_an_altered_source(desk, played):
     desk.sql("UPDATE source_file SET content = CAST('pass' AS BLOB)")
     assert "The source of random is missing or altered" in desk("verify", 1).out

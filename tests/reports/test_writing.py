@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ def lazily(value):
     return map(lazily, value) if isinstance(value, list) else value
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(VALUES, st.sampled_from([None, 2]), st.sampled_from([1, 101]))
 def test_the_text_is_that_of_json_dumps(value, indent, copies):

@@ -29,6 +29,7 @@ def game_over(result):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flag", ["", "--no-sandbox"])
 def test_words_lie_at_the_moves_that_they_explain(desk, flag):
     from arena import views

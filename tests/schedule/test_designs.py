@@ -49,6 +49,7 @@ def test_thirty_bots_at_six_seats_need_sixty_tables():
     assert (design.name, len(design.tables)) == ("balanced design", 60)
 
 
+@pytest.mark.slow
 def test_a_thousand_bots_all_meet():
     assert len(meetings(round_robin(range(1000), 6).tables)) == comb(1000, 2)
 

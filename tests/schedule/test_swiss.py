@@ -47,6 +47,7 @@ def check_two_seats(field, rounds):
             assert max(Counter(byes[start : start + field]).values()) == 1
 
 
+@pytest.mark.slow
 def test_two_seats_make_no_avoidable_rematch_or_second_bye():
     for field in range(5, 65):
         check_two_seats(field, tournament(range(field), 2, default_rounds(field, 2), seed=field))
@@ -82,6 +83,7 @@ def test_buchholz_orders_bots_level_on_points():
     assert paired.tables == ((1, 3), (2, 0))
 
 
+@pytest.mark.slow
 def test_sixteen_bots_at_four_seats_never_meet_twice_in_three_rounds():
     for seed in range(100):
         assert len(set(pairs(tournament(range(16), 4, 3, seed)))) == 3 * 4 * 6
@@ -106,6 +108,7 @@ def test_everyone_is_seated_once_at_tables_of_nearly_one_size(field, seats):
         assert max(2, max(sizes) - 1) <= min(sizes) <= max(sizes) <= seats
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", [2, 4])
 def test_a_thousand_bots_are_paired_without_a_repeat(seats):
     met = pairs(tournament(range(1000), seats, 3))

@@ -108,6 +108,7 @@ def test_no_games_yet():
     assert (score.head_to_head, score.seat_wins) == ({}, ())
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_deals():
     def peak(deals):
         tracemalloc.start()

@@ -77,6 +77,7 @@ def test_groups_that_never_met_cannot_be_told_apart():
     assert set(by_bot(score_division(games, range(4)))[0].close_to) == {2, 3}
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth():
     rows = [
         row
@@ -86,6 +87,7 @@ def test_intervals_cover_the_truth():
     assert 0.93 <= fmean(row.low <= 1500 <= row.high for row in rows) <= 0.97
 
 
+@pytest.mark.slow
 def test_swiss_intervals_allow_for_the_lucky_meeting_the_lucky():
     bots, held = range(16), []
     for seed in range(40):
@@ -101,6 +103,7 @@ def test_swiss_intervals_allow_for_the_lucky_meeting_the_lucky():
     assert fmean(held) >= 0.93
 
 
+@pytest.mark.slow
 def test_a_thousand_bots_in_a_chain_keep_their_order():
     games = [Outcome(1, bot, 1, (bot, bot + 1), (1, 2), ()) for bot in range(999)]
     rows = score_division(games, range(1000), rounds=[Round((), None)]).rows

@@ -47,6 +47,7 @@ def test_a_small_edge_is_found():
     assert all(0 < test.interval[0] <= test.edge <= test.interval[1] for test in tests)
 
 
+@pytest.mark.slow
 def test_looking_after_every_unit_seldom_names_a_false_winner():
     winners = [duel(coin(0.5, seed), cap=250).verdict for seed in range(200)]
     assert sum(verdict is not None for verdict in winners) <= 10

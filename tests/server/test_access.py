@@ -242,12 +242,15 @@ def test_a_guesser_gains_nothing_by_guessing_in_parallel():
     assert network_of("2001:db8::1") == network_of("2001:db8::ffff") != network_of("2001:db8:0:1::1")
 
 
-@pytest.mark.parametrize("name", ["join", "me", "api"])
-def test_a_tournament_may_have_the_name_of_a_route(hosted, name):
-    hosted.desk(f"run random greedy --name {name} --game steal-the-pile --players 2 --deals 1 --no-site")
-    wait_for(lambda: hosted.http.get(f"/{name}/index.html").status_code == 200)
-    for path in ("standings.json", "bots/greedy.html", "games/1.html"):
-        assert "greedy" in hosted.http.get(f"/{name}/{path}").raise_for_status().text
+def test_a_tournament_may_have_the_name_of_a_route(hosted):
+    names = "join", "me", "api"
+    for name in names:
+        hosted.desk(f"run random greedy --name {name} --game steal-the-pile --players 2 --deals 1 --no-site")
+    for name in names:
+        for path in ("index.html", "standings.json", "bots/greedy.html", "games/1.html"):
+            address = f"/{name}/{path}"
+            wait_for(lambda address=address: hosted.http.get(address).status_code == 200)
+            assert "greedy" in hosted.http.get(address).text
 
 
 def test_only_public_tournaments_are_shown_and_only_while_they_are(hosted):

@@ -14,6 +14,8 @@ from arena.site.paths import slugs
 from tests.browser import PHONE, chromium, problems_of
 from tests.site.season import ODD, ODD_BOTS
 
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site-browser")]
+
 (ODD_FOLDER,) = slugs([ODD])
 AXE = {"resultTypes": ["violations"], "preload": False}  # preloading would fetch, which file:// forbids
 

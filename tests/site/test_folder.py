@@ -19,6 +19,7 @@ def site(copy):
     return copy.folder / "results/site"
 
 
+@pytest.mark.slow
 def test_a_run_names_its_own_page(desk):
     ran = desk("run greedy random --name first --players 2 --deals 1 --workers 1")
     assert f"Open {Path('results/site/first/index.html')}" in ran.err
@@ -29,11 +30,13 @@ def test_a_run_names_its_own_page(desk):
     assert not (desk.folder / "results/site/first").exists()
 
 
+@pytest.mark.slow
 def test_the_same_database_gives_the_same_bytes(copy, season):
     copy.spawn("publish --site elsewhere", env={"PYTHONHASHSEED": "7", "TZ": "XXX-13", "LC_ALL": "C"})
     assert files(copy.folder / "elsewhere") == files(season.folder / "results/site")
 
 
+@pytest.mark.slow
 def test_a_finished_tournament_is_carried_over_unless_something_changed(copy, site):
     page, before = site / "wide/index.html", files(site)
     inode = page.stat().st_ino
@@ -109,6 +112,7 @@ def test_a_damaged_game_leaves_the_old_site_whole(copy, site):
     assert copy.contents() == before
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_old_site_whole(copy, site):
     before = copy.contents()
     limit = (resource.RLIMIT_FSIZE, (10_000, 10_000))
@@ -131,6 +135,7 @@ def test_a_failure_while_replacing_files_is_undone(copy, site, monkeypatch):
     assert copy.contents() == before
 
 
+@pytest.mark.slow
 def test_a_killed_publisher_leaves_the_old_site_whole_and_the_next_tidies_up(copy, site):
     before = files(site)
     with copy.started("publish") as process:
@@ -141,6 +146,7 @@ def test_a_killed_publisher_leaves_the_old_site_whole_and_the_next_tidies_up(cop
     assert sorted(path.name for path in site.parent.iterdir()) == ["arena.db", "site"]
 
 
+@pytest.mark.slow
 def test_two_publishers_take_turns(copy, site):
     with copy.started("publish spring") as first, copy.started("publish spring hush") as second:
         assert (first.wait(120), second.wait(120)) == (0, 0)

@@ -20,6 +20,7 @@ from tests.site.season import ODD, ODD_BOTS, Page, files
 (ODD_FOLDER,) = slugs([ODD])
 
 
+@pytest.mark.slow
 def test_no_link_is_broken_and_no_page_is_an_orphan(site):
     pages = {path: Page.at(path) for path in site.rglob("*.html")}
     reached = set()
@@ -256,6 +257,7 @@ def test_the_organiser_names_the_site_and_where_to_enter(copy):
     assert "How to enter · Club <cup>" in page.text and "https://example.test/club" in page.links
 
 
+@pytest.mark.slow
 def test_a_benched_bot_and_tables_for_each_card_game(desk):
     desk.write("bots/slow.py", "GAMES = ['pili-pili']\ndef choose(view):\n    sum(range(10**8))")
     for name, game in (("pili", "pili-pili"), ("steal-1", "steal-the-pile"), ("steal-2", "steal-the-pile")):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.site.league import interrupt
 from tests.site.season import SECRETS, Page, files
 
@@ -16,6 +18,7 @@ def test_sources_output_and_exception_texts_are_off_by_default(site):
     assert "broken it could not be loaded (error)" in Page.at(site / "spring/index.html").text
 
 
+@pytest.mark.slow
 def test_the_organiser_may_show_them_as_text(copy):
     site = copy.folder / "results/site"
     copy("publish spring --sources")

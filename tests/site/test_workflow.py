@@ -81,6 +81,7 @@ def test_a_pull_request_has_no_secrets_and_can_write_nothing():
     assert check["permissions"] == {"contents": "read"} and "github.token" not in str(check)
 
 
+@pytest.mark.slow
 def test_the_bots_that_a_pull_request_changes_are_checked(desk):
     entry = desk.folder / "entry"
 

@@ -42,6 +42,7 @@ def holds(found, expected):
     return found == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
 def test_a_database_of_each_released_version_opens_whole(desk, version):
     expected = stored(desk, version)
@@ -103,6 +104,7 @@ def test_a_newer_database_is_refused_by_name(desk):
         desk.refuses(line, 1, "format version 99", "Upgrade")
 
 
+@pytest.mark.slow
 def test_the_migrations_make_the_tables_of_the_models(desk):
     for module in iter_modules(store.__path__):
         import_module(f"arena.store.{module.name}")
@@ -126,6 +128,7 @@ def test_a_cut_off_database_is_called_damaged(desk):
     desk.refuses("export whole", 1, "is damaged")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["steal-the-pile", "pili-pili"])
 def test_a_move_takes_at_most_fifty_bytes(desk, game):
     desk.write("ada.py", ANY_LEGAL)
@@ -134,6 +137,7 @@ def test_a_move_takes_at_most_fifty_bytes(desk, game):
     assert (desk.folder / "results/arena.db").stat().st_size / moves <= 50
 
 
+@pytest.mark.slow
 def test_delete_removes_one_tournament_and_the_sources_only_it_used(desk, monkeypatch):
     monkeypatch.setenv("ARENA_DB", "results/other.db")
     desk.write("ada.py", f"print('hi')\n{ANY_LEGAL}")
@@ -151,6 +155,7 @@ def test_delete_removes_one_tournament_and_the_sources_only_it_used(desk, monkey
     assert rows() == before
 
 
+@pytest.mark.slow
 def test_the_docs_describe_every_table(desk):
     desk(f"run random greedy {SMALL}")
     tables = {name for (name,) in desk.sql("SELECT name FROM sqlite_master WHERE type = 'table'")}

@@ -8,6 +8,7 @@ from tests.desk import ANY_LEGAL, wait_for
 HEADS_UP = "--game pili-pili --players 2 --seed 1"
 
 
+@pytest.mark.slow
 def test_a_clear_winner_is_named_whatever_the_workers(desk):
     duel = desk(f"duel random greedy {HEADS_UP} --json --workers 1").json
     assert duel == desk(f"duel random greedy {HEADS_UP} --json --workers 2").json
@@ -16,6 +17,7 @@ def test_a_clear_winner_is_named_whatever_the_workers(desk):
     assert desk.contents() == {}
 
 
+@pytest.mark.slow
 def test_two_versions_of_one_bot_are_level(desk):
     desk.write("old/ada.py")
     desk.write("ada.py")
@@ -24,18 +26,21 @@ def test_two_versions_of_one_bot_are_level(desk):
     assert "an edge of +0.000 over 0.5 (95% interval" in out
 
 
+@pytest.mark.slow
 def test_the_cap_leaves_it_undecided(desk):
     desk.write("ada.py", ANY_LEGAL)
     duel = desk("duel ada.py random --max-deals 2 --json").json
     assert (duel["verdict"], duel["winner"], duel["games"]) == ("undecided", None, 2 * 2 * (2 + 3 + 4))
 
 
+@pytest.mark.slow
 def test_faults_are_shown(desk):
     desk.write("ada.py", "def choose(view):\n    return 1 / 0\n")
     out = desk(f"duel ada.py random {HEADS_UP}").out
     assert "random is better than ada" in out and "ZeroDivisionError" in out
 
 
+@pytest.mark.slow
 def test_a_duel_that_cannot_be_played_says_why(desk):
     desk.write("broken.py", "def choose(")
     desk.write("pili.py", f"GAMES = ['pili-pili']\n{ANY_LEGAL}")
@@ -46,6 +51,7 @@ def test_a_duel_that_cannot_be_played_says_why(desk):
     desk.refuses("duel pili.py greedy --game pili-pili --save none/duel.jsonl", 1, "none/duel.jsonl")
 
 
+@pytest.mark.slow
 def test_output_and_a_fault_s_traceback_are_shown_and_saved(desk):
     desk.write(
         "ada.py",

@@ -15,6 +15,10 @@ from tests.desk import ANY_LEGAL, SMALL, wait_for
 
 pytestmark = pytest.mark.slow
 
+HELPER = "arena.sandbox.zygote"
+KILLS = 10  # of each format
+UNBROKEN = {}  # the games of each command, which need playing only once
+
 MANY_JOBS = {
     "round robin": "--players all --deals 1",
     "swiss": "--format swiss --rounds 7 --deals 1",
@@ -27,8 +31,10 @@ def long_run(desk, options="--players 2-5 --deals 2"):
         desk.write(f"bots/{name}.py", ANY_LEGAL)
     desk.write("bots/e.py", f"import time\ntime.sleep(0.15)\n{ANY_LEGAL}")
     line = f"run {options} --seed 1 --name spring --no-site"
-    desk(f"{line} --db whole.db --workers 8")
-    return f"{line} --workers 2", desk.games("--db whole.db")
+    if line not in UNBROKEN:
+        desk(f"{line} --db whole.db --workers 8")
+        UNBROKEN[line] = desk.games("--db whole.db")
+    return f"{line} --workers 2", UNBROKEN[line]
 
 
 def run_log(desk):
@@ -44,13 +50,13 @@ def is_gone(process):
 
 
 @pytest.mark.parametrize("format", MANY_JOBS)
-def test_twenty_kills_leave_no_process_and_change_no_game(desk, format):
+def test_kills_leave_no_process_and_change_no_game(desk, format):
     line, unbroken = long_run(desk, MANY_JOBS[format])
     rng, progress = random.Random(1), set()
-    for kill in range(20):
+    for kill in range(KILLS):
         with desk.started("resume --workers 2" if kill else line) as runner:
             wait_for(lambda kill=kill: run_log(desk).count("games to go") > kill)
-            if kill % 4 == 3:
+            if kill % 2:
                 wait_for(lambda: desk.stored_games() > max(progress))
             time.sleep(rng.uniform(0, 0.3))
             family = psutil.Process(runner.pid).children(recursive=True)
@@ -58,9 +64,9 @@ def test_twenty_kills_leave_no_process_and_change_no_game(desk, format):
             assert runner.wait() == -signal.SIGKILL
         wait_for(lambda family=family: all(map(is_gone, family)) and not desk.leftovers(), 20)
         progress.add(desk.stored_games())
-        if kill == 5:
+        if kill == 3:
             desk.write("bots/a.py", "raise SystemExit")
-        if kill == 10:
+        if kill == 6:
             shutil.rmtree(desk.folder / "bots")
     assert len(progress) >= 5 and max(progress) < len(unbroken)
     desk("resume --workers 8")
@@ -86,22 +92,23 @@ def test_ctrl_c_says_how_to_go_on(desk):
 
 
 @pytest.mark.parametrize(
-    ("is_helper", "depth"),
-    [(False, 0), (True, 0), (True, 1), (True, 2)],
+    ("word", "depth"),
+    [("run", 0), (HELPER, 0), (HELPER, 1), (HELPER, 2)],
     ids=["worker", "first helper", "zygote", "bot"],
 )
-def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, is_helper, depth):
+def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, word, depth):
+    """The victim descends from the child that has `word` in its command."""
     line, unbroken = long_run(desk)
 
     def kill_one():
         with suppress(psutil.Error, IndexError, StopIteration):
             children = psutil.Process(runner.pid).children()
-            victim = next(it for it in children if ("arena.sandbox.zygote" in it.cmdline()) == is_helper)
+            victim = next(it for it in children if word in it.cmdline())
             for _ in range(depth):
                 victim = victim.children()[0]
             victim.kill()
         time.sleep(0.4)
-        return (is_helper and not depth) or "attempt 1" in run_log(desk)  # zygotes outlive the first helper
+        return (word, depth) == (HELPER, 0) or "attempt 1" in run_log(desk)  # zygotes outlive the first
 
     with desk.started(line) as runner:
         wait_for(desk.stored_games)

@@ -10,6 +10,7 @@ BY_HASH = "def choose(view):\n    return int(next(iter({str(move) for move in vi
 FLAKY = "import random\n\ndef choose(view):\n    return view.legal[0] if random.random() < 0.97 else object()"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["round-robin", "swiss"])
 def test_a_seed_gives_the_same_games_with_any_number_of_workers(desk, format):
     for name, code in {"a": ANY_LEGAL, "b": NUMPY, "c": BY_HASH, "d": FLAKY, "e": LATE_NUMPY}.items():
@@ -23,6 +24,7 @@ def test_a_seed_gives_the_same_games_with_any_number_of_workers(desk, format):
     assert {game["seats"][fault["seat"]] for game in games for fault in game["faults"]} == {"d"}
 
 
+@pytest.mark.slow
 def test_deals_differ_without_a_seed_and_the_run_is_not_practice(desk):
     for name in "ab":
         desk(f"run random greedy {SMALL} --name {name}")
@@ -30,6 +32,7 @@ def test_deals_differ_without_a_seed_and_the_run_is_not_practice(desk):
     assert desk("standings --json").json["practice"] is False
 
 
+@pytest.mark.slow
 def test_every_bot_holds_every_seat_of_each_deal(desk):
     desk(f"run random greedy {SMALL} --players 4")
     games = desk.games()
@@ -40,6 +43,7 @@ def test_every_bot_holds_every_seat_of_each_deal(desk):
     assert len(held) == 3 * 4 * 3
 
 
+@pytest.mark.slow
 def test_greedy_finishes_above_random_and_the_page_is_named(desk):
     ran = desk("run random greedy --deals 30 --seed 1")
     assert [row["bot"] for row in desk("standings --json").json["overall"]] == ["greedy", "random"]
@@ -47,6 +51,7 @@ def test_greedy_finishes_above_random_and_the_page_is_named(desk):
     assert (desk.folder / ran.err.rpartition("Open ")[2].strip()).is_file()
 
 
+@pytest.mark.slow
 def test_copies_of_a_deterministic_bot_finish_exactly_level(desk):
     desk.write("bots/a.py")
     desk.write("bots/b.py")
@@ -57,6 +62,7 @@ def test_copies_of_a_deterministic_bot_finish_exactly_level(desk):
         ] * 2
 
 
+@pytest.mark.slow
 def test_a_faulted_seat_is_played_out_and_placed_last(desk):
     desk.write("late.py", "def choose(view):\n    return view.legal[0] if view.round < 5 else None\n")
     desk(f"run late.py random {SMALL} --deals 10")
@@ -84,6 +90,7 @@ def test_game_over_hears_the_result_and_the_whole_history(desk):
         assert f"steal-the-pile 2 {game['seats'].index('ada')} {game['scores']} {game['places']} () 48" in log
 
 
+@pytest.mark.slow
 def test_bots_enter_only_their_own_games(desk):
     desk.write("bots/a.py", f"GAMES = ['Pili Pili']\n{ANY_LEGAL}")
     desk.write("bots/b.py")
@@ -98,6 +105,7 @@ def test_bots_enter_only_their_own_games(desk):
     assert [row["bot"] for row in standings["excluded"]] == ["broken"]
 
 
+@pytest.mark.slow
 def test_swiss_gives_byes_and_stand_ins(desk):
     for name in "abcde":
         desk.write(f"bots/{name}.py", ANY_LEGAL)
@@ -110,6 +118,7 @@ def test_swiss_gives_byes_and_stand_ins(desk):
     assert sum(row["points"] for row in divisions[0]["rows"]) == 3 * (2 + 1)
 
 
+@pytest.mark.slow
 def test_workers_records_reach_the_run_log(desk):
     desk(f"run random greedy {SMALL} --workers 2 --seed very-secret")
     log = (desk.folder / "results/arena.log").read_text()
@@ -118,6 +127,7 @@ def test_workers_records_reach_the_run_log(desk):
     assert "very-secret" not in log
 
 
+@pytest.mark.slow
 def test_a_dry_run_writes_nothing_and_foretells_the_games(desk):
     line = "run random greedy --players 2-3 --deals 4"
     plan = desk(f"{line} --dry-run").out

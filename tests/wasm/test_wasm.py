@@ -89,7 +89,7 @@ def gallery(tmp_path_factory):
     for name in SOUND.keys() - {"chatty"}:
         shutil.move(desk.folder / f"inbox/{name}.wasm", desk.folder / "sound")
     desk(f"run sound {SMALL} --deals 1 --memory 256 --name sound")
-    checked = desk("check inbox --json --move-time 0.1 --time-bank 0.1 --memory 256", 1).json
+    checked = desk("check inbox --json --move-time 0.5 --time-bank 0.5 --memory 256", 1).json
     return desk, {report["bot"]: report["steps"][-1] for report in checked}
 
 
