@@ -40,7 +40,7 @@ SLOW = """\
 import time
 
 def choose(view):
-    end = time.process_time() + (0.5 if view.players in (3, 4) else 0)
+    end = time.process_time() + (0.5 if view.players == 3 else 0)
     while time.process_time() < end:
         pass
     return view.legal[0]
