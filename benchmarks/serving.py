@@ -13,6 +13,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from statistics import median, quantiles
@@ -123,7 +124,7 @@ def large_field(desk: Desk) -> None:
 
 
 def pages(desk: Desk, seconds: int = 30) -> None:
-    """Twenty readers, each of whom asks for another page as soon as one arrives."""
+    """Twenty readers, who ask for another page as soon as one arrives, and then after about a second."""
     if not (desk.folder / "bots").exists():
         large_field(desk)
     with Server(desk, "--precision 1 --budget 100h", ladder="--no-site") as server:
@@ -131,12 +132,13 @@ def pages(desk: Desk, seconds: int = 30) -> None:
         first = server.standings()["games_played"]
         before = wait_for(lambda: (games := server.standings()["games_played"]) > first and games)
         divisions = [f"{each['game']}-{each['players']}" for each in server.standings()["divisions"]]
-        times, end = defaultdict(list), time.monotonic() + seconds
+        times = defaultdict(list)
 
-        def read(author: Author, cookie: dict[str, str]) -> None:
-            chance = random.Random(author.name)
+        def read(pause: float, author: Author, cookie: dict[str, str]) -> None:
+            chance, end = random.Random(f"{author.name} {pause}"), time.monotonic() + seconds
             with closing(HTTPConnection("127.0.0.1", server.port)) as line:
                 while time.monotonic() < end:
+                    time.sleep(chance.uniform(0, 2 * pause))
                     paths = {
                         "ladder": "/",
                         "division": f"/ladder/{chance.choice(divisions)}.html",
@@ -152,13 +154,16 @@ def pages(desk: Desk, seconds: int = 30) -> None:
                     assert answer.read() and answer.status == 200, paths[kind]
                     times[kind].append(time.monotonic() - started)
 
-        with ThreadPoolExecutor(20) as threads:
-            list(threads.map(read, authors, [author.sign_in() for author in authors]))
-        times["all"] = [each for kind in list(times) for each in times[kind]]
-        print("| Page | Requests | Median | 95% within |")
-        for kind, each in times.items():
-            middle, slow = median(each) * 1e3, quantiles(each, n=20)[-1] * 1e3
-            print(f"| {kind} | {len(each):,} | {middle:.0f} ms | {slow:.0f} ms |")
+        cookies = [author.sign_in() for author in authors]
+        for pause in (0, 1):
+            times.clear()
+            with ThreadPoolExecutor(20) as threads:
+                list(threads.map(partial(read, pause), authors, cookies))
+            times["all"] = [each for kind in list(times) for each in times[kind]]
+            print(f"| Page, with a pause of {pause} s | Requests | Median | 95% within |")
+            for kind, each in times.items():
+                middle, slow = median(each) * 1e3, quantiles(each, n=20)[-1] * 1e3
+                print(f"| {kind} | {len(each):,} | {middle:.0f} ms | {slow:.0f} ms |")
         processes = (
             psutil.Process(server.process.pid),
             *map(server.background, ("printer", "ladder", "checker")),

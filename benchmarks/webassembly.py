@@ -8,7 +8,7 @@ import arena
 from tests.wasm.modules import module
 
 BOTS = {"wasm": module(), "py": b"def choose(view):\n    return view.legal[0]\n"}
-PLAYERS, DEALS = 4, 200
+PLAYERS, DEALS = 4, 800
 
 
 def rate(game, suffix):
