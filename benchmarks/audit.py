@@ -98,7 +98,7 @@ def field_of(label: str, planted: bool) -> dict[str, str]:
     return field | {f"student-{number}": honest_source(rng) for number in range(BOTS - len(field))}
 
 
-def main(honest: int = 20, planted: int = 5, deals: int = 20) -> None:
+def main(honest: int = 20, planted: int = 5, deals: int = 60) -> None:
     found = Counter[str]()
     for label in (f"planted/{number}" for number in range(planted)):
         findings = [(kind, bots) for kind, bots, _ in audit(field_of(label, True), label, deals)]

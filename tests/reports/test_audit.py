@@ -81,6 +81,21 @@ def test_a_bot_that_is_helped_is_found_in_small_and_large_fields(bots, players, 
     assert colluders(1, bots, players, deals, gift=2) == [["0", "1"]]
 
 
+def test_a_lucky_handful_of_deals_is_no_evidence():
+    """All other pairs are level, so a few deals that one bot sweeps look far out."""
+
+    def found(deals):
+        games = [
+            Outcome(1, table, deal, seats, (1, 2) if seats == (0, 1) or turn else (2, 1), ())
+            for table, seats in enumerate(combinations(range(8), 2))
+            for deal in range(deals)
+            for turn in (deal % 4 < 1, deal % 4 < 3)
+        ]
+        return list(collusion_findings({"Cards": [Meetings("Cards", games, 8)]}, "abcdefgh", range(8)))
+
+    assert found(8) == [] and [finding.bots for finding in found(60)] == [["a", "b"]]
+
+
 @pytest.mark.slow
 def test_luck_and_honest_styles_are_allowed_for():
     assert [colluders(seed, 12, 2, 3, gift=0) for seed in range(10)] == [[]] * 10

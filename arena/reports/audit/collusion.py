@@ -179,9 +179,15 @@ def _clearest(title: str, divisions: Sequence[Meetings], pair: Pair, needed: flo
     clear = [
         case
         for case in cases
-        if case.excess.score > needed and case.excess.seen - case.excess.expected >= _MUCH_BETTER
+        if case.excess.score > _bar(needed, case.excess)
+        and case.excess.seen - case.excess.expected >= _MUCH_BETTER
     ]
     return max(clear, key=lambda case: float(case.excess.score), default=None)
+
+
+def _bar(needed: float, excess: _Excess) -> float:
+    """Over few deals, honest pairs stray further than a normal curve allows."""
+    return needed * float(max(1, DEALS_NEEDED / max(float(excess.deals), 1)) ** 0.25)
 
 
 def _worth_a_look(divisions: Sequence[Meetings], suspects: Collection[int]) -> list[Pair]:
@@ -210,6 +216,6 @@ def _in_words(bots: Sequence[str], case: _Case, needed: float) -> str:
     return (
         f"In {where}, {gainer} took a share of {excess.seen:.2f} {what}, over {excess.deals:,.0f} deals."
         f" Their other results predict at most {excess.expected:.2f}. That is {excess.score:.1f}"
-        f" standard deviations out, where so many pairs call for {needed:.1f}."
+        f" standard deviations out, where so many pairs call for {_bar(needed, excess):.1f}."
         " One style can also simply suit another."
     )

@@ -18,8 +18,8 @@ from arena.reports.audit.positions import NO_ANSWER, Choices, Positions, plain_c
 
 ENOUGH_ANSWERS = 300
 # Shares of the positions that both answered. Honest bots come closer in one card game than in several.
-_SAME_IN_ALL, _QUIRKY_IN_ALL = 0.95, 0.02
-_SAME_IN_ONE, _QUIRKY_IN_ONE = 0.995, 0.05
+_SAME_IN_ALL, _QUIRKY_IN_ALL = 0.98, 0.02
+_SAME_IN_ONE, _QUIRKY_IN_ONE = 0.999, 0.05
 _SAME_QUIRKS = 0.9
 _FOLLOWS = 0.6  # of a phase's quirks, for one simple rule to explain them
 
