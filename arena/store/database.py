@@ -30,7 +30,10 @@ class Database:
     def __init__(self, path: Path, sql: sqlite3.Connection) -> None:
         self.path = path
         self.sql = sql
-        engine = create_engine("sqlite://", creator=lambda: sql, poolclass=StaticPool)
+        # Ctrl-C can leave a connection checked out, and resetting it after we close would print a traceback.
+        engine = create_engine(
+            "sqlite://", creator=lambda: sql, poolclass=StaticPool, pool_reset_on_return=None
+        )
         self.session = Session(engine, expire_on_commit=False, autoflush=False)
         self.session.connection()  # SQLAlchemy's first use rolls back, so it must come before any BEGIN
 

@@ -94,7 +94,7 @@ def test_the_docs_examples_run(capsys):
     assert [line.split()[0][:5] for line in capsys.readouterr().out.splitlines()] == ["playe"] * 4 + ["share"]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_learner_learns_and_can_be_entered(desk):
     train = [sys.executable, "-B", ROOT / "examples/learner/train.py", "learner", "--updates", "30"]
     subprocess.run(train, check=True)

@@ -29,7 +29,7 @@ def cost(review, phase):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("phase", ["bid", "play"])
+@pytest.mark.parametrize("phase", [pytest.param("bid", marks=pytest.mark.long), "play"])
 def test_a_flawed_phase_is_named(phase):
     review, sound = review_of(phase), review_of("none")
     assert review["phases"][0]["phase"] == phase and f"costliest phase is {phase}" in review["summary"][0]
@@ -38,7 +38,7 @@ def test_a_flawed_phase_is_named(phase):
     assert review["worst"][0]["phase"] == phase
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_flawed_mission_is_named_and_none_of_the_sound_bot_s():
     review = review_of("inverted")
     assert [row["effect"] for row in review["missions"] if row["stands_out"]] == ["inverted"]

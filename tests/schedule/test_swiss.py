@@ -47,7 +47,7 @@ def check_two_seats(field, rounds):
             assert max(Counter(byes[start : start + field]).values()) == 1
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_two_seats_make_no_avoidable_rematch_or_second_bye():
     for field in range(5, 65):
         check_two_seats(field, tournament(range(field), 2, default_rounds(field, 2), seed=field))

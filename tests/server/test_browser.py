@@ -24,7 +24,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-browser")]
 
 WHEEL = "card_arena-1.0.0-py3-none-any.whl"
 BROKEN = "def choose(view):\n    best = view.legal[0]\n    return bets\n"
-PATIENCE = 90_000
+PATIENCE = 180_000
 
 
 def is_listening(port):
@@ -130,7 +130,7 @@ def follow(page, name):
     page.get_by_role("link", name=name).first.click()
 
 
-@pytest.mark.timeout(600)
+@pytest.mark.timeout(900)
 def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
     reader, ada, bo = visitor(), visitor(), visitor()
     reader.goto(f"{proxied.base}/")

@@ -95,6 +95,7 @@ def test_a_full_disk_refuses_new_uploads_and_keeps_the_stored(desk):
         assert_nothing_is_lost(server, ada, acknowledged)
 
 
+@pytest.mark.long
 def test_a_rush_before_the_deadline_is_on_time_however_late_it_is_checked(desk):
     with Server(desk, "--deadline 2100-01-01T00:00Z") as server:
         authors = [server.invite(f"author {number}") for number in range(4)]

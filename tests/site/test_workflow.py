@@ -118,7 +118,7 @@ def play(desk, folder, config, **variables):
     return desk(f"list --json --db {folder}/results/arena.db").json
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_run_that_is_out_of_time_is_kept_within_bounds_and_the_next_goes_on(desk):
     for name in ("first", "second"):
         desk(f"run greedy random {SMALL} --deals 1 --name {name} --workers 1")

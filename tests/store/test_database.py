@@ -14,7 +14,7 @@ from sqlmodel import SQLModel
 
 from arena import store
 from arena.store import migrations
-from arena.store.database import reading
+from arena.store.database import reading, writing
 from tests.desk import ANY_LEGAL, SMALL
 from tests.docs import blocks, page
 
@@ -162,3 +162,11 @@ def test_the_docs_describe_every_table(desk):
     described = set(re.findall(r"^\| `(\w+)` \|", page("database"), re.MULTILINE))
     assert tables - {"alembic_version", "sqlite_sequence"} == described
     assert desk.sql(blocks(page("database"), "sql")[0][1])[0][:2] == ("play", 6 * 48)
+
+
+def test_a_connection_that_ctrl_c_left_checked_out_goes_quietly(tmp_path, caplog):
+    with writing(tmp_path / "arena.db", create=True) as database:
+        database.session.close()
+        left = database.session.get_bind().pool.connect()
+    del left
+    assert caplog.text == ""

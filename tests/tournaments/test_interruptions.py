@@ -49,7 +49,7 @@ def is_gone(process):
     return True
 
 
-@pytest.mark.parametrize("format", MANY_JOBS)
+@pytest.mark.parametrize("format", ["round robin", pytest.param("swiss", marks=pytest.mark.long)])
 def test_kills_leave_no_process_and_change_no_game(desk, format):
     line, unbroken = long_run(desk, MANY_JOBS[format])
     rng, progress = random.Random(1), set()
@@ -93,7 +93,12 @@ def test_ctrl_c_says_how_to_go_on(desk):
 
 @pytest.mark.parametrize(
     ("word", "depth"),
-    [("run", 0), (HELPER, 0), (HELPER, 1), (HELPER, 2)],
+    [
+        ("run", 0),
+        pytest.param(HELPER, 0, marks=pytest.mark.long),
+        (HELPER, 1),
+        pytest.param(HELPER, 2, marks=pytest.mark.long),
+    ],
     ids=["worker", "first helper", "zygote", "bot"],
 )
 def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, word, depth):
@@ -131,6 +136,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(desk):
     assert desk.games() == unbroken
 
 
+@pytest.mark.long
 def test_runs_share_a_database_but_not_a_tournament(desk):
     line, unbroken = long_run(desk)
     desk.write("bots/e.py", f"import time\ntime.sleep(0.5)\n{ANY_LEGAL}")

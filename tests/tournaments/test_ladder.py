@@ -133,6 +133,7 @@ def test_a_bot_is_disqualified_while_it_plays_and_a_new_version_does_not_escape(
     assert rows(ladder)["bo"]["version"] == 2
 
 
+@pytest.mark.long
 def test_a_bot_that_falls_asleep_delays_nobody_s_placing(ladder, monkeypatch):
     """It is quick in its trial. Its first jobs would then take minutes, on the only worker."""
     monkeypatch.setattr(lanes, "OVERDUE_SECONDS", 0.5)

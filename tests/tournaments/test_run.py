@@ -11,7 +11,7 @@ FLAKY = "import random\n\ndef choose(view):\n    return view.legal[0] if random.
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", ["round-robin", "swiss"])
+@pytest.mark.parametrize("format", ["round-robin", pytest.param("swiss", marks=pytest.mark.long)])
 def test_a_seed_gives_the_same_games_with_any_number_of_workers(desk, format):
     for name, code in {"a": ANY_LEGAL, "b": NUMPY, "c": BY_HASH, "d": FLAKY, "e": LATE_NUMPY}.items():
         desk.write(f"bots/{name}.py", code)

@@ -51,7 +51,7 @@ def test_games_go_to_the_contenders_and_keep_to_the_cap():
     assert 40 <= len(chosen.tables) * chosen.deals * 2 <= 50
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("seats", [2, 4])
 def test_in_simulation_it_finds_the_champion_as_a_far_larger_round_robin_does(seats):
     totals = simulation.simulate(seats, places=1, fields=range(10))

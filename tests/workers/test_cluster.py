@@ -107,6 +107,7 @@ def test_a_worker_must_have_the_plugins_and_libraries(needs, why):
     assert outcome == "failed" and why in problem
 
 
+@pytest.mark.long
 def test_a_lost_scheduler_leaves_a_tournament_that_resumes(desk, dask):
     dask.add_worker()
     desk.write("slow.py", f"import time\ntime.sleep(0.3)\n{ANY_LEGAL}")
