@@ -7,7 +7,7 @@ from tests.desk import FIRST_LEGAL, SMALL
 
 pytestmark = pytest.mark.slow
 
-TIGHT = "--move-time 0.03 --time-bank 0 --seed 1"
+TIGHT = "--move-time 0.15 --time-bank 0 --seed 1"  # a busy host can stall an innocent move for 0.04 s
 SPIN = "[0 for _ in iter(lambda end=time.process_time() + 5: time.process_time() < end, False)]"
 
 

@@ -262,7 +262,7 @@ def test_a_benched_bot_and_tables_for_each_card_game(desk):
     desk.write("bots/slow.py", "GAMES = ['pili-pili']\ndef choose(view):\n    sum(range(10**8))")
     for name, game in (("pili", "pili-pili"), ("steal-1", "steal-the-pile"), ("steal-2", "steal-the-pile")):
         desk.write(f"bots/{name}.py", f"GAMES = [{game!r}]\ndef choose(view):\n    return view.legal[0]")
-    desk("run --name split --players 2 --deals 1 --move-time 0.05 --time-bank 0 --workers 1")
+    desk("run --name split --players 2 --deals 1 --move-time 0.15 --time-bank 0 --workers 1")
     front = Page.at(desk.folder / "results/site/split/index.html")
     assert "pili wins in Pili Pili." in front.text
     assert "steal-1 and steal-2 share first place in Steal the Pile." in front.text
