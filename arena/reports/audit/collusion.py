@@ -22,7 +22,7 @@ from arena.scoring import bradley_terry
 from arena.scoring.tally import Floats
 
 DEALS_NEEDED = 60  # between two bots, for thrown games to show
-_MUCH_BETTER = 0.25  # in share; a style that suits a rival gains up to 0.2
+_MUCH_BETTER = 0.25  # in share; a style that suits a rival seldom gains as much
 _LEAST_EXPECTED = 0.1  # the cards let even a hopeless bot win more often than the fit says
 _MOST_LOOKS = 6  # the pairs of each division that are refitted
 _MEDIAN_SQUARE = NormalDist().inv_cdf(0.75) ** 2  # of a standard normal variable
