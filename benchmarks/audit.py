@@ -27,6 +27,7 @@ from arena.roster.source import MAIN, Source
 from benchmarks.classmates import cheats, honest_source
 
 BOTS = 30
+FIRST_FIELD = 100  # the fields before it were looked at while the thresholds were set
 # Each bot plays DEALS deals of Pili Pili against each of 8 others, and Steal the Pile in mixed fours.
 PILI, PILI_RIVALS = "pili-pili", 8
 STEAL, STEAL_TABLES = "steal-the-pile", 300
@@ -98,14 +99,14 @@ def field_of(label: str, planted: bool) -> dict[str, str]:
     return field | {f"student-{number}": honest_source(rng) for number in range(BOTS - len(field))}
 
 
-def main(honest: int = 20, planted: int = 5, deals: int = 60) -> None:
+def main(honest: int = 60, planted: int = 10, deals: int = 60) -> None:
     found = Counter[str]()
-    for label in (f"planted/{number}" for number in range(planted)):
+    for label in (f"planted/{FIRST_FIELD + number}" for number in range(planted)):
         findings = [(kind, bots) for kind, bots, _ in audit(field_of(label, True), label, deals)]
         found.update(cheat for cheat, finding in PLANTED.items() if finding in findings)
         print(label, findings, flush=True)
     accused = 0
-    for label in (f"honest/{number}" for number in range(honest)):
+    for label in (f"honest/{FIRST_FIELD + number}" for number in range(honest)):
         mistakes = list(audit(field_of(label, False), label, deals))
         accused += bool(mistakes)
         print(label, mistakes, flush=True)
