@@ -49,11 +49,11 @@ class LocalBot:
 
     def _load_wasm(self) -> None:
         try:
-            from arena.sandbox.wasm import WasmBot, compile_module
+            from arena.authoring.wasm_bot import WasmBot
         except ImportError:
             raise ArenaError("For a WebAssembly bot, install card-arena with the extra 'wasm'.") from None
         source = self.entry.source
-        program = WasmBot(compile_module(source.files[source.main_file]))
+        program = WasmBot(source.files[source.main_file])
         self.choose, self.begin = program.choose, program.begin
 
     def _load_python(self) -> None:

@@ -113,8 +113,9 @@ class View(Value, frozen=True, eq=False, tag=True):
         """
         raise _NoSamples(f"The game {self.game} does not provide view.sample().")
 
-    def _names(self) -> tuple[str, ...]:
-        return _public_names(type(self))
+    @classmethod
+    def _names(cls) -> tuple[str, ...]:
+        return _public_names(cls)
 
     def _knowledge(self) -> tuple[object, ...]:
         clocks = ("move_time", "bank_left")

@@ -23,8 +23,9 @@ class Options(dict[str, Any]):
 class Value(Struct, frozen=True, array_like=True, gc=False):
     """A read-only value that is cheap to send to a bot."""
 
-    def _names(self) -> tuple[str, ...]:
-        return self.__struct_fields__
+    @classmethod
+    def _names(cls) -> tuple[str, ...]:
+        return cls.__struct_fields__
 
     def to_dict(self) -> dict[str, Any]:
         """The public fields as plain data, ready for `json.dumps`."""
@@ -34,7 +35,7 @@ class Value(Struct, frozen=True, array_like=True, gc=False):
         }
 
 
-# Tested first, as every move of a WebAssembly bot goes through `to_dict`.
+# Tested first, as most fields are one of these.
 _ATOMS = frozenset({int, float, bool, str, type(None)})
 
 
@@ -53,8 +54,9 @@ class Event(Value, frozen=True, tag=True):
     round: int
     seat: int | None
 
-    def _names(self) -> tuple[str, ...]:
-        return ("kind", *self.__struct_fields__)
+    @classmethod
+    def _names(cls) -> tuple[str, ...]:
+        return ("kind", *cls.__struct_fields__)
 
 
 class See(Event, frozen=True):

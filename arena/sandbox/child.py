@@ -5,7 +5,7 @@ import logging
 import os
 import signal
 import sys
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 from pathlib import Path
 from typing import Any, NoReturn
@@ -14,7 +14,7 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from arena.engine.registry import GAMES
-from arena.engine.state import as_integer
+from arena.engine.state import View, as_integer
 from arena.engine.values import GameResult
 from arena.sandbox import wire
 from arena.sandbox.marks import Marker
@@ -76,13 +76,20 @@ class Server:
             try:
                 request = _decode(data)
             except msgspec.DecodeError:
-                request = _read_rest(requests, data)
+                request = _read_request(requests, data)
             try:
                 kind = type(request)
                 if kind is wire.Load:
                     main = request.main
                     seeder.seed(request.seed)
-                    bot = _load(folder, request)
+                    if request.wasm_memory:
+                        from arena.sandbox import wasm_child
+
+                        exchange = partial(self._exchange, requests, replies)
+                        wasm_child.serve(folder / "bot.wasm", request.wasm_memory, exchange)
+                    if request.compiled:
+                        use_compiled(request.compiled)
+                    bot = import_bot(folder / "bot.py", main)
                     reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
                 elif kind is wire.Survey:
                     survey(folder, request, replies)
@@ -95,11 +102,7 @@ class Server:
                     reply = _game_over(bot, request, history)
                 else:
                     if kind is wire.Begin:
-                        seeder.seed(request.seed)
-                        marker.new_game(request.seed)
-                        if bot.begin:
-                            bot.begin(request.seed)
-                        request, history = _decode(request.view), ()
+                        request, history = self._begin(request), ()
                     marker.next_move()
                     history += request.history
                     force_setattr(request, "history", history)
@@ -116,19 +119,24 @@ class Server:
                 reply = wire.encode(_explain(error, folder, main))
             write(replies, reply)
 
+    def _begin(self, request: wire.Begin) -> Any:
+        """The game's first view."""
+        self._seeder.seed(request.seed)
+        self._marker.new_game(request.seed)
+        return _decode(request.view)
 
-def _load(folder: Path, request: wire.Load) -> BotModule:
-    if request.compiled:
-        use_compiled(request.compiled)
-    if not request.wasm_memory:
-        return import_bot(folder / "bot.py", request.main)
-    from arena.sandbox import wasm_child
+    def _exchange(self, requests: int, replies: int, reply: bytes) -> tuple[View, int | None]:
+        """One turn of `serve`, for a WebAssembly program, which has a loop of its own."""
+        os.write(replies, reply)
+        request, seed = _read_request(requests, b""), None
+        if type(request) is wire.Begin:
+            request, seed = self._begin(request), request.seed
+        self._marker.next_move()
+        return request, seed
 
-    return wasm_child.load(folder / "bot.wasm", request.wasm_memory)
 
-
-def _read_rest(requests: int, data: bytes) -> Any:
-    while more := os.read(requests, 1 << 16):
+def _read_request(requests: int, data: bytes) -> Any:
+    while more := os.read(requests, 4096):
         data += more
         try:
             return _decode(data)

@@ -22,7 +22,6 @@ class BotModule:
     choose: Callable[[Any], Any]
     game_over: Callable[[Any], Any] | None
     games: tuple[str, ...]
-    begin: Callable[[int], None] | None = None  # tells a WebAssembly bot each game's seed
 
 
 class _OldNames:

@@ -1,22 +1,21 @@
-"""A WebAssembly bot: compiling its module, and running it behind a `choose` function."""
+"""A WebAssembly bot: compiling its module, and running it."""
 
 import re
 import threading
-from functools import lru_cache
-from queue import SimpleQueue
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
-import msgspec
 import wasmtime
 
-from arena.engine.state import View
-from arena.sandbox.wasm_calls import Calls, is_plain
+from arena.sandbox.wasm_calls import Calls, Memory, is_plain
 from arena.sandbox.wasm_host import CALLS, MODULE, Exit, Host, WasmFault
 
 _MOST_ANSWER_BYTES = 4096
 _STACK_BYTES = 1 << 20  # for the module's calls; its thread has room beyond that for ours
 _MOST_ADDRESSABLE = 1 << 32
 _MOVE = re.compile(rb"[ \t]*(-?\d{1,9})[ \t\r]*\n")
+
+Answer = int | WasmFault | None
 
 
 def _engine(growth_bytes: int = 0) -> wasmtime.Engine:
@@ -35,7 +34,7 @@ def _engine(growth_bytes: int = 0) -> wasmtime.Engine:
 
 
 def compile_module(data: bytes) -> bytes:
-    """Machine code for `WasmBot`. Raise WasmFault if `data` is not a WASI preview 1 command."""
+    """Machine code for `Program`. Raise WasmFault if `data` is not a WASI preview 1 command."""
     if not data.startswith(b"\0asm"):
         raise WasmFault("error", "it is not a WebAssembly module: upload the compiled .wasm file")
     if data[6:8] == b"\1\0":
@@ -58,105 +57,71 @@ def _first_memory_bytes(module: Any) -> int:
     return int(next(each.type.limits.min for each in module.exports if each.name == "memory")) << 16
 
 
-class WasmBot:
-    """Runs the program on a thread that takes turns with the caller. A turn ends when it reads again.
+class Program:
+    """A running module. It has its own loop, so it calls `ask` whenever it wants the next line.
 
+    `ask` is told the answer to its last line: a move or a fault, or at first None if it has started well.
     `code` must come from `compile_module`: it is machine code, and nothing checks it.
     """
 
-    def __init__(self, code: bytes, memory_bytes: int = 1 << 30) -> None:
-        self._memory_bytes = min(memory_bytes, _MOST_ADDRESSABLE)
+    def __init__(self, code: bytes, memory_bytes: int, ask: Callable[[Answer], bytes]) -> None:
+        self._memory_bytes, self._ask = min(memory_bytes, _MOST_ADDRESSABLE), ask
         # All that it may grow by is reserved at once, as moving its memory would need the room twice.
         self._engine = _engine(max(0, self._memory_bytes - int.from_bytes(code[:8])))
         self._module = wasmtime.Module.deserialize(self._engine, code[8:])
-        self._lines: SimpleQueue[bytes] = SimpleQueue()
-        self._turns: SimpleQueue[WasmFault | None] = SimpleQueue()
         self._written = b""
-        self._ended: WasmFault | None = None  # why, until the next decision has been told
-        self._running = False
-        self._seed = 0
-        self._sent: tuple[Any, ...] = ()
-        self._start()
+        self._has_read = False
+        self._waiting = b""  # the line that it has been started again for
 
-    def begin(self, seed: int) -> None:
-        """The next view is the first of a game."""
-        self._seed, self._sent = seed, ()
-
-    def choose(self, view: View) -> int:
-        if fault := self._ended:
-            self._ended = None
-            raise fault
-        if not self._running:
-            self._start()
-        known = len(self._sent)
-        if len(view.history) < known or view.history[:known] != self._sent:
-            known = 0  # another game, from a caller that does not say so
-        line = msgspec.structs.replace(view, history=view.history[known:]).to_dict()
-        line["new_game"], line["seed"] = not known, self._seed
-        self._sent = view.history
-        self._lines.put(msgspec.json.encode(line) + b"\n")
-        written, fault = self._wait()
-        if move := _MOVE.fullmatch(written):
-            self._ended = fault
-            return int(move[1])
-        raise fault or WasmFault("illegal", _why_no_move(written))
-
-    def _start(self) -> None:
-        """Run the program up to its first read."""
-        self._running, self._sent = True, ()
+    def start(self) -> threading.Thread:
+        """Run it for good, on a thread with enough stack."""
+        thread = threading.Thread(target=self._keep_running, name="wasm", daemon=True)
         before = threading.stack_size(4 * _STACK_BYTES)
         try:
-            threading.Thread(target=self._run, name="wasm", daemon=True).start()
+            thread.start()
         finally:
             threading.stack_size(before)
-        written, fault = self._wait()
-        if fault:
-            raise fault
-        if written:
-            raise WasmFault("illegal", f"wrote {_quoted(written)} before it was asked; log to standard error")
+        return thread
 
-    def _wait(self) -> tuple[bytes, WasmFault | None]:
-        fault = self._turns.get()
-        written, self._written, self._running = self._written, b"", fault is None
-        return written, fault
-
-    # What follows runs on the program's thread.
+    def _keep_running(self) -> NoReturn:
+        while True:
+            self._written, self._has_read = b"", False
+            fault = self._run()
+            if self._has_read and (move := _MOVE.fullmatch(self._written)):
+                self._ask(int(move[1]))  # which stands, so the next decision gets the fault
+            self._waiting = self._ask(fault)
 
     def _next_line(self) -> bytes:
-        self._turns.put(None)
-        return self._lines.get()
+        written, self._written = self._written, b""
+        if self._has_read:
+            move = _MOVE.fullmatch(written)
+            return self._ask(int(move[1]) if move else WasmFault("illegal", _why_no_move(written)))
+        if written:
+            raise WasmFault("illegal", f"wrote {_quoted(written)} before it was asked; log to standard error")
+        self._has_read = True
+        return self._waiting or self._ask(None)
 
     def _answer(self, data: bytes) -> None:
         self._written += data[: _MOST_ANSWER_BYTES + 1]
         if len(self._written) > _MOST_ANSWER_BYTES:
             raise WasmFault("illegal", "flooded standard output, which is for moves; log to standard error")
 
-    def _run(self) -> None:
+    def _run(self) -> WasmFault:
+        """From its start to its end."""
         store = wasmtime.Store(self._engine)
         store.set_limits(memory_size=self._memory_bytes)
-        memories: list[Any] = []
-
-        @lru_cache(maxsize=1)
-        def memory_of(size: int) -> memoryview:  # it moves only when it grows
-            return memoryview(memories[0].get_buffer_ptr(store)).cast("B")
-
-        def memory() -> memoryview:
-            if not memories:
-                raise WasmFault("crash", "it called WASI from a start section, before its main")
-            return memory_of(memories[0].data_len(store))
-
-        host, calls = Host(memory, self._next_line, self._answer), Calls(store)
+        memory, calls = Memory(store), Calls(store)
+        host = Host(memory.now, self._next_line, self._answer)
         try:
             imports = [calls.make(each.type, host.function(str(each.name))) for each in self._module.imports]
             exports: Any = wasmtime.Instance(store, self._module, imports).exports(store)
-            memories.append(exports["memory"])
+            memory.attach(exports["memory"])
             exports["_start"](store)
             raise Exit(0)
         except Exception as error:
-            used = memories[0].data_len(store) if memories else 0
-            fault = self._fault(calls.error or error, used, host.last_log)
+            fault = self._fault(calls.error or error, memory.size(), host.last_log)
         store.close()  # so that the next start has the address space
-        self._turns.put(fault)
+        return fault
 
     def _fault(self, error: Exception, used: int, last_log: bytes) -> WasmFault:
         if isinstance(error, WasmFault):

@@ -1,4 +1,4 @@
-"""Python functions that a module can call quickly.
+"""Python functions that a module can call quickly, and its memory as they see it.
 
 `wasmtime.Func` takes some 50 µs to convert the arguments of a call, which was half the cost of a move. So
 this file alone goes beneath the package's public names, to the C API that they wrap.
@@ -6,12 +6,21 @@ this file alone goes beneath the package's public names, to the C API that they 
 
 import ctypes
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import wasmtime
 from wasmtime import _ffi
 
+from arena.sandbox.wasm_host import WasmFault
+
 ffi: Any = _ffi
+
+# A call's arguments lie in slots, each with its low 32 bits first. The result goes into the first.
+_WORDS_A_SLOT = ctypes.sizeof(ffi.wasmtime_val_raw_t) // 4
+_Callback = ctypes.CFUNCTYPE(
+    ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_uint32), ctypes.c_size_t
+)
 
 
 def is_plain(signature: object) -> bool:
@@ -34,22 +43,47 @@ class Calls:
     def make(self, signature: Any, function: Callable[..., int | None]) -> wasmtime.Func:
         """`function` gets the low 32 bits of each argument, unsigned."""
         assert is_plain(signature)
-        arguments, has_result = range(len(signature.params)), bool(signature.results)
+        arguments = slice(0, _WORDS_A_SLOT * len(signature.params), _WORDS_A_SLOT)
+        has_result = bool(signature.results)
 
-        def call(environment: object, caller: object, slots: Any, count: int) -> int:
+        def call(environment: int, caller: int, words: Any, count: int) -> int:
             try:
-                result = function(*[slots[at].i32 & 0xFFFFFFFF for at in arguments])
+                result = function(*words[arguments])
             except Exception as error:
                 self.error = error
                 return ctypes.addressof(wasmtime.Trap("stopped")._consume().contents)
             if has_result:
-                slots[0].i32 = result or 0
+                words[0] = result or 0
             return 0
 
-        callback, made = ffi.wasmtime_func_unchecked_callback_t(call), ffi.wasmtime_func_t()
+        callback = ctypes.cast(_Callback(call), ffi.wasmtime_func_unchecked_callback_t)
+        made = ffi.wasmtime_func_t()
         self._callbacks.append(callback)
         no_finalizer = ctypes.CFUNCTYPE(None, ctypes.c_void_p)()
         ffi.wasmtime_func_new_unchecked(
             self._store._context(), signature.ptr(), callback, None, no_finalizer, ctypes.byref(made)
         )
         return wasmtime.Func._from_raw(made)
+
+
+class Memory:
+    """A module's memory, once it has been attached."""
+
+    def __init__(self, store: wasmtime.Store) -> None:
+        self.size: Callable[[], int] = lambda: 0
+        self._store = store
+        self._memory: Any = None
+        self._bytes = memoryview(b"")
+
+    def attach(self, memory: Any) -> None:
+        self._memory = memory
+        self.size = partial(
+            ffi.wasmtime_memory_data_size, self._store._context(), ctypes.byref(memory._memory)
+        )
+
+    def now(self) -> memoryview:
+        if self._memory is None:
+            raise WasmFault("crash", "it called WASI from a start section, before its main")
+        if self.size() != len(self._bytes):  # it moves only when it grows
+            self._bytes = memoryview(self._memory.get_buffer_ptr(self._store)).cast("B")
+        return self._bytes

@@ -1,16 +1,19 @@
 import json
 import os
+import random
 import re
 import shlex
 import shutil
 import subprocess
 import zipfile
 
+import msgspec
 import pytest
 import wasmtime
 
 import arena
 from arena.sandbox.wasm import compile_module
+from arena.sandbox.wasm_lines import line_of
 from tests.desk import SMALL, Desk
 from tests.docs import blocks, page
 from tests.wasm.modules import ANSWER, LOG_THE_LINE, module, refused, repeat, writing
@@ -215,3 +218,33 @@ def test_the_docs_native_helper_works(desk):
     (command,) = re.findall(r"`(cc .*?)`", page("languages"))
     subprocess.run(shlex.split(command), cwd=desk.write("ada/helper.c", c).parent, check=True)
     assert "ada passed" in desk("check ada").out
+
+
+@pytest.mark.parametrize(("game", "players"), [("steal-the-pile", 2), ("pili-pili", 3), ("pili-pili", 8)])
+def test_a_line_is_the_views_dict_in_every_phase(game, players):
+    rng, kinds = random.Random(1), set()
+    for seed in range(40):
+        state = arena.new_game(game, players, seed)
+        while not state.over:
+            view = state.view(state.seat)
+            view = msgspec.structs.replace(view, history=view.history[-12:])
+            expected = json.dumps(view.to_dict() | {"new_game": False, "seed": seed}, separators=(",", ":"))
+            assert line_of(view, False, seed).decode() == expected + "\n"
+            kinds.update(event.kind for event in view.history)
+            state.apply(rng.choice(state.legal))
+    assert len(kinds) == (3 if game == "steal-the-pile" else 9)
+
+
+def test_a_move_stands_if_the_program_then_ends_and_the_next_decision_has_the_fault(desk):
+    desk.write("ada.wasm", module(ANSWER + "(call $exit (i32.const 4))"))
+    desk(f"run ada.wasm greedy {SMALL} --deals 2")
+    for game in desk.games():
+        (fault,) = game["faults"]
+        assert "status 4" in fault["message"]
+    assert sorted(desk.sql("SELECT at FROM fault")) == [(2,), (2,), (3,), (3,)]
+
+    choose, view = arena.load_bot(desk.folder / "ada.wasm"), arena.new_game("steal-the-pile", 2).view(0)
+    for _ in range(2):
+        assert choose(view) == view.legal[0]
+        with pytest.raises(Exception, match="status 4"):
+            choose(view)

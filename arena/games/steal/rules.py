@@ -92,8 +92,9 @@ class StealView(View, frozen=True):
     def sample(self, rng: Generator | None = None) -> StealState:
         return StealState._sampled(self, sample_key(rng))
 
-    def _names(self) -> tuple[str, ...]:
-        return (*View._names(self), "decks", "deal_sizes")
+    @classmethod
+    def _names(cls) -> tuple[str, ...]:
+        return (*super()._names(), "decks", "deal_sizes")
 
 
 class StealState(State):
