@@ -5,6 +5,7 @@ this file alone goes beneath the package's public names, to the C API that they 
 """
 
 import ctypes
+import struct
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 import wasmtime
 from wasmtime import _ffi
 
-from arena.sandbox.wasm_host import WasmFault
+from arena.sandbox.wasm_host import BAD_ADDRESS, WasmFault
 
 ffi: Any = _ffi
 
@@ -20,6 +21,10 @@ ffi: Any = _ffi
 _WORDS_A_SLOT = ctypes.sizeof(ffi.wasmtime_val_raw_t) // 4
 _Callback = ctypes.CFUNCTYPE(
     ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t, ctypes.POINTER(ctypes.c_uint32), ctypes.c_size_t
+)
+# With bare addresses, which ctypes passes without checking their types.
+_memory_size = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t)(
+    ("wasmtime_memory_data_size", ffi.dll)
 )
 
 
@@ -49,6 +54,8 @@ class Calls:
         def call(environment: int, caller: int, words: Any, count: int) -> int:
             try:
                 result = function(*words[arguments])
+            except struct.error:
+                result = BAD_ADDRESS
             except Exception as error:
                 self.error = error
                 return ctypes.addressof(wasmtime.Trap("stopped")._consume().contents)
@@ -77,9 +84,8 @@ class Memory:
 
     def attach(self, memory: Any) -> None:
         self._memory = memory
-        self.size = partial(
-            ffi.wasmtime_memory_data_size, self._store._context(), ctypes.byref(memory._memory)
-        )
+        store = ctypes.addressof(self._store._context().contents)
+        self.size = partial(_memory_size, store, ctypes.addressof(memory._memory))
 
     def now(self) -> memoryview:
         if self._memory is None:

@@ -10,13 +10,13 @@ import struct
 import sys
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Literal
 
-_OK, _BAD_DESCRIPTOR, _BAD_ADDRESS, _INVALID, _NOT_SEEKABLE, _NOT_CAPABLE = 0, 8, 21, 28, 70, 76
+_OK, _BAD_DESCRIPTOR, BAD_ADDRESS, _INVALID, _NOT_SEEKABLE, _NOT_CAPABLE = 0, 8, 21, 28, 70, 76
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _CHARACTER_DEVICE, _MAY_READ, _MAY_WRITE = 2, 1 << 1, 1 << 6
 _MOST_VECTORS, _MOST_BYTES = 1024, 1 << 20  # in one call
+_VECTOR, _SIZE = struct.Struct("<II"), struct.Struct("<I")
 _CLOCKS = (time.time_ns, time.monotonic_ns, time.process_time_ns, time.process_time_ns)
 
 _ANSWERED = """args_get args_sizes_get clock_res_get clock_time_get environ_get environ_sizes_get fd_close
@@ -46,7 +46,10 @@ class Exit(Exception):
 
 
 class Host:
-    """Each method is the WASI call of that name: it takes addresses in `memory()`, and returns an errno."""
+    """Each method is the WASI call of that name: it takes addresses in `memory()`, and returns an errno.
+
+    An address outside the memory raises `struct.error`, for which the errno is `BAD_ADDRESS`.
+    """
 
     def __init__(
         self,
@@ -61,21 +64,20 @@ class Host:
 
     def function(self, name: str) -> Callable[..., int | None]:
         """The function for one of `CALLS`."""
-        return partial(_call, getattr(self, name)) if name in _ANSWERED.split() else lambda *_: _NOT_CAPABLE
+        return getattr(self, name) if name in _ANSWERED.split() else lambda *_: _NOT_CAPABLE
 
     def fd_read(self, stream: int, vectors: int, count: int, result: int) -> int:
         if stream != _STDIN:
             return _BAD_DESCRIPTOR
         memory, done = self._memory(), 0
-        buffers = _buffers(memory, vectors, count)
-        if any(buffers) and not self._unread:
-            self._unread = self._next_line()
-        for buffer in buffers:
-            part = self._unread[done : done + len(buffer)]
-            buffer[: len(part)] = part
-            done += len(part)
-        self._unread = self._unread[done:]
-        struct.pack_into("<I", memory, result, done)
+        for buffer in _buffers(memory, vectors, count):
+            if buffer and not (done or self._unread):
+                self._unread = self._next_line()
+            part = self._unread[: len(buffer)]
+            size = len(part)
+            buffer[:size], self._unread = part, self._unread[size:]
+            done += size
+        _SIZE.pack_into(memory, result, done)
         return _OK
 
     def fd_write(self, stream: int, vectors: int, count: int, result: int) -> int:
@@ -89,7 +91,7 @@ class Host:
         else:
             sys.stderr.write(self._decode(data))
             self.last_log = (self.last_log + data[-500:])[-500:]
-        struct.pack_into("<I", memory, result, len(data))
+        _SIZE.pack_into(memory, result, len(data))
         return _OK
 
     def fd_fdstat_get(self, stream: int, result: int) -> int:
@@ -175,13 +177,6 @@ class Host:
         raise Exit(status)
 
 
-def _call(function: Callable[..., int | None], *arguments: int) -> int | None:
-    try:
-        return function(*arguments)
-    except struct.error:
-        return _BAD_ADDRESS
-
-
 def _slice(memory: memoryview, start: int, size: int) -> memoryview:
     if start + size > len(memory):
         raise struct.error("outside the program's memory")
@@ -189,5 +184,8 @@ def _slice(memory: memoryview, start: int, size: int) -> memoryview:
 
 
 def _buffers(memory: memoryview, vectors: int, count: int) -> list[memoryview]:
-    listed = struct.iter_unpack("<II", _slice(memory, vectors, 8 * min(count, _MOST_VECTORS)))
+    if count == 1:  # as at most moves
+        start, size = _VECTOR.unpack_from(memory, vectors)
+        return [_slice(memory, start, size)]
+    listed = _VECTOR.iter_unpack(_slice(memory, vectors, 8 * min(count, _MOST_VECTORS)))
     return [_slice(memory, start, size) for start, size in listed]
