@@ -123,10 +123,16 @@ def large_field(desk: Desk) -> None:
                 desk.write(f"bots/{entrant.name}.py", source)
 
 
-def pages(desk: Desk, seconds: int = 30) -> None:
+def pages(desk: Desk) -> None:
     """Twenty readers, who ask for another page as soon as one arrives, and then after about a second."""
     if not (desk.folder / "bots").exists():
         large_field(desk)
+    for pause in (0, 1):
+        read_pages(desk, pause)
+
+
+def read_pages(desk: Desk, pause: float, seconds: int = 30) -> None:
+    """From a new server, which has no page in its cache."""
     with Server(desk, "--precision 1 --budget 100h", ladder="--no-site") as server:
         authors = invited(server, [f"author-{number:03}" for number in range(0, 200, 10)])
         first = server.standings()["games_played"]
@@ -134,8 +140,8 @@ def pages(desk: Desk, seconds: int = 30) -> None:
         divisions = [f"{each['game']}-{each['players']}" for each in server.standings()["divisions"]]
         times = defaultdict(list)
 
-        def read(pause: float, author: Author, cookie: dict[str, str]) -> None:
-            chance, end = random.Random(f"{author.name} {pause}"), time.monotonic() + seconds
+        def read(period: str, author: Author, cookie: dict[str, str]) -> None:
+            chance, end = random.Random(f"{author.name} {pause} {period}"), time.monotonic() + seconds
             with closing(HTTPConnection("127.0.0.1", server.port)) as line:
                 while time.monotonic() < end:
                     time.sleep(chance.uniform(0, 2 * pause))
@@ -155,12 +161,12 @@ def pages(desk: Desk, seconds: int = 30) -> None:
                     times[kind].append(time.monotonic() - started)
 
         cookies = [author.sign_in() for author in authors]
-        for pause in (0, 1):
+        for period in ("first", "next"):
             times.clear()
             with ThreadPoolExecutor(20) as threads:
-                list(threads.map(partial(read, pause), authors, cookies))
+                list(threads.map(partial(read, period), authors, cookies))
             times["all"] = [each for kind in list(times) for each in times[kind]]
-            print(f"| Page, with a pause of {pause} s | Requests | Median | 95% within |")
+            print(f"| Pause of {pause} s, {period} {seconds} s | Requests | Median | 95% within |")
             for kind, each in times.items():
                 middle, slow = median(each) * 1e3, quantiles(each, n=20)[-1] * 1e3
                 print(f"| {kind} | {len(each):,} | {middle:.0f} ms | {slow:.0f} ms |")

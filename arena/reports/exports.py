@@ -56,11 +56,10 @@ def export_games(
         raise UsageError(f"Game {id} of {tournament.name!r} {held}.")
     if id is None:
         _ = tournament.entrants  # load them once, and not for every seat
-    for division in tournament.divisions:
-        if id is None or id in division.game_ids:
-            ids = division.game_ids if id is None else range(id, id + 1)
-            for record, _ in read_records(database, tournament, ids, number):
-                yield export_record(record, tournament, division)
+    for division in tournament.divisions if id is None else [tournament.division_of(id)]:
+        ids = division.game_ids if id is None else range(id, id + 1)
+        for record, _ in read_records(database, tournament, ids, number):
+            yield export_record(record, tournament, division)
 
 
 def games_in_file(path: Path, name: str | None) -> Iterator[dict[str, Any]]:

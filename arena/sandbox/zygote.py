@@ -31,6 +31,7 @@ _IDLE_SECONDS = 300  # after which libraries that no zygote uses are given up
 def main(temp: str) -> NoReturn:
     line = socket.socket(fileno=os.dup(0))
     server = child.Server()
+    _keep_priority()
     try:
         lockdown = Lockdown()
         lockdown.confine_helpers(temp)
@@ -41,6 +42,13 @@ def main(temp: str) -> NoReturn:
         for stream in (0, 1, 2):
             os.dup2(nothing.fileno(), stream)
     _Helper(line, lockdown, server).serve(is_root=True)
+
+
+def _keep_priority() -> None:
+    """Linux may share the cores by session. Ours is new, so a lower priority must be set for it too."""
+    if nice := os.nice(0):
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(nice))
 
 
 def _refuse(line: socket.socket, error: SandboxError) -> NoReturn:

@@ -90,11 +90,18 @@ class Recent:
     def __init__(self) -> None:
         self._pages: OrderedDict[Hashable, bytes] = OrderedDict()
 
-    def page(self, key: Hashable, make: Callable[[], Response]) -> Response:
-        self._pages[key] = content = self._pages.pop(key, None) or bytes(make().body)
+    def get(self, key: Hashable) -> bytes | None:
+        return self._pages.get(key)
+
+    def keep(self, key: Hashable, content: bytes) -> Response:
+        self._pages[key] = content
+        self._pages.move_to_end(key)
         if len(self._pages) > _MOST_RECENT:
             self._pages.popitem(last=False)
         return HTMLResponse(content)
+
+    def page(self, key: Hashable, make: Callable[[], Response]) -> Response:
+        return self.keep(key, self.get(key) or bytes(make().body))
 
 
 def attachment(name: str) -> dict[str, str]:

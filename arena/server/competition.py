@@ -15,6 +15,7 @@ from arena.server.lanes import Lane
 from arena.server.live import LivePages
 from arena.server.policy import Policy
 from arena.server.public_pages import PublicPages
+from arena.server.replays import Replays
 from arena.server.supervisor import Supervised
 from arena.server.throttle import Throttle, network_of
 from arena.site.options import SiteOptions
@@ -29,12 +30,14 @@ class Competition:
     address: str  # where it listens
     pages: PublicPages
     live: LivePages
+    replays: Replays
     processes: Sequence[Supervised]
     reader: Lane
     writer: Lane
     # The event loop's own, for tokens: an upload must not wait behind pages before its time is taken.
     tokens: Database
     rendered: Recent = field(default_factory=Recent)  # for the reader's thread
+    drawn: Recent = field(default_factory=Recent)  # public replays, for the event loop's
     wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     wrong_codes: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     new_authors: Throttle = field(default_factory=lambda: Throttle(burst=500, seconds=60))

@@ -17,7 +17,7 @@ from arena.errors import ArenaError
 from arena.server.answers import PublicFile, not_found
 from arena.server.log import log
 from arena.server.places import Places
-from arena.server.printer import PLACES, Edition, Printer
+from arena.server.printer import FRONT, PATHS, PLACES, Edition, Printer
 from arena.site.memory import site_options
 from arena.store.database import Database
 from arena.store.ladder import standings_revision
@@ -26,6 +26,7 @@ from arena.store.sites import read_site
 _LOOK_SECONDS = 0.25  # between looks at the database
 _QUICK_SECONDS = 0.1  # a page that takes no longer is waited for
 _OLDEST_SECONDS = 60
+_REST = 3  # times as long as it works
 _MOST_PAGES = 1000
 
 
@@ -67,6 +68,16 @@ class LivePages:
         places: dict[str, dict[str, Any]] = (await self._copy(PLACES)).data
         return places
 
+    async def paths(self) -> list[str]:
+        paths: list[str] = (await self._copy(PATHS)).data
+        return [FRONT, PLACES, *paths]
+
+    async def render_ahead(self, paths: list[str]) -> None:
+        """One at a time, so that a reader waits for one page at most."""
+        for path in paths[:_MOST_PAGES]:
+            if path not in self._copies:
+                await self._printed(path)
+
     def _look(self) -> None:
         database = self._database
         database.session.expunge_all()
@@ -93,13 +104,13 @@ class LivePages:
         raise not_found()
 
     async def _catch_up(self) -> None:
-        """The most wanted first. It rests as long as it works, which leaves the ladder its share."""
+        """The most wanted first. It rests between pages, which leaves the cores to those who are waiting."""
         try:
             while self._wanted:
                 ((path, _),), started = self._wanted.most_common(1), time.monotonic()
                 await self._printed(path)
                 del self._wanted[path]
-                await asyncio.sleep(time.monotonic() - started)
+                await asyncio.sleep(_REST * (time.monotonic() - started))
         except (ArenaError, OSError) as error:
             log.error("%s", error)
             self._wanted.clear()

@@ -3,18 +3,13 @@
 A large ladder's page takes a tenth of a second or more. In the web process, every other request would wait.
 """
 
-import gc
 import json
-import os
-import pickle
-import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.errors import ArenaError
+from arena.server.aside import Aside, answer_calls
 from arena.site.ladder import LadderPages
 from arena.site.options import SiteOptions
 from arena.site.paths import slugs
@@ -24,6 +19,7 @@ from arena.store.tournaments import find_tournament
 
 FRONT = ""  # the ladder's index, as the server's front page
 PLACES = "places"  # by bot: its version, overall rank and more, as JSON
+PATHS = "paths"  # of the divisions' and bots' pages, as JSON
 
 _LIVE_SECONDS = 3  # between a browser's looks
 _READING_SHARE = 0.1  # the most of the time that goes on reading the standings anew
@@ -36,35 +32,15 @@ class Edition(NamedTuple):
     options: SiteOptions
 
 
-class Printer:
-    """The web process's end. It is for one thread at a time, and the process ends when this one does."""
-
+class Printer(Aside):
     def __init__(self, db: Path, ladder: str) -> None:
-        self._command = [sys.executable, "-P", "-m", __name__, str(db), ladder, "printer"]
-        self._start()
-
-    def _start(self) -> None:
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, process_group=0)
+        super().__init__(__name__, str(db), ladder, "printer")
+        self.start()
 
     def print(self, path: str, options: SiteOptions) -> tuple[Edition, bytes | None]:
         """A file by its path in the ladder's folder, or None if there is no such file."""
-        for _ in range(2):
-            assert self._process.stdin and self._process.stdout
-            try:
-                self._process.stdin.write(pickle.dumps((path, options)))
-                self._process.stdin.flush()
-                revision, content = pickle.load(self._process.stdout)
-            except (OSError, EOFError, pickle.UnpicklingError):
-                self.close()
-                self._start()
-            else:
-                return Edition(revision, options), content
-        raise ArenaError("The process that renders the ladder's pages died twice.")
-
-    def close(self) -> None:
-        with suppress(OSError), self._process:
-            self._process.kill()
+        revision, content = self.call(path, options)
+        return Edition(revision, options), content
 
 
 class _Pages:
@@ -84,6 +60,8 @@ class _Pages:
             return self._edition.revision, self._text + "\n"
         if path == PLACES:
             return self._edition.revision, json.dumps(_places(json.loads(self._text)))
+        if path == PATHS:
+            return self._edition.revision, json.dumps(self._pages.page_paths())
         links = {"root": "", "up": f"{slugs([self._ladder])[0]}/"} if path == FRONT else {}
         return self._edition.revision, self._pages.at(path or "index.html", **links)
 
@@ -111,17 +89,19 @@ def _places(standings: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 def main() -> None:
     _, db, ladder, _ = sys.argv
-    gc.set_threshold(100_000)  # the standings are many small objects, and none of them is garbage
-    with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers, reading(db) as database:
-        os.dup2(2, 1)
+    with reading(db) as database:
         pages = _Pages(database, ladder)
-        while True:
-            database.sql.rollback()  # a reader that stays in a transaction makes the database's log grow
-            path, options = pickle.load(sys.stdin.buffer)
+
+        def answer(path: str, options: SiteOptions) -> tuple[int, bytes | None]:
             database.sql.execute("BEGIN")
-            revision, text = pages.file(path, options)
-            pickle.dump((revision, text and text.encode()), answers)
-            answers.flush()
+            try:
+                revision, text = pages.file(path, options)
+            finally:
+                database.sql.rollback()  # a reader that stays in a transaction makes the database's log grow
+            return revision, None if text is None else text.encode()
+
+        database.sql.rollback()
+        answer_calls(answer)
 
 
 if __name__ == "__main__":

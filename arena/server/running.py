@@ -1,5 +1,7 @@
 """Starting and stopping the server."""
 
+import asyncio
+import gc
 import logging
 import os
 import signal
@@ -33,6 +35,7 @@ from arena.server.places import Places
 from arena.server.playing import run_ladder
 from arena.server.policy import Policy, read_policy
 from arena.server.public_pages import PublicPages
+from arena.server.replays import Replays
 from arena.server.supervisor import Supervised
 from arena.site import SiteChoices, check_folder, remember
 from arena.store.claim import hold
@@ -44,6 +47,7 @@ from arena.tournaments.ladder.declared import BUDGET, DEFAULT_NAME, PRECISION
 from arena.tournaments.ladder.setup import find_ladder, read_ladder_settings
 
 _SHORTEST_GOOD_CODE = 10
+_MANY_PAGES = 20
 
 
 def run(values: Mapping[str, Any], announce: Callable[[str], None] | None) -> None:
@@ -93,8 +97,9 @@ def run(values: Mapping[str, Any], announce: Callable[[str], None] | None) -> No
 
         reader, writer = stack.enter_context(Lane(places.db)), stack.enter_context(Lane(places.db))
         pages, live = PublicPages(places, reader), stack.enter_context(LivePages(places, database))
+        replays = stack.enter_context(Replays())
         competition = Competition(
-            policy, url, address, pages, live, (player, checker), reader, writer, database
+            policy, url, address, pages, live, replays, (player, checker), reader, writer, database
         )
         config = uvicorn.Config(
             make_app(competition),
@@ -110,7 +115,26 @@ def run(values: Mapping[str, Any], announce: Callable[[str], None] | None) -> No
         checker.wait_until_well()
         for line in _greeting(policy, url, address):
             (announce or log.info)(line)
-        uvicorn.Server(config).run([listener])
+        gc.freeze()  # or each full collection would hold up every request while it walks the libraries
+        stack.callback(gc.unfreeze)
+        asyncio.run(_serve(uvicorn.Server(config), listener, competition))
+
+
+async def _serve(server: uvicorn.Server, listener: socket.socket, competition: Competition) -> None:
+    warming = asyncio.create_task(_warm_up(competition))
+    try:
+        await server.serve([listener])
+    finally:
+        warming.cancel()
+
+
+async def _warm_up(competition: Competition) -> None:
+    """A large ladder's readers all come back after a restart, and would queue for pages that none has yet."""
+    with suppress(ArenaError, OSError):  # a reader will meet it again, and then it is logged
+        paths = await competition.live.paths()
+        if len(paths) >= _MANY_PAGES:
+            competition.replays.start_all()
+            await competition.live.render_ahead(paths)
 
 
 @contextmanager

@@ -44,6 +44,11 @@ class LadderPages(Pages):
         standings = Standings(tournament, stored_scores(database, tournament, json.loads(text)))
         return cls(database, tournament, options, standings=standings, replays={}, **context)
 
+    def page_paths(self) -> list[str]:
+        """Of the divisions, and then of the bots."""
+        divisions = [self.paths.division(division) for division, _ in self.standings.divisions]
+        return divisions + [self.paths.bot(bot) for bot in self.standings.bots]
+
     def at(self, path: str, **context: object) -> str | None:
         """The file at that path from the ladder's folder, if there is one. Replays are not among them."""
         pages = copy(self)

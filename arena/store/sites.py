@@ -102,8 +102,8 @@ def deal_is_whole(database: Database, tournament: Tournament, id: int) -> bool:
     """The same test for one game, without reading the others."""
     if not (0 < id <= tournament.games and has_game(database, tournament, id)):
         return False
-    division = tournament.division_of(id)
-    if id not in division.scheduled_ids:  # a batch's deals are stored whole
+    division = next((each for each in tournament.divisions if id in each.scheduled_ids), None)
+    if not division:  # a batch's deals are stored whole
         return True
     first = id - (id - division.first_game) % division.players
     return id in _whole(database, tournament, division, range(first, first + division.players))

@@ -127,14 +127,26 @@ class Meetings(Mapping[tuple[int, int], Meeting]):
 
     def __init__(self, database: Database, division: Division, bots: Iterable[int]) -> None:
         self._sql, self._division, self._bots = database.sql, division.id, set(bots)
+        self._latest: int | None = None
+        self._of_latest: dict[int, Meeting] = {}
 
     def __getitem__(self, pair: tuple[int, int]) -> Meeting:
-        query = "SELECT games, halves FROM ladder_pair WHERE division_id = ? AND one = ? AND other = ?"
-        row = self._sql.execute(query, (self._division, *sorted(pair))).fetchone()
-        if not (row and self._bots.issuperset(pair)):
-            raise KeyError(pair)
-        share = row[1] / (2 * row[0])
-        return Meeting(row[0], share if pair[0] < pair[1] else 1 - share)
+        bot, other = pair
+        if bot != self._latest:
+            self._latest, self._of_latest = bot, self._meetings_of(bot) if bot in self._bots else {}
+        return self._of_latest[other]
+
+    def _meetings_of(self, bot: int) -> dict[int, Meeting]:
+        """All at once, as a page asks for one bot's in a row."""
+        rows = self._sql.execute(
+            "SELECT value, games, halves FROM json_each(:bots) CROSS JOIN ladder_pair"
+            " ON division_id = :division AND one = min(value, :bot) AND other = max(value, :bot)",
+            {"division": self._division, "bots": str(sorted(self._bots)), "bot": bot},
+        )
+        return {
+            other: Meeting(games, halves / (2 * games) if bot < other else 1 - halves / (2 * games))
+            for other, games, halves in rows
+        }
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
         return iter(self._pairs)

@@ -65,7 +65,7 @@ class Server:
         return self._log.read_text()
 
     def background(self, name):
-        """The running process called `ladder`, `checker` or `printer`, or None."""
+        """The running process called `ladder`, `checker`, `printer` or `replays`, or None."""
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
                 if child.cmdline()[-1:] == [name]:

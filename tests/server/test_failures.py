@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import httpx
 import psutil
@@ -138,3 +139,26 @@ def test_without_the_sandbox_it_only_shows_the_ladder_and_it_stops_cleanly(desk)
     (desk.folder / "bots").rename(desk.folder / "moved")
     assert "There is no folder" in desk("serve --port 0 --no-site", 1).err
     assert desk.sql("SELECT current FROM author") == [(1,)]
+
+
+def test_a_large_ladder_has_its_replay_processes_ready_and_outlives_their_death(desk):
+    desk.write("bots/ada.py", marked_bot("ada"))
+    with Server(desk, ladder="--players all --precision 300 --workers 1 --no-site") as server:
+        drawing = wait_for(lambda: server.background("replays"))
+        wait_for(lambda: server.http.get("/ladder/games/2.json").status_code == 200)
+        assert 'id="viewer"' in server.http.get("/ladder/games/1.html").text
+        for child in psutil.Process(server.process.pid).children():
+            if child.cmdline() == drawing.cmdline():
+                child.kill()
+        assert "<h1>Game 2</h1>" in server.http.get("/ladder/games/2.html").text
+        assert server.http.get("/ladder/pili-pili-8.html").status_code == 200
+
+
+def test_the_ladders_bots_give_way_though_they_have_a_session_of_their_own(desk):
+    if not Path("/proc/self/autogroup").exists():
+        pytest.skip("this kernel does not share its cores by session")
+    with Server(desk) as server:
+        ladder = server.background("ladder")
+        helper = wait_for(lambda: [p for p in ladder.children() if "arena.sandbox.zygote" in p.cmdline()])[0]
+        assert ladder.nice() > psutil.Process(server.process.pid).nice()
+        wait_for(lambda: Path(f"/proc/{helper.pid}/autogroup").read_text().endswith(f" {ladder.nice()}\n"))

@@ -1,7 +1,7 @@
 """Pili Pili in the replay viewer."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import cast
 
 from msgspec.structs import replace
@@ -10,9 +10,13 @@ from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, s
 from arena.engine.state import State
 from arena.engine.values import Event
 from arena.games.pili.events import JOKER, Play, Score, Trick
+from arena.games.pili.missions import Mission
 from arena.games.pili.rules import PiliView
 
 _SHADES = 4  # of the pepper on a card, from green for the low numbers to red for the high
+_KEPT = 256
+
+Numbers = tuple[int, ...]
 
 
 class PiliPainter:
@@ -20,17 +24,22 @@ class PiliPainter:
 
     def __init__(self) -> None:
         self._views: list[PiliView] = []
+        self._hot: Numbers = ()
 
     def draw(self, state: State, events: Sequence[Event]) -> Position:
-        views = self._views = [cast(PiliView, state.view(seat)) for seat in range(state.players)]
-        public = views[0]
-        seats = []
-        for seat, hand in enumerate(state.hands):
-            own, owner = views[seat], seen_by([seat])
-            others = seen_by([view.seat for view in views if view.visible_hands[seat] is not None])
-            cards = tuple([self._card(card, others | owner if card in own.hand else others) for card in hand])
-            passing = tuple([Spot(self._card(card, owner)) for card in own.passing])
-            seats.append(self._seat(public, seat, cards, passing))
+        views = [state.build_view(seat, (), 0, 0) for seat in range(state.players)]
+        self._views = cast(list[PiliView], views)
+        public = self._views[0]
+        self._hot = public.mission.numbers if public.mission else ()
+        others = [0] * state.players
+        for view in self._views:
+            if any(view.visible_hands):
+                for seat, hand in enumerate(view.visible_hands):
+                    others[seat] |= (hand is not None) << view.seat
+        seats = [
+            _seat(public, seat, *_holding(hand, own.hand, own.passing, seat, others[seat], self._hot))
+            for seat, (hand, own) in enumerate(zip(state.hands, self._views, strict=True))
+        ]
         return Position(_notice(public), self._won_trick(events) or self._open_trick(), tuple(seats))
 
     def draw_round_end(self, state: State, events: Sequence[Event]) -> Position:
@@ -42,46 +51,71 @@ class PiliPainter:
             pilis=next(event.pilis for event in events if isinstance(event, Score)),
             pending_pilis=(0,) * before.players,
         )
-        seats = tuple(self._seat(after, seat, (), ()) for seat in range(after.players))
+        seats = tuple(_seat(after, seat, (), ()) for seat in range(after.players))
         return Position(_notice(after), self._won_trick(events), seats)
 
     def _open_trick(self) -> tuple[Spot, ...]:
-        leader = self._views[0].leader
-        return tuple(
-            self._spot(play, seen_by(view.seat for view in self._views if play in view.trick))
-            for own in (*self._views[leader:], *self._views[:leader])
-            for play in own.trick
-            if play.seat == own.seat
-        )
+        views, leader = self._views, self._views[0].leader
+        plays = [
+            play for own in views[leader:] + views[:leader] for play in own.trick if play.seat == own.seat
+        ]
+        if all(view.trick == views[0].trick for view in views):
+            everyone = (1 << len(views)) - 1
+            return tuple([_spot(play, everyone, "", self._hot) for play in plays])
+        seen = (seen_by([view.seat for view in views if play in view.trick]) for play in plays)
+        return tuple([_spot(play, by, "", self._hot) for play, by in zip(plays, seen, strict=True)])
 
     def _won_trick(self, events: Sequence[Event]) -> tuple[Spot, ...]:
         """The rules clear a trick as it is won, but it stays on the table until the next move."""
-        return tuple(
-            self._spot(play, EVERYONE, "fresh" if play.seat == event.seat else "")
-            for event in events
-            if isinstance(event, Trick)
-            for play in event.plays
-        )
+        for event in events:
+            if isinstance(event, Trick):
+                return tuple(
+                    _spot(play, EVERYONE, "fresh" * (play.seat == event.seat), self._hot)
+                    for play in event.plays
+                )
+        return ()
 
-    def _spot(self, play: Play, seen: int, style: str = "") -> Spot:
-        card = self._card(play.card, seen, style)
-        if play.card == JOKER and play.value is not None:
-            card = replace(card, face=f"{play.value}{card.face}")
-        return Spot(card, play.seat)
 
-    def _card(self, card: int, seen: int, style: str = "") -> Card:
-        mission = self._views[0].mission
-        return _card(card, seen, style, mission is not None and card in mission.numbers)
+# Little changes from one move to the next, so the parts of a position are kept for a while.
 
-    def _seat(self, view: PiliView, seat: int, hand: tuple[Card, ...], front: tuple[Spot, ...]) -> Seat:
-        bid, pending, named = view.bids[seat], view.pending_pilis[seat], view.named[seat]
-        counts = (
-            ("Bid", "\N{EN DASH}" if bid is None else str(bid)),
-            ("Won", str(view.won[seat])),
-            ("Pilis", f"{view.pilis[seat]}+{pending}" if pending else str(view.pilis[seat])),
-        )
-        tags = ["dealer"] * (seat == view.dealer) + ([] if named is None else [f"names seat {named}"])
-        return Seat(hand, front, counts, tuple(tags))
+
+def _seat(view: PiliView, seat: int, hand: tuple[Card, ...], front: tuple[Spot, ...]) -> Seat:
+    counts = _counts(view.bids[seat], view.won[seat], view.pilis[seat], view.pending_pilis[seat])
+    return Seat(hand, front, counts, _tags(seat == view.dealer, view.named[seat]))
+
+
+@lru_cache(_KEPT)
+def _counts(bid: int | None, won: int, pilis: int, pending: int) -> tuple[tuple[str, str], ...]:
+    return (
+        ("Bid", "\N{EN DASH}" if bid is None else str(bid)),
+        ("Won", str(won)),
+        ("Pilis", f"{pilis}+{pending}" if pending else str(pilis)),
+    )
+
+
+@cache
+def _tags(deals: bool, named: int | None) -> tuple[str, ...]:
+    return ("dealer",) * deals + (() if named is None else (f"names seat {named}",))
+
+
+@lru_cache(_KEPT)
+def _holding(
+    hand: Numbers, known: Numbers, passing: Numbers, seat: int, others: int, hot: Numbers
+) -> tuple[tuple[Card, ...], tuple[Spot, ...]]:
+    """A seat's hand, and the cards that it has set aside. `known` are those that it sees itself."""
+    owner = seen_by([seat])
+    return (
+        tuple([_card(card, others | owner if card in known else others, "", card in hot) for card in hand]),
+        tuple([Spot(_card(card, owner, "", card in hot)) for card in passing]),
+    )
+
+
+@lru_cache(_KEPT)
+def _spot(play: Play, seen: int, style: str, hot: Numbers) -> Spot:
+    card = _card(play.card, seen, style, play.card in hot)
+    if play.card == JOKER and play.value is not None:
+        card = replace(card, face=f"{play.value}{card.face}")
+    return Spot(card, play.seat)
 
 
 @cache
@@ -93,6 +127,11 @@ def _card(card: int, seen: int, style: str, is_hot: bool) -> Card:
 
 
 def _notice(view: PiliView) -> Notice:
-    if mission := view.mission:
-        return Notice(f"Round {view.round + 1} · Mission {mission.number}", mission.text)
-    return Notice(f"Round {view.round + 1}", "No Mission: the highest value wins a trick.")
+    return _round_notice(view.round + 1, view.mission)
+
+
+@lru_cache(_KEPT)
+def _round_notice(round: int, mission: Mission | None) -> Notice:
+    if mission:
+        return Notice(f"Round {round} · Mission {mission.number}", mission.text)
+    return Notice(f"Round {round}", "No Mission: the highest value wins a trick.")

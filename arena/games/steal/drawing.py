@@ -1,7 +1,7 @@
 """Steal the Pile in the replay viewer."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -12,7 +12,7 @@ from arena.games.steal.rules import LAYOUTS, RANKS, Played, StealView
 from arena.text import counted
 
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
-_NO_PILE = Card("", style="gap")
+_NO_PILE = Spot(Card("", style="gap"))
 
 
 class StealPainter:
@@ -53,32 +53,26 @@ class StealPainter:
 
     def _position(self, view: StealView, events: Sequence[Event]) -> Position:
         play = next((event for event in events if isinstance(event, Played)), None)
-
-        def face_up(card: str, style: str = "") -> Card:
-            # A rank shows in one place at most, so it marks where the card just played went.
-            return _card(card, EVERYONE, style, "fresh" if play and _rank(card) == play.card else "")
-
-        seats = []
-        for seat, hand in enumerate(self._hands):
-            pile = view.piles[seat]
-            seats.append(
-                Seat(
-                    hand=tuple([_held(card, seat) for card in sorted(hand, key=_rank)]),
-                    front=(Spot(face_up(self._tops[seat], "pile") if pile else _NO_PILE),),
-                    counts=(("Pile", str(pile)),),
-                    tags=("robbed",) if play and play.stolen_from == seat else (),
-                )
+        fresh, robbed = (play.card, play.stolen_from) if play else (None, None)
+        seats = [
+            Seat(
+                hand=_held(tuple(hand), seat),
+                front=(_face_up(self._tops[seat], "pile", fresh) if pile else _NO_PILE,),
+                counts=(("Pile", str(pile)),),
+                tags=("robbed",) * (seat == robbed),
             )
+            for seat, (hand, pile) in enumerate(zip(self._hands, view.piles, strict=True))
+        ]
         heading = f"Round {self._round + 1} of {len(self._layout.deal_sizes)}"
         text = f"{counted(len(self._centre), 'open pile')}, {counted(self._undealt, 'card')} in the stock."
         if view.phase == "over" and self._centre:
             text = "The smallest pile now takes the open piles. Players who tie for smallest split them."
-        centre = tuple(Spot(face_up(card)) for card in sorted(self._centre, key=_rank))
+        centre = tuple([_face_up(card, "", fresh) for card in sorted(self._centre, key=_rank)])
         return Position(Notice(heading, text), centre, tuple(seats))
 
 
 def _public(state: State) -> StealView:
-    view = state.view(0)
+    view = state.build_view(0, (), 0, 0)
     assert isinstance(view, StealView)
     return view
 
@@ -88,9 +82,15 @@ def _rank(card: str) -> int:
     return RANKS.index(card[0]) + 1
 
 
+@lru_cache(64)  # only one hand changes with a move
+def _held(hand: tuple[str, ...], seat: int) -> tuple[Card, ...]:
+    return tuple([_card(card, seen_by([seat])) for card in sorted(hand, key=_rank)])
+
+
 @cache
-def _held(card: str, seat: int) -> Card:
-    return _card(card, seen_by([seat]))
+def _face_up(card: str, style: str, fresh: int | None) -> Spot:
+    """A rank shows in one place at most, so it marks where the card just played went."""
+    return Spot(_card(card, EVERYONE, style, "fresh" if _rank(card) == fresh else ""))
 
 
 @cache

@@ -20,7 +20,6 @@ from arena.server.routes.api import Number
 from arena.site.paths import bot_page
 from arena.site.review_page import review_section
 from arena.site.tournament import without_fault_messages
-from arena.site.viewer import hosted_page
 from arena.store import ladder
 from arena.store.database import Database
 from arena.store.games import has_game
@@ -98,16 +97,13 @@ async def one_upload(request: Request, competition: Hosted, author: SignedIn, nu
 
 @router.get("/me/uploads/{number}/game")
 async def failed_game(request: Request, competition: Hosted, author: SignedIn, number: Number) -> Response:
-    def read(database: Database) -> Response:
-        report = _upload(database, author, number).report
-        for step in report["steps"] if report else ():
-            if record := step["game"]:
-                seat, at = record["faults"][0]["seat"], record["faults"][0]["at"]
-                crumb = f"Upload {number}", f"../{number}"
-                return _viewer(request, competition, record, crumb, messages=[seat], move=at)
-        raise not_found()
-
-    return await competition.reader.read(read)
+    report = await competition.reader.read(lambda database: _upload(database, author, number).report)
+    for step in report["steps"] if report else ():
+        if record := step["game"]:
+            seat, at = record["faults"][0]["seat"], record["faults"][0]["at"]
+            crumb = f"Upload {number}", f"../{number}"
+            return await _viewer(request, competition, record, crumb, messages=[seat], move=at)
+    raise not_found()
 
 
 @router.get("/me/games")
@@ -175,34 +171,35 @@ async def game(competition: Hosted, author: SignedIn, id: Number) -> Response:
 
 @router.get("/me/replays/{id}")
 async def replay(request: Request, competition: Hosted, author: SignedIn, id: Number) -> Response:
-    def read(database: Database) -> Response:
+    def read(database: Database) -> tuple[dict[str, Any], int, Mapping[int, str]]:
         tournament = find_tournament(database, competition.pages.ladder)
         record, seat = _own_game(database, tournament, author, id)
         rows = ladder.versions_of(database, tournament.name, author.name)
         number = next(row.entrant for row in rows if row.version == record["versions"][seat])
         entrant = database.session.get_one(Entrant, (tournament.id, number))
-        folder = f"../../{competition.pages.ladder_folder}"
-        return _viewer(
-            request,
-            competition,
-            record,
-            ("Your games", "../games"),
-            notes=read_words(database, tournament, entrant, id),
-            messages=[seat],
-            seat=seat,
-            links=[bot and f"{folder}/{bot_page(bot)}" for bot in record["seats"]],
-            download=f"{id}.json",
-        )
+        return record, seat, read_words(database, tournament, entrant, id)
 
-    return await competition.reader.read(read)
+    record, seat, words = await competition.reader.read(read)
+    folder = f"../../{competition.pages.ladder_folder}"
+    return await _viewer(
+        request,
+        competition,
+        record,
+        ("Your games", "../games"),
+        notes=words,
+        messages=[seat],
+        seat=seat,
+        links=[bot and f"{folder}/{bot_page(bot)}" for bot in record["seats"]],
+        download=f"{id}.json",
+    )
 
 
-def _viewer(
+async def _viewer(
     request: Request, competition: Competition, record: dict[str, Any], crumb: tuple[str, str], **shown: Any
 ) -> Response:
     root = root_of(request)
-    crumbs = [("My page", f"{root}me"), crumb]
-    return HTMLResponse(hosted_page(record, root=root, options=competition.options, crumbs=crumbs, **shown))
+    frame = {"root": root, "options": competition.options, "crumbs": [("My page", f"{root}me"), crumb]}
+    return HTMLResponse(await competition.replays.page(record, **frame, **shown))
 
 
 @router.get("/me/export.jsonl")

@@ -3,9 +3,10 @@
 import re
 from datetime import UTC, datetime
 from functools import cache
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import FileResponse
 
 from arena.reports.exports import export_game
 from arena.resources import resource
@@ -15,11 +16,9 @@ from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
 from arena.server.competition import Hosted
 from arena.server.printer import FRONT
-from arena.site.options import SiteOptions
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.site.tournament import may_show, without_fault_messages
-from arena.site.viewer import hosted_page
 from arena.store.database import Database
 from arena.store.tables import Tournament
 from arena.store.tournaments import find_tournament
@@ -97,7 +96,7 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
         raise not_found()
     id, suffix = int(asked[1]), asked[2]
 
-    def read(database: Database) -> Response:
+    def read(database: Database) -> tuple[int, dict[str, Any]]:
         if folder == pages.ladder_folder:
             tournament = find_tournament(database, pages.ladder)
         elif number := pages.shown(database).get(folder):
@@ -106,21 +105,21 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
             raise not_found()
         if not may_show(database, tournament, id):
             raise not_found()
-        if suffix == "json":
-            return as_json(without_fault_messages(export_game(database, tournament, id)))
-        key = "replay", tournament.id, id, competition.options
-        return competition.rendered.page(key, lambda: _replay(database, tournament, id, competition.options))
+        return tournament.id, without_fault_messages(export_game(database, tournament, id))
 
-    return await competition.reader.read(read)
-
-
-def _replay(database: Database, tournament: Tournament, id: int, options: SiteOptions) -> Response:
-    record = without_fault_messages(export_game(database, tournament, id))
-    links = [bot and f"../{bot_page(bot)}" for bot in record["seats"]]
-    crumbs = [(tournament.name, "../index.html")]
-    return HTMLResponse(
-        hosted_page(record, root="../../", options=options, crumbs=crumbs, links=links, download=f"{id}.json")
+    number, record = await competition.reader.read(read)
+    if suffix == "json":
+        return as_json(record)
+    key = number, id, competition.options
+    content = competition.drawn.get(key) or await competition.replays.page(
+        record,
+        root="../../",
+        options=competition.options,
+        crumbs=[(record["tournament"], "../index.html")],
+        links=[bot and f"../{bot_page(bot)}" for bot in record["seats"]],
+        download=f"{id}.json",
     )
+    return competition.drawn.keep(key, content)
 
 
 @router.get("/{path:path}")
