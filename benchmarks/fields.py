@@ -13,8 +13,10 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 
 from benchmarks.cost import Cost, cost_of
+from benchmarks.rivals import thinking_pipe
 from benchmarks.speed import ARENA, BOTS, show
 
 PLAIN = BOTS["plain"]
@@ -84,6 +86,7 @@ def a_class(home: Path) -> None:
             thinking = 0.001 * sql.execute(own).fetchone()[0]
         label = f"{format}: {thinking:.0f} of {cost.cpu_seconds:.0f} CPU s in choose"
         show(label, f"{thinking / cost.cpu_seconds:.1%}", "at least 85%")
+        show("the same thinking behind a bare pipe", f"{median(thinking_pipe() for _ in range(3)):.1%}")
 
 
 def imports(home: Path) -> None:

@@ -91,7 +91,9 @@ GAMES: Mapping[str, Game] = _Games()
 
 def find_game(name: str) -> Game:
     """The game of that name, however it is spaced or capitalised."""
-    plain = re.sub(r"[\s_-]+", "-", str(name).strip().lower())
+    plain = str(name)
+    if plain not in _BUILT_IN:  # or every start of a bot that names its games would compile this pattern
+        plain = re.sub(r"[\s_-]+", "-", plain.strip().lower())
     if plain not in _BUILT_IN and plain not in plugins.installed():
         raise UsageError(f"There is no game called {name!r}. {suggest(plain, GAMES)}")
     return GAMES[plain]

@@ -64,7 +64,7 @@ class Server:
         # Untouched address space, given up so that running out of memory can still be reported.
         self._reserve = [bytes(4 << 20)]
 
-    def serve(self, requests: int, replies: int, folder: Path) -> NoReturn:
+    def serve(self, requests: int, replies: int, folder: str) -> NoReturn:
         """Answer requests until the referee hangs up."""
         read, write, move_replies = os.read, os.write, wire.MOVE_REPLIES
         marker, seeder, main = self._marker, self._seeder, "bot.py"
@@ -86,17 +86,17 @@ class Server:
                         from arena.sandbox import wasm_child
 
                         exchange = partial(self._exchange, requests, replies)
-                        wasm_child.serve(folder / "bot.wasm", request.wasm_memory, exchange)
+                        wasm_child.serve(Path(folder, "bot.wasm"), request.wasm_memory, exchange)
                     if request.compiled:
                         use_compiled(request.compiled)
-                    bot = import_bot(folder / "bot.py", main)
+                    bot = import_bot(f"{folder}{os.sep}bot.py", main)
                     reply = wire.encode(wire.Loaded(bot.games, bot.game_over is not None))
                 elif kind is wire.Survey:
-                    survey(folder, request, replies)
+                    survey(Path(folder), request, replies)
                 elif kind is wire.Compile:
                     from arena.sandbox import wasm_child
 
-                    reply = wire.encode(wasm_child.code_from(folder / "bot.wasm", request.start))
+                    reply = wire.encode(wasm_child.code_from(Path(folder, "bot.wasm"), request.start))
                 elif kind is wire.End:
                     marker.next_move()
                     reply = _game_over(bot, request, history)
@@ -116,7 +116,7 @@ class Server:
             except BaseException as error:
                 if isinstance(error, MemoryError):
                     self._reserve.clear()
-                reply = wire.encode(_explain(error, folder, main))
+                reply = wire.encode(_explain(error, Path(folder), main))
             write(replies, reply)
 
     def _begin(self, request: wire.Begin) -> Any:

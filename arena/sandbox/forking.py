@@ -12,7 +12,6 @@ import signal
 import socket
 import struct
 from contextlib import suppress
-from pathlib import Path
 
 from arena.sandbox import preloading, wire
 from arena.sandbox.child import Server
@@ -54,7 +53,7 @@ def fork_bots(line: socket.socket, lockdown: Lockdown, server: Server) -> None:
             if not pid:
                 try:
                     _lock(lockdown, folder, ruleset, memory_mb, zygote, pipes, last_file)
-                    server.serve(_REQUESTS, _REPLIES, Path(folder))
+                    server.serve(_REQUESTS, _REPLIES, folder)
                 finally:
                     os._exit(1)
             if pid < 0:

@@ -1,13 +1,14 @@
 """Importing a bot's module."""
 
 import inspect
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, cast
 
 from arena.engine.registry import DEFAULT_GAMES, GAMES, find_game
@@ -75,22 +76,24 @@ class _OldNames:
 _OLD_NAMES = _OldNames()
 
 
-def import_bot(file: Path, main: str = "bot.py") -> BotModule:
+def import_bot(file: Path | str, main: str = "bot.py") -> BotModule:
     """Run a bot's code in this process. `main` is what its author calls the file.
 
     A `bot.py` may import the modules beside it, by absolute or relative imports.
     """
-    folders = [file.parent] if file.name == "bot.py" else []
-    sys.path[:0] = map(str, folders)
+    location = str(file)
+    folder, base = os.path.split(location)  # not with `pathlib`, which would add a tenth to a bot's start
+    folders, inner = [folder or os.curdir] * (base == "bot.py"), os.path.join(folder, "bot")  # noqa: PTH118
+    sys.path[:0] = folders
     # As under `python bot.py`, a package beside the file is what `import bot` finds.
-    name = "__bot__" if folders and (file.parent / "bot" / "__init__.py").is_file() else "bot"
-    if folders and name == "bot" and (file.parent / "bot").is_dir():
-        folders.append(file.parent / "bot")
+    name = "bot"
+    if folders and os.access(inner, os.F_OK):
+        if Path(inner, "__init__.py").is_file():
+            name = "__bot__"
+        elif Path(inner).is_dir():
+            folders.append(inner)
     spec = spec_from_file_location(
-        name,
-        file,
-        loader=SourceFileLoader(name, str(file)),
-        submodule_search_locations=[str(folder) for folder in folders] or None,
+        name, location, loader=SourceFileLoader(name, location), submodule_search_locations=folders or None
     )
     assert spec and spec.loader
     sys.modules.pop("bot", None)
@@ -101,6 +104,20 @@ def import_bot(file: Path, main: str = "bot.py") -> BotModule:
     choose = getattr(module, "choose", None)
     if not callable(choose):
         raise NotABot("it has no function choose(view)")
+    if not _is_plain(choose):
+        _check_signature(choose)
+    return BotModule(choose, getattr(module, "game_over", None), _games_entered(module))
+
+
+def _is_plain(choose: object) -> bool:
+    """The usual case, known without `inspect`: every page that a new process touches has to be copied."""
+    if type(choose) is not FunctionType or vars(choose):
+        return False
+    code = choose.__code__
+    return code.co_argcount == 1 and not code.co_kwonlyargcount and not code.co_flags & inspect.CO_COROUTINE
+
+
+def _check_signature(choose: Callable[..., Any]) -> None:
     if inspect.iscoroutinefunction(choose):
         raise NotABot("choose must be a plain function: remove 'async'")
     try:
@@ -109,11 +126,12 @@ def import_bot(file: Path, main: str = "bot.py") -> BotModule:
         raise NotABot(f"choose{inspect.signature(choose)} must take one argument: choose(view)") from None
     except ValueError:
         pass  # a compiled function need not tell its signature
-    return BotModule(choose, getattr(module, "game_over", None), _games_entered(module))
 
 
 def _games_entered(module: ModuleType) -> tuple[str, ...]:
     names = getattr(module, "GAMES", DEFAULT_GAMES)
+    if names is DEFAULT_GAMES:
+        return DEFAULT_GAMES
     try:
         entered = {find_game(name).name for name in ([names] if isinstance(names, str) else names)}
     except (TypeError, ValueError) as error:

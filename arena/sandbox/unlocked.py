@@ -24,7 +24,7 @@ def main(referee: str) -> NoReturn:
     os.dup2(2, 1)
     threading.Thread(target=_exit_with, args=(int(referee),), daemon=True).start()
     try:
-        child.Server().serve(requests, replies, Path.cwd())
+        child.Server().serve(requests, replies, str(Path.cwd()))
     finally:
         os._exit(1)
 
