@@ -53,6 +53,26 @@ def test_a_name_is_a_house_bot_an_entered_bot_or_a_version(desk):
         load_bot("ada@1")
 
 
+@pytest.mark.parametrize(
+    ("code", "problem"),
+    [
+        ("def choose(): pass", "one argument"),
+        ("def choose(view, *, depth): pass", "one argument"),
+        ("async def choose(view): pass", "remove 'async'"),
+        ("def choose(view, depth=2, *, wide=True): return 7", None),
+        ("def choose(*arguments): return 7", None),
+        ("import functools\nchoose = functools.partial(lambda move, view: move, 7)", None),
+    ],
+)
+def test_choose_may_be_any_function_that_can_be_called_with_a_view(desk, code, problem):
+    desk.write("ada.py", code)
+    if problem:
+        with pytest.raises(ArenaError, match=problem):
+            load_bot("ada.py")
+    else:
+        assert load_bot("ada.py")(None) == 7
+
+
 def test_a_bot_that_cannot_be_loaded_says_where(desk):
     desk.write("ada.py", "\n1 / 0\n")
     with pytest.raises(ArenaError, match=r"ZeroDivisionError.*ada\.py, line 2") as caught:

@@ -11,6 +11,8 @@ import pytest
 
 from arena.workers.cluster import Needs, _Proof, _prove
 from tests.desk import ANY_LEGAL, SMALL, wait_for
+from tests.server.hosted import Server
+from tests.wasm.modules import module
 
 pytestmark = pytest.mark.slow
 
@@ -79,6 +81,17 @@ def test_a_cluster_plays_the_games_of_a_local_run_though_a_worker_dies(desk, das
     assert runner.returncode == 0, err
     assert "attempt 1" in run_log(desk)
     assert desk.games() == desk.games("--db local.db")
+
+
+def test_a_server_ranks_an_uploaded_webassembly_bot_on_a_cluster(desk, dask):
+    dask.add_worker()
+    ladder = f"--game steal-the-pile --players 2 --precision 150 --no-site --cluster {dask.address}"
+    with Server(desk, ladder=ladder) as server:
+        rusty = server.invite("rusty")
+        assert rusty.upload(module(), "rusty.wasm")["status"] == "accepted"
+        wait_for(lambda: rusty.rating(1))
+    assert "is fit for jobs" in run_log(desk)
+    assert desk.sql("SELECT count(*) FROM fault") == [(0,)]
 
 
 def test_a_worker_without_a_sandbox_gets_no_job(desk, dask):
