@@ -2,11 +2,13 @@
 
 from itertools import combinations
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from arena.engine.record import Outcome
 from arena.reports.audit.collusion import Meetings, collusion_findings
+from arena.reports.audit.play import _Likeness, play_findings
 from arena.reports.audit.sources import source_findings
 from arena.reports.audit.tournament import starters
 from arena.roster.house import HOUSE, house_entry
@@ -94,6 +96,38 @@ def test_a_lucky_handful_of_deals_is_no_evidence():
         return list(collusion_findings({"Cards": [Meetings("Cards", games, 8)]}, "abcdefgh", range(8)))
 
     assert found(8) == [] and [finding.bots for finding in found(60)] == [["a", "b"]]
+
+
+@pytest.mark.parametrize(("share", "is_found"), [(0.63, False), (0.8, True)])
+def test_a_weaker_bot_that_is_a_little_over_even_against_one_rival_is_no_evidence(share, is_found):
+    """Bot 0 takes a third from every other bot, and those are level."""
+    games = [
+        Outcome(1, table, deal, seats, (1, 2) if deal < 300 * ahead else (2, 1), ())
+        for table, seats in enumerate(combinations(range(8), 2))
+        for ahead in [share if seats == (0, 1) else 1 / 3 if seats[0] == 0 else 0.5]
+        for deal in range(300)
+    ]
+    found = collusion_findings({"Cards": [Meetings("Cards", games, 8)]}, "abcdefgh", range(8))
+    assert [finding.bots for finding in found] == [["a", "b"]] * is_found
+
+
+@pytest.mark.parametrize(
+    ("pili", "steal", "is_found"),
+    [
+        ((1500, 0), (1487, 226), False),
+        ((1490, 88), (1500, 7), False),
+        ((1500, 70), (1490, 0), True),
+        ((1490, 60), (1487, 60), True),
+    ],
+)
+def test_bots_that_differ_a_little_are_linked_only_by_quirks_in_both_games(pili, steal, is_found):
+    """Each pair is the same choices and the shared quirks, among 1,500 positions."""
+
+    def answers(same, shared):
+        likeness = _Likeness("Cards", 1500, same, shared, 0.1, True)
+        return SimpleNamespace(bots=["ada", "bo"], house=[], likeness=lambda *_: likeness)
+
+    assert bool(list(play_findings([answers(*pili), answers(*steal)]))) == is_found
 
 
 @pytest.mark.slow

@@ -23,6 +23,8 @@ from arena.scoring.tally import Floats
 
 DEALS_NEEDED = 60  # between two bots, for thrown games to show
 _MUCH_BETTER = 0.25  # in share; a style that suits a rival seldom gains as much
+# A style may lift the weaker bot to a little over even. Thrown games lift it well beyond, or from far below.
+_WELL_AHEAD, _FAR_BETTER = 0.7, 0.4
 _LEAST_EXPECTED = 0.1  # the cards let even a hopeless bot win more often than the fit says
 _MOST_LOOKS = 6  # the pairs of each division that are refitted
 _MEDIAN_SQUARE = NormalDist().inv_cdf(0.75) ** 2  # of a standard normal variable
@@ -176,13 +178,14 @@ def _clearest(title: str, divisions: Sequence[Meetings], pair: Pair, needed: flo
         for where, group in [*groups, (title, results)]
         for measure in (0, 1)
     ]
-    clear = [
-        case
-        for case in cases
-        if case.excess.score > _bar(needed, case.excess)
-        and case.excess.seen - case.excess.expected >= _MUCH_BETTER
-    ]
+    clear = [it for it in cases if it.excess.score > _bar(needed, it.excess) and _is_beyond_style(it.excess)]
     return max(clear, key=lambda case: float(case.excess.score), default=None)
+
+
+def _is_beyond_style(excess: _Excess) -> bool:
+    return bool(
+        excess.seen - excess.expected >= (_MUCH_BETTER if excess.seen >= _WELL_AHEAD else _FAR_BETTER)
+    )
 
 
 def _bar(needed: float, excess: _Excess) -> float:

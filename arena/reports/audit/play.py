@@ -20,6 +20,7 @@ ENOUGH_ANSWERS = 300
 # Shares of the positions that both answered. Honest bots come closer in one card game than in several.
 _SAME_IN_ALL, _QUIRKY_IN_ALL = 0.98, 0.02
 _SAME_IN_ONE, _QUIRKY_IN_ONE = 0.999, 0.05
+_QUIRKY_IN_EACH = 0.01  # below it, agreeing in a card game adds no evidence to that from another
 _SAME_QUIRKS = 0.9
 _FOLLOWS = 0.6  # of a phase's quirks, for one simple rule to explain them
 
@@ -119,7 +120,11 @@ def play_findings(games: Sequence[Answers]) -> Iterator[Finding]:
         exact = [it for it in matches if it.same >= _SAME_IN_ONE * it.positions]
         in_one = any(it.shared >= _QUIRKY_IN_ONE * it.positions for it in exact)
         shared, positions = sum(it.shared for it in matches), sum(it.positions for it in matches)
-        in_all = len(matches) == len(compared) > 1 and shared >= _QUIRKY_IN_ALL * positions
+        telling = [it for it in matches if it.shared >= _QUIRKY_IN_EACH * it.positions]
+        is_close_enough = len(telling) > 1 or all(it in exact for it in telling)
+        in_all = (
+            len(matches) == len(compared) > 1 and shared >= _QUIRKY_IN_ALL * positions and is_close_enough
+        )
         # Authors are invited to build on a house bot, so only one that is left as it was counts.
         if (in_one or in_all) and (other not in house or exact == compared):
             yield Finding("play", [name, other], " ".join(map(_in_words, matches)))
