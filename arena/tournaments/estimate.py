@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 from statistics import median_low
-from time import process_time
+from time import perf_counter, process_time
 from typing import Any
 
 from arena.engine.registry import GAMES, new_game
@@ -18,11 +18,13 @@ from arena.schedule.tiles import tiles
 from arena.store.tables import Division, Tournament
 from arena.tournaments.settings import read_workers
 
-# What the trials do not show. `python benchmarks/fields.py estimate` holds these against real runs.
+# What the trials do not show, on a machine that runs the loop of `_slowness` in the first of these times.
+# `python -m benchmarks.fields --only estimate` holds them against real runs.
+_SECONDS_TO_LOOP = 0.005
 _SECONDS_TO_BEGIN_AND_END = 1.0
 _SECONDS_TO_STORE_A_MOVE = 2e-6
-_SECONDS_TO_CLOSE_A_SITTING = 0.001
 _SECONDS_TO_PUBLISH_A_MOVE, _SECONDS_TO_PUBLISH_A_BOT, _SECONDS_TO_PUBLISH_A_REPLAY = 3e-6, 0.02, 0.008
+_CLOSING_A_SITTING = 0.35  # of the time that it takes to start
 _MOST_REPLAYS = 400
 _BYTES_PER_MOVE = 26
 
@@ -54,14 +56,16 @@ def describe_plan(
     work = _Work()
     for division in tournament.divisions:
         _add_division(work, division, tried)
-    storing = work.moves * _SECONDS_TO_STORE_A_MOVE
+    slowness = _slowness()
+    storing = work.moves * _SECONDS_TO_STORE_A_MOVE * slowness
     playing = max(work.wall / max(1, min(workers, work.jobs)), (work.cpu + storing) / read_workers(None))
     bots = [entrant.name for entrant in tournament.entrants if not entrant.excluded]
-    seconds = _SECONDS_TO_BEGIN_AND_END + spent + playing
+    rest = _SECONDS_TO_BEGIN_AND_END
     if tournament.site:
-        seconds += work.moves * _SECONDS_TO_PUBLISH_A_MOVE + len(bots) * _SECONDS_TO_PUBLISH_A_BOT
+        rest += work.moves * _SECONDS_TO_PUBLISH_A_MOVE + len(bots) * _SECONDS_TO_PUBLISH_A_BOT
         replays = min(_MOST_REPLAYS, tournament.games, 2 * len(bots) * len(tournament.divisions))
-        seconds += replays * _SECONDS_TO_PUBLISH_A_REPLAY
+        rest += replays * _SECONDS_TO_PUBLISH_A_REPLAY
+    seconds = spent + playing + rest * slowness
     stored = work.moves * _BYTES_PER_MOVE + sum(sum(sizes_of(source.files).values()) for source in sources)
     return {
         "bots": bots,
@@ -80,6 +84,16 @@ def describe_plan(
             for bot, share in _dominant(work, playing / seconds)
         ],
     }
+
+
+def _slowness() -> float:
+    """Machines differ severalfold, and so does a shared one from hour to hour."""
+    times = []
+    for _ in range(5):
+        began = perf_counter()
+        sum(number * number for number in range(100_000))
+        times.append(perf_counter() - began)
+    return median_low(times) / _SECONDS_TO_LOOP
 
 
 def _add_division(work: _Work, division: Division, tried: Sequence[TrialResult]) -> None:
@@ -101,7 +115,7 @@ def _add_division(work: _Work, division: Division, tried: Sequence[TrialResult])
         trial = tried[bot]
         if division.game not in trial.benched:
             own_moves = count * rounds * moves  # over its rotations, a bot makes a whole game's moves
-            starting = starts[bot] * rounds * players * (trial.start_seconds + _SECONDS_TO_CLOSE_A_SITTING)
+            starting = starts[bot] * rounds * players * trial.start_seconds * (1 + _CLOSING_A_SITTING)
             waiting = own_moves * trial.move_wall_seconds[division.game] + starting
             work.cpu += own_moves * trial.move_seconds[division.game] + starting
             work.wall += waiting
