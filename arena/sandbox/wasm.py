@@ -14,6 +14,7 @@ _MOST_ANSWER_BYTES = 4096
 _STACK_BYTES = 1 << 20  # for the module's calls; its thread has room beyond that for ours
 _MOST_ADDRESSABLE = 1 << 32
 _MOVE = re.compile(rb"[ \t]*(-?\d{1,9})[ \t\r]*\n")
+_USUAL_MOVES = {b"%d\n" % move: move for move in range(256)}
 
 Answer = int | WasmFault | None
 
@@ -94,6 +95,8 @@ class Program:
     def _next_line(self) -> bytes:
         written, self._written = self._written, b""
         if self._has_read:
+            if written in _USUAL_MOVES:
+                return self._ask(_USUAL_MOVES[written])
             move = _MOVE.fullmatch(written)
             return self._ask(int(move[1]) if move else WasmFault("illegal", _why_no_move(written)))
         if written:

@@ -18,9 +18,8 @@ _encode = msgspec.json.Encoder().encode
 
 
 def line_of(view: View, new_game: bool, seed: int) -> bytes:
-    line = msgspec.convert(view, _twin(view.__class__), from_attributes=True)
-    line.new_game, line.seed = new_game, seed
-    return _encode(line) + b"\n"
+    text = _encode(msgspec.convert(view, _twin(view.__class__), from_attributes=True))
+    return b'%b,"new_game":%b,"seed":%d}\n' % (text[:-1], b"true" if new_game else b"false", seed)
 
 
 @cache
@@ -32,8 +31,6 @@ def _twin(kind: type[Value]) -> Any:
         fields.append((name, _with_twins(hint) if _holds_values(hint) else Any))
     if issubclass(kind, Event):
         return msgspec.defstruct(kind.__name__, fields[1:], tag_field="kind", tag=kind.kind, gc=False)
-    if issubclass(kind, View):
-        fields += [("new_game", bool, False), ("seed", int, 0)]
     return msgspec.defstruct(kind.__name__, fields, gc=False)
 
 
