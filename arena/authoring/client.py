@@ -34,6 +34,10 @@ class _NoRedirects(HTTPRedirectHandler):
 class Client:
     def __init__(self, link: str) -> None:
         if not (match := _LINK.fullmatch(link.strip().strip("<>\"'"))):
+            if "/join?" in link:
+                raise UsageError(
+                    "That link is for joining. Open it and choose a name, to get your personal link."
+                )
             raise UsageError("Give your personal link whole. It looks like https://example.org/join/TOKEN.")
         self._base, self._token = match.groups()
 

@@ -26,7 +26,7 @@ def compiled(sha256: str, source: Source, launcher: Launcher, watchdog: Watchdog
     kept = _compiled.setdefault(launcher, {})
     if sha256 not in kept:
         if not is_installed("wasmtime"):
-            raise NoWasmtime("a WebAssembly bot needs card-arena to be installed with the extra 'wasm'")
+            raise NoWasmtime("the machine that runs a WebAssembly bot needs card-arena with the extra 'wasm'")
         with closing(BotProcess(launcher, source, limits, Output())) as process:
             watchdog.watch(process)
             code = process.compile()

@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from arena.resources import resource
-from arena.roster.intake import SUFFIXES
 from arena.roster.source import MAIN
 from arena.roster.unpack import MAX_MEGABYTES
 from arena.server.competition import Competition
@@ -68,7 +67,6 @@ def gather(
         "closed": policy.why_closed(now),
         "left": uploads_left(database, policy, author_id, now),
         "stored": uploads.stored_bytes(database, author_id),
-        "suffixes": SUFFIXES,
         "megabytes": MAX_MEGABYTES,
         "uploads": sent,
         "latest": latest,

@@ -10,6 +10,7 @@ from unicodedata import normalize
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from arena.errors import UsageError
+from arena.roster.intake import SUFFIXES
 from arena.server.declared import STORAGE, UPLOADS_PER_DAY
 
 _EXAMPLES = "'2027-05-01 18:00 Europe/Rome' or 2027-05-01T18:00+02:00"
@@ -23,6 +24,11 @@ class Policy:
     join_code: str | None = None
     wheel: Path | None = None
     sandbox: bool = True  # without it, no upload is taken
+    wasm: bool = True  # whether this machine can run WebAssembly
+
+    @property
+    def suffixes(self) -> list[str]:
+        return [suffix for suffix in SUFFIXES if self.wasm or suffix != ".wasm"]
 
     @property
     def zone(self) -> tzinfo:

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
+from arena.roster.intake import suffix_of
 from arena.roster.source import MAIN
 from arena.roster.unpack import MAX_BYTES
 from arena.server.answers import Refusal, too_many
@@ -89,6 +90,8 @@ async def store(competition: Competition, author: Holder, parcel: Parcel) -> Upl
 
     if problem := policy.why_closed(parcel.received_at):
         raise Refusal(403, problem)
+    if not policy.wasm and suffix_of(parcel.file or "") == ".wasm":
+        raise Refusal(415, "This server cannot run WebAssembly. Its organiser can install the extra 'wasm'.")
     return await competition.writer.write(write)
 
 

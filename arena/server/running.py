@@ -23,6 +23,7 @@ from arena.errors import ArenaError
 from arena.roster.inbox import BOTS_FOLDER
 from arena.roster.names import clean_name
 from arena.sandbox.doctor import why_unavailable
+from arena.sandbox.libraries import is_installed
 from arena.sandbox.paths import refuse_readable
 from arena.server.app import make_app
 from arena.server.checker import run_checker
@@ -81,7 +82,9 @@ def run(values: Mapping[str, Any], announce: Callable[[str], None] | None) -> No
         settings = read_ladder_settings(database, places.ladder, values)
         if ladder := find_ladder(database, places.ladder):
             places = replace(places, ladder=ladder.name)
-        policy = replace(policy, sandbox=settings.sandbox and _can_sandbox(places))
+        policy = replace(
+            policy, sandbox=settings.sandbox and _can_sandbox(places), wasm=is_installed("wasmtime")
+        )
         if not current_versions(database):  # otherwise a missing folder means that we were started elsewhere
             BOTS_FOLDER.mkdir(exist_ok=True)
 

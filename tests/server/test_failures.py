@@ -141,6 +141,21 @@ def test_without_the_sandbox_it_only_shows_the_ladder_and_it_stops_cleanly(desk)
     assert desk.sql("SELECT current FROM author") == [(1,)]
 
 
+def test_without_wasmtime_it_neither_offers_nor_takes_a_module(desk, monkeypatch, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lacking")
+    (folder / "sitecustomize.py").write_text(
+        "from arena.sandbox import libraries\nreal = libraries.is_installed\n"
+        "libraries.is_installed = lambda name: name != 'wasmtime' and real(name)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    with Server(desk) as server:
+        ada = server.invite("ada")
+        answer = ada.post(b"\0asm", "Ada.WASM")
+        assert answer.status_code == 415 and "organiser" in answer.text and ada.uploads() == []
+        for page in (server.http.get("/enter.html"), server.http.get("/me", headers=ada.sign_in())):
+            assert ".zip" in page.text and ".wasm" not in page.text
+
+
 def test_a_large_ladder_has_its_replay_processes_ready_and_outlives_their_death(desk):
     desk.write("bots/ada.py", marked_bot("ada"))
     with Server(desk, ladder="--players all --precision 300 --workers 1 --no-site") as server:

@@ -62,6 +62,7 @@ def test_submit_to_prints_the_check_and_says_whether_it_passed(hosted, desk, mon
     assert di.upload(source.content, "again.zip")["version"] == 1
     desk.refuses(f"submit team --to {hosted.server.url}/join/{'0' * 40}", 1, "does not know that link")
     desk.refuses(f"submit team --to {hosted.server.url}", 2, "personal link")
+    desk.refuses(f"submit team --to {hosted.server.url}/join?code=otter", 2, "choose a name")
     desk.refuses("submit di@7", 1, "no version 7")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

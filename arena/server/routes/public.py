@@ -10,7 +10,6 @@ from fastapi.responses import FileResponse
 
 from arena.reports.exports import export_game
 from arena.resources import resource
-from arena.roster.intake import SUFFIXES
 from arena.roster.unpack import MAX_MEGABYTES
 from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
@@ -69,7 +68,6 @@ async def how_to_enter(request: Request, competition: Hosted) -> Response:
             base=competition.base(request),
             closed=competition.policy.why_closed(datetime.now(UTC)),
             packages=_packages(),
-            suffixes=SUFFIXES,
             megabytes=MAX_MEGABYTES,
         )
 
