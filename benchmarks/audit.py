@@ -27,7 +27,7 @@ from arena.roster.source import MAIN, Source
 from benchmarks.classmates import cheats, honest_source
 
 BOTS = 30
-FIRST_FIELD = 200  # the fields before it were looked at while the thresholds were set
+FIRST_FIELD = 300  # the fields before it were looked at while the thresholds were set
 # Each bot plays DEALS deals of Pili Pili against each of 8 others, and Steal the Pile in mixed fours.
 PILI, PILI_RIVALS = "pili-pili", 8
 STEAL, STEAL_TABLES = "steal-the-pile", 300

@@ -118,13 +118,15 @@ def test_a_weaker_bot_that_is_a_little_over_even_against_one_rival_is_no_evidenc
         ((1490, 88), (1500, 7), False),
         ((1500, 70), (1490, 0), True),
         ((1490, 60), (1487, 60), True),
+        ((1500, 100), (900, 0), False),
+        ((1500, 160), (900, 0), True),
     ],
 )
-def test_bots_that_differ_a_little_are_linked_only_by_quirks_in_both_games(pili, steal, is_found):
+def test_bots_that_differ_need_more_quirks_or_quirks_in_both_games(pili, steal, is_found):
     """Each pair is the same choices and the shared quirks, among 1,500 positions."""
 
     def answers(same, shared):
-        likeness = _Likeness("Cards", 1500, same, shared, 0.1, True)
+        likeness = _Likeness("Cards", 1500, same, shared, 0.1, same > 1470)
         return SimpleNamespace(bots=["ada", "bo"], house=[], likeness=lambda *_: likeness)
 
     assert bool(list(play_findings([answers(*pili), answers(*steal)]))) == is_found

@@ -20,6 +20,7 @@ ENOUGH_ANSWERS = 300
 # Shares of the positions that both answered. Honest bots come closer in one card game than in several.
 _SAME_IN_ALL, _QUIRKY_IN_ALL = 0.98, 0.02
 _SAME_IN_ONE, _QUIRKY_IN_ONE = 0.999, 0.05
+_QUIRKY_IF_UNLIKE = 0.1  # in that one, if they differ in another
 _QUIRKY_IN_EACH = 0.01  # below it, agreeing in a card game adds no evidence to that from another
 _SAME_QUIRKS = 0.9
 _FOLLOWS = 0.6  # of a phase's quirks, for one simple rule to explain them
@@ -118,7 +119,8 @@ def play_findings(games: Sequence[Answers]) -> Iterator[Finding]:
         compared = [it for game in games if (it := game.likeness(name, other, len(pairs) * len(games)))]
         matches = [it for it in compared if it.is_match]
         exact = [it for it in matches if it.same >= _SAME_IN_ONE * it.positions]
-        in_one = any(it.shared >= _QUIRKY_IN_ONE * it.positions for it in exact)
+        quirky = _QUIRKY_IN_ONE if matches == compared else _QUIRKY_IF_UNLIKE
+        in_one = any(it.shared >= quirky * it.positions for it in exact)
         shared, positions = sum(it.shared for it in matches), sum(it.positions for it in matches)
         telling = [it for it in matches if it.shared >= _QUIRKY_IN_EACH * it.positions]
         is_close_enough = len(telling) > 1 or all(it in exact for it in telling)
