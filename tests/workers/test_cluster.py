@@ -83,6 +83,7 @@ def test_a_cluster_plays_the_games_of_a_local_run_though_a_worker_dies(desk, das
     assert desk.games() == desk.games("--db local.db")
 
 
+@pytest.mark.long
 def test_a_server_ranks_an_uploaded_webassembly_bot_on_a_cluster(desk, dask):
     dask.add_worker()
     ladder = f"--game steal-the-pile --players 2 --precision 150 --no-site --cluster {dask.address}"
