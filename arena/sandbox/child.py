@@ -136,7 +136,8 @@ class Server:
 
 
 def _read_request(requests: int, data: bytes) -> Any:
-    while more := os.read(requests, 4096):
+    # Most requests are small. A long one is decoded again after each read, so it gets large ones.
+    while more := os.read(requests, 1 << 16 if data else 4096):
         data += more
         try:
             return _decode(data)

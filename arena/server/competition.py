@@ -37,7 +37,7 @@ class Competition:
     # The event loop's own, for tokens: an upload must not wait behind pages before its time is taken.
     tokens: Database
     rendered: Recent = field(default_factory=Recent)  # for the reader's thread
-    drawn: Recent = field(default_factory=Recent)  # public replays, for the event loop's
+    drawn: Recent = field(default_factory=Recent)  # public replays, which only the event loop adds to
     wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     wrong_codes: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     new_authors: Throttle = field(default_factory=lambda: Throttle(burst=500, seconds=60))

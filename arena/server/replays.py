@@ -1,7 +1,6 @@
 """Drawing replays, in processes of their own. They are handed each game, and never open the database."""
 
 import asyncio
-import os
 from concurrent.futures import ThreadPoolExecutor
 from queue import LifoQueue
 from typing import Any, Self
@@ -9,6 +8,7 @@ from typing import Any, Self
 from arena.engine.record import Exported
 from arena.server.aside import Aside, answer_calls
 from arena.site.viewer import hosted_page
+from arena.tournaments.settings import read_workers
 
 _MOST_PROCESSES = 4
 
@@ -17,7 +17,7 @@ class Replays:
     """Unless all are started, a process starts only when those before it are busy."""
 
     def __enter__(self) -> Self:
-        count = min(_MOST_PROCESSES, os.cpu_count() or 1)
+        count = min(_MOST_PROCESSES, read_workers(None))
         self._threads, self._idle = ThreadPoolExecutor(count), LifoQueue[Aside]()
         self._processes = [Aside(__name__, "replays") for _ in range(count)]
         for process in self._processes:

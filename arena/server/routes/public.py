@@ -1,6 +1,7 @@
 """The routes that need no sign-in. They come last, as a tournament may have any name."""
 
 import re
+from collections.abc import Hashable
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -92,9 +93,10 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
     pages = competition.pages
     if not (asked := re.fullmatch(r"([1-9][0-9]{0,17})\.(html|json)", name)):
         raise not_found()
-    id, suffix = int(asked[1]), asked[2]
+    id, suffix, options = int(asked[1]), asked[2], competition.options
 
-    def read(database: Database) -> tuple[int, dict[str, Any]]:
+    def read(database: Database) -> tuple[Hashable, bytes | dict[str, Any]]:
+        """The page's key, and the page if it has been drawn, or else the game."""
         if folder == pages.ladder_folder:
             tournament = find_tournament(database, pages.ladder)
         elif number := pages.shown(database).get(folder):
@@ -103,16 +105,19 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
             raise not_found()
         if not may_show(database, tournament, id):
             raise not_found()
-        return tournament.id, without_fault_messages(export_game(database, tournament, id))
+        key = tournament.id, id, options
+        drawn = competition.drawn.get(key) if suffix == "html" else None
+        return key, drawn or without_fault_messages(export_game(database, tournament, id))
 
-    number, record = await competition.reader.read(read)
+    key, record = await competition.reader.read(read)
+    if isinstance(record, bytes):
+        return competition.drawn.keep(key, record)
     if suffix == "json":
         return as_json(record)
-    key = number, id, competition.options
-    content = competition.drawn.get(key) or await competition.replays.page(
+    content = await competition.replays.page(
         record,
         root="../../",
-        options=competition.options,
+        options=options,
         crumbs=[(record["tournament"], "../index.html")],
         links=[bot and f"../{bot_page(bot)}" for bot in record["seats"]],
         download=f"{id}.json",
