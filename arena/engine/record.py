@@ -119,11 +119,12 @@ def follow(state: State, moves: Iterable[Sequence[Any]]) -> Iterator[State]:
 
     A move starts with its seat, phase and number. Raises BadRecord unless they are just those of the rules.
     """
-    for at, (seat, phase, move, *_) in enumerate(moves):
-        if seat != state.seat or phase != state.phase or as_integer(move) not in state.legal:
+    for at, made in enumerate(moves):
+        move = as_integer(made[2])
+        if made[0] != state.seat or made[1] != state.phase or move is None or move not in state.legal:
             raise BadRecord(f"move {at} breaks the rules")
         yield state
-        state.advance(int(move))
+        state.advance(move)
     if not state.over:
         raise BadRecord("its moves stop before the end")
     yield state

@@ -40,6 +40,8 @@ class _NoSamples(ArenaError, NotImplementedError):
 
 def as_integer(value: Any) -> int | None:
     """`value` as an int if it is a true integer, NumPy's included; otherwise None."""
+    if type(value) is int:
+        return value
     if type(value).__name__ in ("bool", "bool_"):
         return None
     try:

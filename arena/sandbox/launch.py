@@ -7,8 +7,8 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from types import MappingProxyType
@@ -72,15 +72,19 @@ def open_launcher(sandbox: bool) -> Launcher:
 
 
 def _with_pipes(spawn: Callable[[Pipes], Started]) -> Child:
-    with ExitStack() as theirs, ExitStack() as ours:
-        (read, requests), (replies, write), (output, log) = os.pipe(), os.pipe(), os.pipe()
-        for pipe in (read, write, log):
-            theirs.callback(os.close, pipe)
-        for pipe in (requests, replies, output):
-            ours.callback(os.close, pipe)
-        started = spawn((read, write, log))
-        ours.pop_all()
-    return Child(requests, replies, output, *started)
+    (read, requests), (replies, write), (output, log) = os.pipe(), os.pipe(), os.pipe()
+    try:
+        return Child(requests, replies, output, *spawn((read, write, log)))
+    except BaseException:
+        _close(requests, replies, output)
+        raise
+    finally:
+        _close(read, write, log)
+
+
+def _close(*pipes: int) -> None:
+    for pipe in pipes:
+        os.close(pipe)
 
 
 class LockedLauncher(Launcher):
@@ -185,8 +189,7 @@ def _survey(zygote: Zygote, source: Source, libraries: set[str]) -> wire.Surveye
     except (BrokenPipeError, msgspec.DecodeError):
         return wire.Surveyed()
     finally:
-        for pipe in (child.requests, child.replies, child.output):
-            os.close(pipe)
+        _close(child.requests, child.replies, child.output)
         child.reap()
 
 
@@ -245,24 +248,3 @@ def allow_many_files() -> None:
                 resource.setrlimit(
                     resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard), hard)
                 )
-
-
-@contextmanager
-def one_core(core: int | None = None) -> Iterator[None]:
-    """Keep this thread, and the bots that it starts, on one core: by default, the one that it is on.
-
-    They take turns, and waking a process on another core makes a move several times dearer.
-    """
-    if sys.platform != "linux":
-        yield
-        return
-    import ctypes
-
-    before = os.sched_getaffinity(0)
-    with suppress(OSError):
-        os.sched_setaffinity(0, {ctypes.CDLL(None).sched_getcpu() if core is None else core})
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            os.sched_setaffinity(0, before)

@@ -8,14 +8,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
 
 _libc = ctypes.CDLL(None) if sys.platform == "linux" else None
-
-
-class Usage(NamedTuple):
-    threads: int
-    memory_mb: float
 
 
 class Probe(Protocol):
@@ -23,7 +20,10 @@ class Probe(Protocol):
 
     cpu_ns: Callable[[], int]  # all threads
 
-    def usage(self) -> Usage: ...
+    def threads(self) -> int: ...
+
+    def memory_mb(self) -> float:
+        """What is resident."""
 
     def is_asleep(self) -> bool:
         """Is it neither running nor waiting for a core?"""
@@ -50,18 +50,20 @@ class LinuxProbe:
         if error := _libc.clock_getcpuclockid(pid, ctypes.byref(clock)):
             raise OSError(error, os.strerror(error))
         self.cpu_ns: Callable[[], int] = partial(time.clock_gettime_ns, clock.value)
-        self._folder = Path(f"/proc/{pid}")
-        self._stat = self._folder / "stat"
+        self._stat, self._tasks = f"/proc/{pid}/stat", f"/proc/{pid}/task"
 
-    def usage(self) -> Usage:
-        fields = _fields(self._stat)
-        return Usage(int(fields[17]), int(fields[21]) * os.sysconf("SC_PAGESIZE") / 2**20)
+    def threads(self) -> int:
+        # The folder has a link for each, beside its own two. That is far cheaper than reading a file.
+        return os.stat(self._tasks).st_nlink - 2  # noqa: PTH116
+
+    def memory_mb(self) -> float:
+        return int(_fields(self._stat)[21]) * os.sysconf("SC_PAGESIZE") / 2**20
 
     def is_asleep(self) -> bool:
-        return all(_fields(task / "stat")[0] != b"R" for task in (self._folder / "task").iterdir())
+        return all(_fields(task / "stat")[0] != b"R" for task in Path(self._tasks).iterdir())
 
 
-def _fields(stat: Path) -> list[bytes]:
+def _fields(stat: Path | str) -> list[bytes]:
     """The fields of a `stat` file that follow the program's name."""
     file = os.open(stat, os.O_RDONLY)
     try:
@@ -84,15 +86,18 @@ class PortableProbe:
             raise ProcessLookupError(pid) from error
 
     def _cpu_ns(self) -> int:
-        try:
-            times = self._process.cpu_times()
-        except self._gone as error:
-            raise ProcessLookupError(self._pid) from error
+        times = self._ask(self._process.cpu_times)
         return int((times.user + times.system) * 1e9)
 
-    def usage(self) -> Usage:
+    def threads(self) -> int:
+        return self._ask(self._process.num_threads)
+
+    def memory_mb(self) -> float:
+        return self._ask(self._process.memory_info).rss / 2**20
+
+    def _ask(self, question: Callable[[], T]) -> T:
         try:
-            return Usage(self._process.num_threads(), self._process.memory_info().rss / 2**20)
+            return question()
         except self._gone as error:
             raise ProcessLookupError(self._pid) from error
 

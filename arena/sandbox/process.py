@@ -173,9 +173,10 @@ class BotProcess:
         with suppress(OSError):
             for _ in range(100):
                 # A dying process gives up its memory before its pipes, and its threads soon after.
-                usage = self._probe.usage()
-                if usage.memory_mb or usage.threads <= 1:
-                    return usage.memory_mb > 0
+                if self._probe.memory_mb():
+                    return True
+                if self._probe.threads() <= 1:
+                    return False
                 time.sleep(0.01)
             return True
         return False
@@ -214,12 +215,12 @@ class BotProcess:
         # Reading /proc for every bot at every tick would be dear, and threads and memory take time to get.
         if now - self._measured_ns > _MEASURE_NS or turn % 2:
             self._measured_ns = now
-            usage = self._probe.usage()
-            if usage.threads > MAX_THREADS:
+            if self._probe.threads() > MAX_THREADS:
                 return BotFault("memory", f"ran more than {MAX_THREADS} threads")
             if not self._locked:
-                self.peak_memory_mb = max(self.peak_memory_mb, usage.memory_mb)
-                if usage.memory_mb > self._limits.memory:
+                memory_mb = self._probe.memory_mb()
+                self.peak_memory_mb = max(self.peak_memory_mb, memory_mb)
+                if memory_mb > self._limits.memory:
                     return BotFault("memory", f"used more than its {self._limits.memory} MB of memory")
         if turn != self._sleepy_turn:
             self._sleepy_turn, self._slept = turn, 0.0
@@ -241,7 +242,7 @@ class BotProcess:
         now = (
             peak_address_space_mb(self._pid)
             if self._locked and not self._source.is_wasm
-            else self._probe.usage().memory_mb
+            else self._probe.memory_mb()
         )
         self.peak_memory_mb = max(self.peak_memory_mb, now)
 

@@ -5,6 +5,7 @@ import fcntl
 import os
 import signal
 import termios
+from contextlib import suppress
 
 import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, LT, MASKED_EQ, Arg
@@ -32,6 +33,9 @@ _FIXED_CLOCKS = 16  # the other ids name processes' CPU clocks
 
 def compile_filter() -> bytes:
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    # As a binary tree, since Linux tries every call's number against a filter whenever it loads one.
+    with suppress(OSError):  # before libseccomp 2.5
+        rules.set_attr(pyseccomp.Attr.CTL_OPTIMIZE, 2)
 
     def add(name: str, *conditions: Arg, action: int = ALLOW) -> None:
         # An old libseccomp may not know the name, and then the call stays denied.

@@ -22,6 +22,7 @@ from arena.sandbox import child, preloading
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.forking import fork_bots
 from arena.sandbox.lockdown import Lockdown
+from arena.sandbox.turns import wait_for_turns
 
 _MESSAGE_BYTES = 1 << 16
 _IMPORT_SECONDS = 300  # on the wall clock, for one level
@@ -32,6 +33,7 @@ def main(temp: str) -> NoReturn:
     line = socket.socket(fileno=os.dup(0))
     server = child.Server()
     _keep_priority()
+    wait_for_turns()
     try:
         lockdown = Lockdown()
         lockdown.confine_helpers(temp)

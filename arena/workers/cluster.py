@@ -19,8 +19,9 @@ from arena.referee.sitting import WorkerContext
 from arena.referee.task import Task
 from arena.roster.source import Source
 from arena.sandbox.doctor import first_failure
-from arena.sandbox.launch import Launcher, one_core, open_launcher
+from arena.sandbox.launch import Launcher, open_launcher
 from arena.sandbox.libraries import is_installed
+from arena.sandbox.turns import taking_turns
 from arena.sandbox.wasm_compiling import NoWasmtime
 from arena.sandbox.watchdog import Watchdog
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, Workers, describe, ignore
@@ -246,7 +247,7 @@ def _run(parcel: _Parcel) -> tuple[str, Any]:
     if owner not in _launchers:
         _launchers[owner] = open_launcher(parcel.sandbox)
     try:
-        with one_core(), Watchdog() as watchdog:
+        with taking_turns(), Watchdog() as watchdog:
             return "done", parcel.task.run(WorkerContext(_launchers[owner], watchdog, sources), ignore)
     except NoWasmtime as error:
         return "unfit", str(error)

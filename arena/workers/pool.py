@@ -19,7 +19,8 @@ from typing import Any, NoReturn
 from arena.referee.sitting import WorkerContext
 from arena.roster.source import Source
 from arena.sandbox.helpers import shared_helpers
-from arena.sandbox.launch import allow_many_files, one_core, open_launcher
+from arena.sandbox.launch import allow_many_files, open_launcher
+from arena.sandbox.turns import taking_turns
 from arena.sandbox.watchdog import Watchdog
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe
 from arena.workers.base import Workers as Workers
@@ -188,7 +189,7 @@ def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
             log.info("starting %s", task)
             started = last_tick = time.monotonic()
             try:
-                with one_core(core), Watchdog() as watchdog:
+                with taking_turns(core), Watchdog() as watchdog:
                     result = task.run(WorkerContext(launcher, watchdog, sources), played)
             except Exception as error:
                 log.exception("failed at %s", task)
