@@ -13,23 +13,24 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from statistics import median
 
+from benchmarks.bare_referee import cpu_a_move
 from benchmarks.cost import Cost, cost_of
-from benchmarks.rivals import thinking_pipe
 from benchmarks.speed import ARENA, BOTS, show
 
 PLAIN = BOTS["plain"]
 HEAVY = "from sklearn.ensemble import RandomForestClassifier\n"
+# The choice is made within the 1 ms, so that none of `choose` is counted as the referee's time.
 THINKER = """\
 import random
 from time import process_time
 
 def choose(view):
     end = process_time() + {seconds}
+    move = random.choice(view.legal)
     while process_time() < end:
         pass
-    return random.choice(view.legal)
+    return move
 """
 HANGER = """\
 import random, time
@@ -78,7 +79,7 @@ def a_class(home: Path) -> None:
     print("30 bots that think for 1 ms a move, ten of them with scikit-learn, at the default settings")
     thinker = THINKER.format(seconds=0.001)
     field = Field(home, [HEAVY * (number % 3 == 0) + thinker for number in range(30)])
-    for format in ("round-robin", "swiss"):
+    for format, games_a_sitting in (("round-robin", 60), ("swiss", 9)):
         cost = field.run(f"--format {format}")
         assert not field.count("fault")
         with closing(sqlite3.connect(field.db)) as sql:
@@ -86,7 +87,8 @@ def a_class(home: Path) -> None:
             thinking = 0.001 * sql.execute(own).fetchone()[0]
         label = f"{format}: {thinking:.0f} of {cost.cpu_seconds:.0f} CPU s in choose"
         show(label, f"{thinking / cost.cpu_seconds:.1%}", "at least 85%")
-        show("the same thinking behind a bare pipe", f"{median(thinking_pipe() for _ in range(3)):.1%}")
+        bare = sum(cpu_a_move(head + thinker, games_a_sitting) for head in ("", HEAVY, "")) / 3
+        show("a bare referee: no sandbox, store or site", f"{0.001 / bare:.1%}")
 
 
 def imports(home: Path) -> None:

@@ -20,32 +20,6 @@ print(trips / (time.perf_counter() - started))
 os.wait()
 """
 
-# Three processes take turns to think for 1 ms, as the bots of the class in `benchmarks.fields` do.
-_THINKING_PIPE = """
-import resource
-from time import process_time
-moves, pipes = 9000, []
-for _ in range(3):
-    (there, ask), (back, answer) = os.pipe(), os.pipe()
-    if os.fork() == 0:
-        while os.read(there, 1) == b"x":
-            end = process_time() + 0.001
-            while process_time() < end:
-                pass
-            os.write(answer, b"x")
-        os._exit(0)
-    pipes.append((ask, back))
-started = process_time()
-for ask, back in pipes * (moves // 3):
-    os.write(ask, b"x")
-    os.read(back, 1)
-own = process_time() - started
-for ask, _ in pipes:
-    os.write(ask, b"q")
-    os.wait()
-print(0.001 * moves / (own + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])))
-"""
-
 # Its own random agents in its own game loop, in the mode that skips their action probabilities.
 _RLCARD_BRIDGE = """
 import importlib.util, pathlib, rlcard
@@ -82,11 +56,6 @@ def _rate(script: str) -> float:
 def bare_pipe() -> float:
     """Round trips of one byte a second, between two Python processes."""
     return _rate(_BARE_PIPE)
-
-
-def thinking_pipe() -> float:
-    """The share of CPU time that is thinking, with nothing but a bare pipe around it."""
-    return _rate(_THINKING_PIPE)
 
 
 def rlcard_bridge() -> float:
