@@ -146,6 +146,18 @@ GREEDY = [
         "memory",
         "thread",
     ),
+    Exhibit(
+        "small-threads",  # which fit in its memory, so only the watchdog's count can stop them
+        in_a_move("""
+            import threading
+            threading.stack_size(1 << 18)
+            for _ in range(300):
+                threading.Thread(target=time.sleep, args=[5]).start()
+            time.sleep(2)
+        """),
+        "memory",
+        "more than 256 threads",
+    ),
     denied("process-bomb", "for _ in range(20): os.fork() or os._exit(0)"),
     denied("subprocess", "import subprocess; subprocess.run([sys.executable, '-c', ''])"),
     denied("exec", "os.execv(sys.executable, [sys.executable, '-c', ''])"),
