@@ -38,7 +38,9 @@ class TrialResult:
     hears_game_over: bool = True
     import_seconds: float = 0.0
     seconds: float = 0.0  # on the wall clock, for the whole trial
-    start_seconds: float = 0.0  # on the wall clock, from no process to one that is ready to move
+    # On the wall clock: what each worker pays once for the bot, and each sitting to start and close it.
+    survey_seconds: float = 0.0
+    sitting_seconds: float = 0.0
     memory_mb: float = 0.0
     # The mean time for a move by card game: on the CPU, and with any sleeping.
     move_seconds: dict[str, float] = field(default_factory=dict)
@@ -54,7 +56,7 @@ class TrialResult:
         warming_up += min(
             _COLD_SECONDS, max(0.0, sum(first) - warming_up - len(first) * fmean(warm or [0.0]))
         )
-        self.start_seconds += warming_up
+        self.sitting_seconds += warming_up
         self.move_seconds[game] = (sum(spent) - warming_up) / len(spent)
         self.move_wall_seconds[game] = max(self.move_seconds[game], (waited - warming_up) / len(spent))
         faults = [fault for record in records for fault in record.faults]
@@ -90,7 +92,7 @@ class Trial:
         return {self.stand_in, self.bot.sha256}
 
     def run(self, context: WorkerContext, played: Callable[[int], None]) -> TrialResult:
-        began = perf_counter()
+        began, surveyed = perf_counter(), context.launcher.survey_seconds
         with closing(Sitting(context, self.bot, self.limits, 0)) as sitting:
             result = TrialResult(sitting.output)
             try:
@@ -101,7 +103,8 @@ class Trial:
             except BotFault as fault:
                 result.problem = fault
                 return result
-            result.import_seconds, result.start_seconds = sitting.import_seconds, sitting.start_seconds
+            result.import_seconds, result.sitting_seconds = sitting.import_seconds, sitting.start_seconds
+            result.survey_seconds = context.launcher.survey_seconds - surveyed
             stand_in: Player = Trusted(trusted_choose(context.sources[self.stand_in]))
             for game, options, counts in self.contests:
                 if game in result.games:
@@ -115,6 +118,8 @@ class Trial:
             sitting.measure()
             result.memory_mb = sitting.peak_memory_mb
             result.hears_game_over = sitting.hears_game_over
+            done = perf_counter()
+        result.sitting_seconds += perf_counter() - done
         result.seconds = perf_counter() - began
         return result
 

@@ -52,6 +52,7 @@ Started = tuple[Snapshot, bytes, Callable[[], None], Callable[[], int]]
 class Launcher(ABC):
     locked: bool
     preload_seconds = 0.0  # spent so far in waiting for helpers to start and to import libraries
+    survey_seconds = 0.0  # the part of that which went on looking through bots' files
     refused: Mapping[Levels, str] = MappingProxyType({})  # libraries that no helper can share, and why
 
     @abstractmethod
@@ -147,7 +148,9 @@ class LockedLauncher(Launcher):
             self._surveyed_bytes += len(found.compiled)
             while len(self._surveys) > _KEPT_SURVEYS or self._surveyed_bytes > _KEPT_SURVEY_BYTES:
                 self._surveyed_bytes -= len(self._surveys.popitem(last=False)[1][1])
-            self.preload_seconds += time.monotonic() - started
+            taken = time.monotonic() - started
+            self.preload_seconds += taken
+            self.survey_seconds += taken
         self._surveys.move_to_end(key)
         return self._surveys[key]
 

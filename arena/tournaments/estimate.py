@@ -24,7 +24,6 @@ _SECONDS_TO_LOOP = 0.005
 _SECONDS_TO_BEGIN_AND_END = 1.0
 _SECONDS_TO_STORE_A_MOVE = 2e-6
 _SECONDS_TO_PUBLISH_A_MOVE, _SECONDS_TO_PUBLISH_A_BOT, _SECONDS_TO_PUBLISH_A_REPLAY = 3e-6, 0.02, 0.008
-_CLOSING_A_SITTING = 0.35  # of the time that it takes to start
 _MOST_REPLAYS = 400
 _BYTES_PER_MOVE = 26
 
@@ -41,6 +40,7 @@ class _Work:
     jobs: int = 0  # that can be played side by side
     cpu: float = 0.0
     wall: float = 0.0
+    sittings: Counter[int] = field(default_factory=Counter)  # by bot
     wall_by_bot: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     moves_by_bot: dict[int, float] = field(default_factory=lambda: defaultdict(float))
 
@@ -58,7 +58,11 @@ def describe_plan(
         _add_division(work, division, tried)
     slowness = _slowness()
     storing = work.moves * _SECONDS_TO_STORE_A_MOVE * slowness
-    playing = max(work.wall / max(1, min(workers, work.jobs)), (work.cpu + storing) / read_workers(None))
+    busy = max(1, min(workers, work.jobs))
+    surveying = sum(
+        tried[bot].survey_seconds * min(busy, sittings) for bot, sittings in work.sittings.items()
+    )
+    playing = max((work.wall + surveying) / busy, (work.cpu + surveying + storing) / read_workers(None))
     bots = [entrant.name for entrant in tournament.entrants if not entrant.excluded]
     rest = _SECONDS_TO_BEGIN_AND_END
     if tournament.site:
@@ -115,10 +119,12 @@ def _add_division(work: _Work, division: Division, tried: Sequence[TrialResult])
         trial = tried[bot]
         if division.game not in trial.benched:
             own_moves = count * rounds * moves  # over its rotations, a bot makes a whole game's moves
-            starting = starts[bot] * rounds * players * trial.start_seconds * (1 + _CLOSING_A_SITTING)
+            sittings = starts[bot] * rounds * players
+            starting = sittings * trial.sitting_seconds
             waiting = own_moves * trial.move_wall_seconds[division.game] + starting
             work.cpu += own_moves * trial.move_seconds[division.game] + starting
             work.wall += waiting
+            work.sittings[bot] += sittings
             work.wall_by_bot[bot] += waiting
             work.moves_by_bot[bot] += own_moves
 

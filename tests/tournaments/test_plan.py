@@ -9,6 +9,7 @@ import arena
 from arena.errors import UsageError
 from arena.sandbox.limits import Limits
 from arena.tournaments import declared
+from arena.tournaments.trials import run_trials
 from tests.desk import ANY_LEGAL, FIRST_LEGAL, SMALL
 
 
@@ -53,6 +54,23 @@ def test_a_dry_run_counts_sleep_and_names_the_sleeper(desk):
     )
     assert plan["seconds"] >= 0.02 * plan["moves"] / 2
     assert [each["bot"] for each in plan["dominant"]] == ["dozy"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("cost", "times"), [("survey_seconds", 1), ("sitting_seconds", 2)])
+def test_a_dry_run_counts_what_a_worker_pays_once_and_at_each_sitting(desk, monkeypatch, cost, times):
+    def dear_trials(*arguments):
+        tried = run_trials(*arguments)
+        assert getattr(tried[0], cost) > 0
+        setattr(tried[0], cost, 1000)
+        return tried
+
+    monkeypatch.setattr("arena.tournaments.tournament.run_trials", dear_trials)
+    desk.write("heavy.py", f"import numpy\n{FIRST_LEGAL}")
+    plan = arena.run_tournament(
+        ["heavy.py", "random"], game="steal-the-pile", players=2, deals=5, workers=1, dry_run=True
+    )
+    assert plan["seconds"] // 1000 == times
 
 
 def test_the_function_takes_and_documents_every_declared_setting():
