@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from arena.api.running import resume_tournament, run_tournament
     from arena.api.upkeep import backup_database, examine_sandbox
     from arena.api.watching import play_table, replay_game
-    from arena.authoring.evaluation import evaluate
-    from arena.authoring.trusted import load_bot, play_game, state_at
     from arena.engine.record import views
     from arena.engine.registry import new_game
     from arena.engine.state import State, View
@@ -40,8 +38,10 @@ if TYPE_CHECKING:
     from arena.games.pili.missions import Mission
     from arena.games.pili.rules import PiliState, PiliView
     from arena.games.steal.rules import StealState, StealView
-    from arena.roster.house import house_bot
+    from arena.local.evaluation import evaluate
+    from arena.local.trusted import load_bot, play_game, state_at
     from arena.server import serve
+    from arena.sources.house import house_bot
 
 __all__ = [
     "JOKER",
@@ -119,8 +119,8 @@ _HOMES = {
     "api.running": ("resume_tournament", "run_tournament"),
     "api.upkeep": ("backup_database", "examine_sandbox"),
     "api.watching": ("play_table", "replay_game"),
-    "authoring.evaluation": ("evaluate",),
-    "authoring.trusted": ("load_bot", "play_game", "state_at"),
+    "local.evaluation": ("evaluate",),
+    "local.trusted": ("load_bot", "play_game", "state_at"),
     "engine.record": ("views",),
     "engine.registry": ("new_game",),
     "engine.state": ("State", "View"),
@@ -130,7 +130,7 @@ _HOMES = {
     "games.pili.missions": ("Mission",),
     "games.pili.rules": ("PiliState", "PiliView"),
     "games.steal.rules": ("StealState", "StealView"),
-    "roster.house": ("house_bot",),
+    "sources.house": ("house_bot",),
     "server": ("serve",),
 }
 

@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 
 from arena import View, new_game
+from arena.analysis.audit.collusion import Meetings, collusion_findings
+from arena.analysis.audit.finding import Finding
+from arena.analysis.audit.play import Answers, play_findings
+from arena.analysis.audit.positions import Choices, make_positions
+from arena.analysis.audit.sources import source_findings
+from arena.analysis.audit.tournament import starters
 from arena.engine.record import Outcome
 from arena.engine.registry import find_game
-from arena.reports.audit.collusion import Meetings, collusion_findings
-from arena.reports.audit.finding import Finding
-from arena.reports.audit.play import Answers, play_findings
-from arena.reports.audit.positions import Choices, make_positions
-from arena.reports.audit.sources import source_findings
-from arena.reports.audit.tournament import starters
-from arena.roster.house import HOUSE, house_bot, house_entry
-from arena.roster.source import MAIN, Source
+from arena.sources.house import HOUSE, house_bot, house_entry
+from arena.sources.source import MAIN, Source
 from benchmarks.classmates import cheats, honest_source
 
 BOTS = 30

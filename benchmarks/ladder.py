@@ -21,8 +21,9 @@ from arena.engine.record import GameRecord
 from arena.engine.registry import GAMES
 from arena.engine.values import Options
 from arena.referee.game import Trusted, play
-from arena.roster.house import house_bot, house_entry
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH
+from arena.settings.play import read_settings
+from arena.sources.house import house_bot, house_entry
 from arena.store import games as stored_games
 from arena.store.batches import add_batch
 from arena.store.database import writing
@@ -31,7 +32,6 @@ from arena.tournaments.ladder.board import LANDMARKS, load_boards
 from arena.tournaments.ladder.declared import DEFAULT_PRECISION
 from arena.tournaments.ladder.matching import Matching
 from arena.tournaments.ladder.setup import set_up
-from arena.tournaments.settings import read_settings
 
 _TABLE_GAMES, _BATCH_TABLES = 24, 8
 

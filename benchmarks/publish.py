@@ -22,14 +22,14 @@ from arena.engine.values import Options
 from arena.referee import game as referee
 from arena.referee.game import Trusted
 from arena.referee.trial import TrialResult
-from arena.roster.find import Roster
-from arena.roster.house import house_bot, house_entry
 from arena.sandbox.output import Output
+from arena.settings.play import read_settings
+from arena.sources.find import Roster
+from arena.sources.house import house_bot, house_entry
 from arena.store.database import writing
 from arena.store.games import add_games
 from arena.store.tournaments import add_tournament
 from arena.tournaments.plan import plan_tournament
-from arena.tournaments.settings import read_settings
 from benchmarks.cost import cost_of
 
 ARENA = [sys.executable, "-m", "arena"]

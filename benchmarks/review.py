@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from arena import play_game
-from arena.reports.review import review_games
+from arena.analysis.review.costs import review_games
 from arena.resources import resource
-from arena.tournaments.settings import read_workers
+from arena.settings.play import read_workers
 
 # Each replaces one line of counter.py.
 FLAWS = {

@@ -21,7 +21,7 @@ from statistics import median, quantiles
 import psutil
 
 import arena
-from arena.roster.intake import read_upload
+from arena.sources.intake import read_upload
 from arena.store.database import writing
 from arena.store.tournaments import find_tournament
 from arena.store.versions import add_author, add_version, find_author

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.roster.house import HOUSE
+from arena.sources.house import HOUSE
 from tests.desk import ROOT, SMALL, Desk
 from tests.sandbox.exhibition import hold_exhibition
 from tests.sandbox.gallery import in_a_move

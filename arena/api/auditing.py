@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from arena.reports.audit.tournament import Audit
+from arena.analysis.audit.tournament import Audit
+from arena.observer import Observer
+from arena.settings.play import read_workers, wants_sandbox
 from arena.store.database import DatabasePath, reading
 from arena.store.tournaments import find_tournament
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import read_workers, wants_sandbox
 
 _QUIET = Observer()
 

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from arena.analysis.review.costs import GAMES_REVIEWED, Progress, review_entrant, review_games
+from arena.analysis.review.text import Row
 from arena.api.watching import FilePath, read_game
-from arena.authoring.starter import write_starter
 from arena.engine.record import Exported
+from arena.entries.starter import write_starter
 from arena.errors import UsageError, suggest
-from arena.reports.exports import check_game, games_in_file, seat_of
-from arena.reports.review import GAMES_REVIEWED, Progress, review_entrant, review_games
-from arena.reports.review_text import Row
-from arena.reports.writing import write_whole
-from arena.roster.intake import name_of
+from arena.observer import Observer
+from arena.results.exports import check_game, games_in_file, seat_of
+from arena.results.writing import write_whole
+from arena.settings.play import read_count, read_workers
+from arena.sources.intake import name_of
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_entrant, find_tournament
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import read_count, read_workers
 
 _QUIET = Observer()
 
@@ -67,7 +67,7 @@ def debug_bot(
     Raises:
         ArenaError: If there is no such game, bot or seat.
     """
-    from arena.authoring.debug import Debugging
+    from arena.local.debug import Debugging
 
     record = read_game(id, name, file, db)
     page = _page_path(html, file)

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
-from arena.roster.find import BotName, find_bot
+from arena.observer import Observer
+from arena.settings.play import Players, settings_from
+from arena.sources.find import BotName, find_bot
 from arena.store.database import DatabasePath, database_path
 from arena.store.versions import version_lookup
 from arena.tournaments.duel import duel
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Players, settings_from
 
 _QUIET = Observer()
 

@@ -7,16 +7,16 @@ from datetime import UTC
 from pathlib import Path
 from typing import Any
 
-from arena.authoring.check import Report, Step, check_entries, check_entry, save_failures
-from arena.authoring.course import import_course
-from arena.authoring.submit import read_submission, submit
+from arena.entries.check import Report, Step, check_entries, check_entry, save_failures
+from arena.entries.courses.importing import import_course
+from arena.entries.submit import read_submission, submit
 from arena.errors import UsageError
-from arena.roster.find import BotName, find_bots
+from arena.settings import declared
+from arena.settings.play import Settings, read_settings
+from arena.sources.find import BotName, find_bots
 from arena.store import versions
 from arena.store.database import DatabasePath, database_path, reading
-from arena.tournaments import declared
-from arena.tournaments.settings import Settings, read_settings
-from arena.tournaments.trials import require_sandbox
+from arena.workers.confinement import require_sandbox
 
 FilePath = str | os.PathLike[str]
 

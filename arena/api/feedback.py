@@ -6,20 +6,20 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from arena.analysis.profiles import survey
 from arena.errors import UsageError, suggest
-from arena.reports.gradebook import gradebook
-from arena.reports.standings import load_standings
-from arena.roster.find import BOTS_FOLDER
-from arena.roster.house import HOUSE
-from arena.roster.names import name_key
+from arena.results.gradebook import gradebook
+from arena.results.standings import load_standings
+from arena.settings.declared import Setting
+from arena.settings.play import read_workers
 from arena.site.feedback import Feedback, zip_path
 from arena.site.folder import check_private
-from arena.site.survey import survey
+from arena.sources.find import BOTS_FOLDER
+from arena.sources.house import HOUSE
+from arena.sources.names import name_key
 from arena.store.database import Database, DatabasePath, writing
 from arena.store.tables import Tournament
 from arena.store.tournaments import find_entrant, find_tournament
-from arena.tournaments.declared import Setting
-from arena.tournaments.settings import read_workers
 
 _REPLAYS = Setting("replays", "count", "N", "", least=0, most=10**9)
 _REVIEW = Setting("review", "count", "N", "", least=0, most=10**6)

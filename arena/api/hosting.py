@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from arena.authoring.client import Client
-from arena.authoring.enrol import enrol
+from arena.entries.client import Client
+from arena.entries.courses.enrol import enrol
 from arena.errors import UsageError
 from arena.store.database import DatabasePath, writing
 from arena.store.links import has_link, link_address, remembered_url, replace_link, revoke_link

@@ -12,33 +12,33 @@ from pathlib import Path
 from typing import Any
 
 from arena.api.running import conclude, site_memory
-from arena.authoring.field import FieldWatch
+from arena.entries.field import FieldWatch
 from arena.errors import ArenaError
-from arena.reports.ladder import score
-from arena.reports.standings import Standings
-from arena.roster.house import house_entry, house_name
-from arena.roster.inbox import BOTS_FOLDER
-from arena.roster.names import clean_name
-from arena.roster.source import Entry, Source
-from arena.site.privacy import redactor
+from arena.observer import Observer
+from arena.results.ladder import score
+from arena.results.privacy import redactor
+from arena.results.standings import Standings
+from arena.settings import declared
+from arena.settings.declared import Duration
+from arena.settings.play import Players, Settings
+from arena.sources.house import house_entry, house_name
+from arena.sources.inbox import BOTS_FOLDER
+from arena.sources.names import clean_name
+from arena.sources.source import Entry, Source
 from arena.store import tallies
 from arena.store.claim import claim
 from arena.store.database import Database, DatabasePath, database_path, exists, reading, writing
 from arena.store.sites import site_key
 from arena.store.tables import Tournament
 from arena.store.tournaments import read_source
-from arena.tournaments import declared
 from arena.tournaments.coordinator import open_workers
-from arena.tournaments.declared import Duration
 from arena.tournaments.ladder.board import LANDMARKS, Board
 from arena.tournaments.ladder.declared import DEFAULT_NAME
 from arena.tournaments.ladder.entering import Candidate
 from arena.tournaments.ladder.lanes import OVERDUE_SECONDS, SPARE, Lanes, Priority, Work
 from arena.tournaments.ladder.player import LadderPlayer
 from arena.tournaments.ladder.setup import read_ladder_settings, remember_settings, set_up
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Players, Settings
-from arena.tournaments.trials import require_sandbox
+from arena.workers.confinement import require_sandbox
 from arena.workers.runlog import log_path, open_run_log
 
 _QUIET = Observer()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from arena.errors import ArenaError
 
 if TYPE_CHECKING:
-    from arena.learning.many_agents import TableEnv
-    from arena.learning.one_agent import SeatEnv
+    from arena.local.learning.many_agents import TableEnv
+    from arena.local.learning.one_agent import SeatEnv
 
 Rival = Callable[[Any], Any] | str | os.PathLike[str]
 
@@ -33,7 +33,7 @@ def pettingzoo_env(
         ArenaError: If an argument is wrong, or the extra `rl` is not installed.
     """
     with _needing_the_extra():
-        from arena.learning.many_agents import TableEnv
+        from arena.local.learning.many_agents import TableEnv
     return TableEnv(game, players, options, render_mode)
 
 
@@ -62,7 +62,7 @@ def gymnasium_env(
         ArenaError: If an argument is wrong, or the extra `rl` is not installed.
     """
     with _needing_the_extra():
-        from arena.learning.one_agent import SeatEnv
+        from arena.local.learning.one_agent import SeatEnv
     listed = rivals if isinstance(rivals, Sequence) and not isinstance(rivals, str) else [rivals]
     return SeatEnv(game, players, listed, options, render_mode)
 

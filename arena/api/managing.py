@@ -3,8 +3,8 @@
 from typing import Any
 
 from arena.errors import UsageError
-from arena.reports.season import find_season
-from arena.roster.names import name_key
+from arena.results.season import find_season
+from arena.sources.names import name_key
 from arena.store import tournaments as stored
 from arena.store.database import DatabasePath, database_path, exists, reading, writing
 from arena.store.sites import RetiredName

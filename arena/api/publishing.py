@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
+from arena.settings.declared import DEFAULT_SITE
 from arena.site import SiteChoices, publish
 from arena.site.publishing import Request
 from arena.store.database import DatabasePath, database_path
-from arena.tournaments.declared import DEFAULT_SITE
 
 Names = str | Iterable[str]
 

@@ -9,13 +9,13 @@ from typing import Any
 import msgspec
 
 from arena.errors import UsageError
-from arena.reports.exports import export_games
-from arena.reports.gradebook import gradebook, gradebook_csv
-from arena.reports.logs import log_lines
-from arena.reports.season import Summary, add_up, find_season, season_csv
-from arena.reports.standings import load_standings
-from arena.reports.verify import verify
-from arena.reports.writing import BOM, json_pieces, standings_csv, write_whole
+from arena.results.exports import export_games
+from arena.results.gradebook import gradebook, gradebook_csv
+from arena.results.logs import log_lines
+from arena.results.season import Summary, add_up, find_season, season_csv
+from arena.results.standings import load_standings
+from arena.results.verify import verify
+from arena.results.writing import BOM, json_pieces, standings_csv, write_whole
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
 

@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
-from arena.reports.standings import load_standings
-from arena.roster.find import BotName
+from arena.observer import Observer
+from arena.results.standings import load_standings
 from arena.sandbox.helpers import shared_helpers
+from arena.settings import declared
+from arena.settings.declared import Duration, given
+from arena.settings.play import Players, read_workers, settings_from, wants_sandbox
+from arena.sources.find import BotName
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
-from arena.tournaments import declared, extension, gauntlet
+from arena.tournaments import extension, gauntlet
 from arena.tournaments import tournament as runner
-from arena.tournaments.declared import Duration, given
 from arena.tournaments.estimate import EMPTY_PLAN
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Players, read_workers, settings_from, wants_sandbox
 
 _QUIET = Observer()
 

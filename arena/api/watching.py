@@ -12,9 +12,9 @@ from arena.engine.registry import find_game
 from arena.engine.state import as_integer
 from arena.engine.story import story
 from arena.errors import UsageError
-from arena.reports.exports import export_game, find_in_file, seat_of
-from arena.reports.logs import game_words
-from arena.reports.writing import write_whole
+from arena.results.exports import export_game, find_in_file, seat_of
+from arena.results.logs import game_words
+from arena.results.writing import write_whole
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 
@@ -139,11 +139,11 @@ def play_table(
     Raises:
         ArenaError: An argument is wrong, or an opponent cannot be loaded or does not play that game.
     """
-    from arena.authoring.person import Left, Person
-    from arena.authoring.table import play_at_table
-    from arena.roster.find import find_bot
+    from arena.local.person import Left, Person
+    from arena.local.table import play_at_table
+    from arena.settings.play import read_settings
+    from arena.sources.find import find_bot
     from arena.store.versions import version_lookup
-    from arena.tournaments.settings import read_settings
 
     rules = find_game(game)
     bots = [against] if isinstance(against, str | os.PathLike) else list(against)

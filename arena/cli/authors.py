@@ -22,8 +22,8 @@ def new(bot_name: str, **flags: Any) -> None:
     import shlex
 
     from arena.api.authors import new_bot
-    from arena.authoring.starter import build_command
     from arena.cli import terminal
+    from arena.entries.starter import build_command
 
     path = new_bot(bot_name, **flags)
     if path.suffix == ".py":
@@ -94,10 +94,10 @@ def review(bot: str, name: str | None, as_json: bool, **flags: Any) -> None:
       arena review ada
       arena review ada --from games.jsonl --html review.html
     """
+    from arena.analysis.review.text import review_lines
     from arena.api.authors import review_bot
     from arena.cli import terminal
     from arena.cli.progress import Reporter
-    from arena.reports.review_text import review_lines
 
     with Reporter() as reporter:
         result = review_bot(bot, name, **flags, _observer=reporter)

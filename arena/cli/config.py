@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError, suggest
-from arena.roster.house import HOUSE
-from arena.roster.inbox import BOTS_FOLDER, entered_path
-from arena.roster.names import name_key, split_version
-from arena.tournaments import declared
-from arena.tournaments.declared import Setting, abridged, given, overlaid
+from arena.settings import declared
+from arena.settings.declared import Setting, abridged, given, overlaid
+from arena.sources.house import HOUSE
+from arena.sources.inbox import BOTS_FOLDER, entered_path
+from arena.sources.names import name_key, split_version
 
 _MAX_BYTES, _MAX_TEXT = 1 << 20, 4000
 # The memory that `tomllib` needs for a dotted key grows with the square of its parts.

@@ -3,7 +3,7 @@
 from typing import Any
 
 from arena.cli.terminal import print_table, say
-from arena.reports.places import CLOSE, listed
+from arena.results.places import CLOSE, listed
 
 
 def print_grades(standings: dict[str, Any], ranks: list[str]) -> None:

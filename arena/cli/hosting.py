@@ -44,7 +44,7 @@ def invite(names: tuple[str, ...], **flags: Any) -> None:
     """
     from arena.api import hosting
     from arena.cli import terminal
-    from arena.reports.writing import to_csv
+    from arena.results.writing import to_csv
     from arena.text import counted
 
     rows = hosting.invite(names, **flags, _note=terminal.note)

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
-from arena.tournaments import declared
-from arena.tournaments.declared import Setting
+from arena.settings import declared
+from arena.settings.declared import Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from arena.cli import tables, terminal
-from arena.tournaments.observer import Observer
+from arena.observer import Observer
 
 _LINE_EVERY_SECONDS = 10
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arena.cli import options
-from arena.tournaments import declared
+from arena.settings import declared
 from arena.tournaments.ladder.declared import ONE_OFF
 
 _SETTINGS = (declared.SITE, *declared.SITE_CHOICES, declared.DB)

@@ -11,7 +11,7 @@ from arena.cli.gauntlet import print_grades
 from arena.cli.terminal import note, print_table, say
 from arena.cli.unsure import bot_cell, ladder_lines, ladder_status, print_settling
 from arena.engine.registry import game_title
-from arena.reports.places import CLOSE, close_above, headline, listed
+from arena.results.places import CLOSE, close_above, headline, listed
 from arena.text import counted, escape_controls
 
 Result = dict[str, Any]

@@ -5,8 +5,8 @@ from typing import Any
 
 from arena.cli.terminal import print_table, say
 from arena.engine.registry import game_title
-from arena.reports.places import listed
-from arena.reports.settled import place_in_words, settling_outcome
+from arena.results.places import listed
+from arena.results.settled import place_in_words, settling_outcome
 
 _BECAUSE = {
     "playing": "Provisional, until more games are played",

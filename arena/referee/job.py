@@ -10,11 +10,11 @@ from arena.engine.registry import GAMES, require_rules
 from arena.engine.values import Options
 from arena.referee.game import Player, Trusted, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
-from arena.roster.house import house_name, trusted_choose
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output, take_words
 from arena.sandbox.process import BotFault
 from arena.schedule.fixtures import Fixtures
+from arena.sources.house import house_name, trusted_choose
 from arena.words import Words
 
 

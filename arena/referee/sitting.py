@@ -7,7 +7,6 @@ from time import perf_counter
 
 from arena.engine.record import FaultKind
 from arena.engine.state import State
-from arena.roster.source import Source
 from arena.sandbox import wire
 from arena.sandbox.launch import Launcher
 from arena.sandbox.limits import Limits
@@ -16,6 +15,7 @@ from arena.sandbox.process import BotFault, BotProcess
 from arena.sandbox.wasm_compiling import compiled
 from arena.sandbox.watchdog import Watchdog
 from arena.sandbox.wire import encode
+from arena.sources.source import Source
 
 _TRACEBACKS_KEPT = 5
 

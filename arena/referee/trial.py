@@ -13,11 +13,11 @@ from arena.engine.registry import GAMES
 from arena.engine.values import Options
 from arena.referee.game import Player, Trusted, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
-from arena.roster.house import trusted_choose
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault
 from arena.sandbox.wasm_compiling import NoWasmtime
+from arena.sources.house import trusted_choose
 
 # A bot that times out in its two games gets this many more, so that one which only hangs now and then is
 # all but never benched.

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
-from arena.roster.source import MAIN, Source
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.launch import LockedLauncher
 from arena.sandbox.limits import Limits
@@ -17,6 +16,7 @@ from arena.sandbox.output import Output
 from arena.sandbox.paths import refuse_readable
 from arena.sandbox.process import BotFault, BotProcess
 from arena.sandbox.watchdog import Watchdog
+from arena.sources.source import MAIN, Source
 
 _TRUST = "For bots that you trust, use --no-sandbox."
 # By the cause of a `SandboxError`.

@@ -16,8 +16,6 @@ from typing import Self
 
 import msgspec
 
-from arena.roster.snapshot import Snapshot, sizes_of, write_snapshot
-from arena.roster.source import Source
 from arena.sandbox import wire
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.helpers import Zygote, shared_helpers
@@ -25,6 +23,8 @@ from arena.sandbox.imports import may_use, own_modules
 from arena.sandbox.libraries import Levels, listed, select
 from arena.sandbox.limits import Limits
 from arena.sandbox.paths import environment, interpreter
+from arena.sources.snapshot import Snapshot, sizes_of, write_snapshot
+from arena.sources.source import Source
 
 _KEPT_ZYGOTES, _KEPT_SURVEYS, _KEPT_SURVEY_BYTES = 32, 4096, 64 << 20
 _SMALL_BYTES = 2000  # of Python, which each sitting may as well compile

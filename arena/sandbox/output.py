@@ -8,8 +8,8 @@ from pathlib import Path
 
 from arena.engine.chance import seat_seed
 from arena.engine.record import MAX_OUTPUT_BYTES, GameRecord
-from arena.roster.source import MAIN, Source
 from arena.sandbox.marks import MARK, MARK_DIGITS, SEED_DIGITS
+from arena.sources.source import MAIN, Source
 from arena.words import MAX_WORDS_BYTES, MOVE_COST_BYTES, Words, ending, last_words, size_of
 
 MAX_TRIAL_BYTES = MAX_OUTPUT_BYTES // 8  # so that its trial cannot use up a bot's log

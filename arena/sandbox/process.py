@@ -10,7 +10,6 @@ from os import read, write
 from typing import TypeVar
 
 from arena.engine.record import FaultKind
-from arena.roster.source import MAIN, Source
 from arena.sandbox import wire
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.launch import Launcher
@@ -18,6 +17,7 @@ from arena.sandbox.limits import MAX_THREADS, Limits
 from arena.sandbox.output import Output, is_backed_up, take_stack
 from arena.sandbox.probe import is_visible, peak_address_space_mb, probe
 from arena.sandbox.wire import MAX_REPLY_BYTES, MOVE_OF_REPLY
+from arena.sources.source import MAIN, Source
 
 R = TypeVar("R", wire.Loaded, wire.Code, wire.Done)
 

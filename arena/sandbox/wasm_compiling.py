@@ -3,8 +3,6 @@
 from contextlib import closing
 from weakref import WeakKeyDictionary
 
-from arena.roster.snapshot import write_snapshot
-from arena.roster.source import WASM_MAIN, Source
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.launch import Launcher
 from arena.sandbox.libraries import is_installed
@@ -12,6 +10,8 @@ from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotProcess
 from arena.sandbox.watchdog import Watchdog
+from arena.sources.snapshot import write_snapshot
+from arena.sources.source import WASM_MAIN, Source
 
 _MOST_KEPT = 256
 _compiled: WeakKeyDictionary[Launcher, dict[str, Source]] = WeakKeyDictionary()

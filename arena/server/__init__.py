@@ -11,10 +11,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
-from arena.tournaments.declared import Duration
+from arena.settings.declared import Duration
 
 if TYPE_CHECKING:
-    from arena.tournaments.settings import Players
+    from arena.settings.play import Players
 
 _Path = str | os.PathLike[str]
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from multiprocessing.connection import wait
 from typing import Any
 
-from arena.reports.exports import export_game
-from arena.reports.review import review_games
+from arena.analysis.review.costs import review_games
+from arena.results.exports import export_game
 from arena.sandbox.helpers import shared_helpers
 from arena.server.checks import Checks
 from arena.server.errands import Errand, Tell
@@ -19,6 +19,7 @@ from arena.server.places import Places
 from arena.server.playing import step_aside
 from arena.server.policy import Policy
 from arena.server.supervisor import Beat
+from arena.settings.play import read_settings
 from arena.site.publishing import mirror, publish
 from arena.store.claim import hold
 from arena.store.database import Database, reading, writing
@@ -26,7 +27,6 @@ from arena.store.ladder import games_of
 from arena.store.tournaments import find_tournament
 from arena.store.uploads import Review, wanted_reviews
 from arena.store.versions import Author
-from arena.tournaments.settings import read_settings
 
 _GAMES_REVIEWED = 60
 _RETRY_SECONDS = 30

@@ -9,15 +9,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from arena.authoring.check import Report, Step, check_entry
-from arena.authoring.field import enter, go_back
+from arena.entries.check import Report, Step, check_entry
+from arena.entries.field import enter, go_back
 from arena.errors import ArenaError
-from arena.roster.intake import Refused, read_upload
-from arena.roster.source import Entry
 from arena.sandbox.helpers import shared_helpers
 from arena.server.errands import Errand, News, Tell
 from arena.server.log import log
 from arena.server.policy import Policy
+from arena.settings.play import Settings, read_workers
+from arena.sources.intake import Refused, read_upload
+from arena.sources.source import Entry
 from arena.store.database import Database
 from arena.store.uploads import (
     MOST_DRAFT_BYTES,
@@ -29,7 +30,6 @@ from arena.store.uploads import (
     read_file,
 )
 from arena.store.versions import Author, Version, find_version, versions_of
-from arena.tournaments.settings import Settings, read_workers
 
 _SLOW_SECONDS = 2  # after which a check no longer keeps others from starting
 _MOST_FOR_A_CORE = 4

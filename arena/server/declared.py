@@ -1,6 +1,6 @@
 """The settings of `serve`, beyond those that it shares with `ladder`."""
 
-from arena.tournaments.declared import Setting
+from arena.settings.declared import Setting
 from arena.tournaments.ladder.declared import LADDER
 
 HOST = Setting("host", "text", "ADDRESS", "Where to listen.", "127.0.0.1")

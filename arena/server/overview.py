@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from arena.resources import resource
-from arena.roster.source import MAIN
-from arena.roster.unpack import MAX_MEGABYTES
 from arena.server.competition import Competition
 from arena.server.receiving import uploads_left
 from arena.site.paths import bot_page
+from arena.sources.source import MAIN
+from arena.sources.unpack import MAX_MEGABYTES
 from arena.store import ladder, uploads
 from arena.store.database import Database
 from arena.store.tournaments import read_source

@@ -5,9 +5,9 @@ from contextlib import suppress
 from typing import Any
 
 from arena.api.ladder import open_ladder
+from arena.observer import Observer
 from arena.server.log import log
 from arena.server.supervisor import Beat
-from arena.tournaments.observer import Observer
 
 
 def step_aside() -> None:

@@ -10,8 +10,8 @@ from unicodedata import normalize
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from arena.errors import UsageError
-from arena.roster.intake import SUFFIXES
 from arena.server.declared import STORAGE, UPLOADS_PER_DAY
+from arena.sources.intake import SUFFIXES
 
 _EXAMPLES = "'2027-05-01 18:00 Europe/Rome' or 2027-05-01T18:00+02:00"
 

@@ -11,13 +11,13 @@ from typing import BinaryIO
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
-from arena.roster.intake import suffix_of
-from arena.roster.source import MAIN
-from arena.roster.unpack import MAX_BYTES
 from arena.server.answers import Refusal, too_many
 from arena.server.competition import Competition
 from arena.server.forms import SMALL_FORM_BYTES, read_form, text_in, too_large
 from arena.server.policy import Policy
+from arena.sources.intake import suffix_of
+from arena.sources.source import MAIN
+from arena.sources.unpack import MAX_BYTES
 from arena.store.database import Database
 from arena.store.links import Holder, has_link
 from arena.store.uploads import Upload, add_upload, count_since, stored_bytes

@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from arena.engine.record import Exported
 from arena.server.aside import Aside, answer_calls
+from arena.settings.play import read_workers
 from arena.site.viewer import hosted_page
-from arena.tournaments.settings import read_workers
 
 _MOST_PROCESSES = 4
 

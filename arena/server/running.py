@@ -20,8 +20,6 @@ import uvicorn
 
 from arena.api.hosting import read_url
 from arena.errors import ArenaError
-from arena.roster.inbox import BOTS_FOLDER
-from arena.roster.names import clean_name
 from arena.sandbox.doctor import why_unavailable
 from arena.sandbox.libraries import is_installed
 from arena.sandbox.paths import refuse_readable
@@ -38,12 +36,14 @@ from arena.server.policy import Policy, read_policy
 from arena.server.public_pages import PublicPages
 from arena.server.replays import Replays
 from arena.server.supervisor import Supervised
+from arena.settings import declared
 from arena.site import SiteChoices, check_folder, remember
+from arena.sources.inbox import BOTS_FOLDER
+from arena.sources.names import clean_name
 from arena.store.claim import hold
 from arena.store.database import database_path, writing
 from arena.store.links import remember_url
 from arena.store.versions import current_versions
-from arena.tournaments import declared
 from arena.tournaments.ladder.declared import BUDGET, DEFAULT_NAME, PRECISION
 from arena.tournaments.ladder.setup import find_ladder, read_ladder_settings
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from arena.reports.season import Summary, add_up, season_csv, seasons_of
-from arena.reports.writing import BOM
 from arena.resources import resource
+from arena.results.season import Summary, add_up, season_csv, seasons_of
+from arena.results.writing import BOM
 from arena.site.folder import Draft
 from arena.site.options import SiteOptions
 from arena.site.paths import ASSETS, season_page

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from arena.engine.record import Exported
-from arena.reports.standings import Standings
-from arena.roster.source import MAIN, Source
+from arena.results.standings import Standings
 from arena.scoring import Meeting
+from arena.sources.source import MAIN, Source
 from arena.store.tables import Division
 
 _MOST_SOURCE_BYTES = 500_000  # shown for each bot, which may hold 50 MB of data

@@ -11,23 +11,23 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from arena.analysis.profiles import Profile
+from arena.analysis.review.costs import review_entrant
 from arena.engine.registry import has_rules
 from arena.errors import UsageError
-from arena.reports.exports import export_game, export_record
-from arena.reports.logs import log_lines
-from arena.reports.review import review_entrant
-from arena.reports.standings import Standings
-from arena.reports.writing import replacing
-from arena.roster.names import file_safe_name
+from arena.results.exports import export_game, export_record
+from arena.results.logs import log_lines
+from arena.results.standings import Standings
+from arena.results.writing import replacing
 from arena.site.bot_page import PublishedGame
 from arena.site.options import SiteOptions
 from arena.site.paths import slugs
 from arena.site.render import inlined, render
 from arena.site.review_page import review_section
 from arena.site.showcase import wishes
-from arena.site.survey import Profile
 from arena.site.tournament import without_fault_messages
 from arena.site.viewer import standalone_page
+from arena.sources.names import file_safe_name
 from arena.store.database import Database
 from arena.store.games import read_records
 from arena.store.tables import Entrant

@@ -2,9 +2,9 @@
 
 from markupsafe import Markup
 
+from arena.analysis.profiles import Profile
 from arena.engine.registry import GAMES
 from arena.site.render import render
-from arena.site.survey import Profile
 from arena.text import counted
 
 

@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import chain, zip_longest
 from typing import Any
 
+from arena.analysis.profiles import Profile
 from arena.engine.registry import has_rules
-from arena.reports.ladder import stored_scores
-from arena.reports.standings import Standings
-from arena.reports.writing import BOM, standings_csv
+from arena.results.ladder import stored_scores
+from arena.results.standings import Standings
+from arena.results.writing import BOM, standings_csv
 from arena.site import bot_page
 from arena.site.chart import charts
 from arena.site.options import SiteOptions
 from arena.site.showcase import NOTABLE_REPLAYS, choose_replays
-from arena.site.survey import Profile
 from arena.site.tournament import File, Pages
 from arena.store import ladder as stored
 from arena.store.database import Database

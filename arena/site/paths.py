@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 
-from arena.roster.names import name_key
+from arena.sources.names import name_key
 from arena.store.tables import Division
 
 ASSETS = "assets"

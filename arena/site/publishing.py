@@ -13,17 +13,17 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from arena.engine.registry import require_rules
 from arena.errors import ArenaError, UsageError
-from arena.reports.exports import export_game
-from arena.reports.places import listed
-from arena.reports.season import Summary
 from arena.resources import resource
+from arena.results.exports import export_game
+from arena.results.places import listed
+from arena.results.privacy import private_words
+from arena.results.season import Summary
 from arena.site.across import Listed, shared_files
 from arena.site.folder import Draft, check_folder, drafting
 from arena.site.ladder import ladder_files
 from arena.site.memory import apply_choices, shown_tournaments, site_options
 from arena.site.options import SiteChoices, SiteOptions
 from arena.site.paths import slugs
-from arena.site.privacy import private_words
 from arena.site.tournament import shows_games, tournament_files, without_rules
 from arena.store.database import Database, reading, writing
 from arena.store.games import count_games

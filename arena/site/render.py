@@ -6,10 +6,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.engine.registry import DEFAULT_GAMES, game_title
-from arena.reports.places import headline, listed
-from arena.reports.settled import place_in_words, settling_outcome
-from arena.reports.standings import confined_by, has_rank
 from arena.resources import resource
+from arena.results.places import headline, listed
+from arena.results.settled import place_in_words, settling_outcome
+from arena.results.standings import confined_by, has_rank
 from arena.site import formats
 from arena.site.paths import bot_page
 from arena.text import counted, escape_controls

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from markupsafe import Markup
 
-from arena.reports import review_text
-from arena.reports.review_text import Row
+from arena.analysis.review import text as review_text
+from arena.analysis.review.text import Row
 from arena.site.render import inlined, render
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from math import ceil
 
-from arena.reports.standings import Standings
-from arena.site.survey import Appearance, Profile
+from arena.analysis.profiles import Appearance, Profile
+from arena.results.standings import Standings
 from arena.store.tables import Tournament
 
 NOTABLE_REPLAYS = 400  # the cap, unless the organiser sets one

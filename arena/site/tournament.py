@@ -8,21 +8,21 @@ from hashlib import sha256
 from itertools import chain
 from typing import Any
 
+from arena.analysis.profiles import Profile, naming_damage, sampling_step, survey
 from arena.engine.registry import game_title, has_rules
-from arena.reports.exports import export_game
-from arena.reports.logs import log_lines
-from arena.reports.places import close_above
-from arena.reports.standings import Standings, load_standings
-from arena.reports.writing import BOM, json_pieces, standings_csv
+from arena.results.exports import export_game
+from arena.results.logs import log_lines
+from arena.results.places import close_above
+from arena.results.privacy import redactor
+from arena.results.standings import Standings, load_standings
+from arena.results.writing import BOM, json_pieces, standings_csv
 from arena.scoring import OverallRow, Row
 from arena.site import bot_page
 from arena.site.figures import figure_panels
 from arena.site.options import SiteOptions
 from arena.site.paths import Paths, season_page
-from arena.site.privacy import redactor
 from arena.site.render import render
 from arena.site.showcase import NOTABLE_REPLAYS, choose_replays, notable_games
-from arena.site.survey import Profile, naming_damage, sampling_step, survey
 from arena.site.viewer import Replay
 from arena.store.database import Database
 from arena.store.sites import deal_is_whole, games_of_whole_deals

@@ -8,8 +8,8 @@ from sqlmodel import col, select
 
 from arena.engine.record import MAX_OUTPUT_BYTES
 from arena.errors import ArenaError, UsageError, suggest
-from arena.roster.names import name_key
-from arena.roster.source import Source
+from arena.sources.names import name_key
+from arena.sources.source import Source
 from arena.store.claim import claim
 from arena.store.database import Database
 from arena.store.tables import Entrant, OutputRow, SourceFile, Tournament

@@ -8,10 +8,10 @@ from typing import Any
 from sqlmodel import JSON, Field, SQLModel, UniqueConstraint, col, select
 
 from arena.errors import UsageError, suggest
-from arena.roster.find import Lookup
-from arena.roster.house import HOUSE
-from arena.roster.names import file_safe_name, name_key, split_version
-from arena.roster.source import Entry
+from arena.sources.find import Lookup
+from arena.sources.house import HOUSE
+from arena.sources.names import file_safe_name, name_key, split_version
+from arena.sources.source import Entry
 from arena.store.database import Database, DatabasePath, database_path, exists, reading
 from arena.store.tables import Entrant
 from arena.store.tournaments import read_source

@@ -10,20 +10,20 @@ from arena.engine.chance import derive
 from arena.engine.registry import require_rules
 from arena.engine.values import Options
 from arena.errors import UsageError
+from arena.observer import Observer
 from arena.referee.job import Job, JobMaker
 from arena.referee.sitting import Bot
-from arena.roster.source import Source
 from arena.sandbox.limits import Limits
 from arena.schedule import swiss_round
 from arena.schedule.fixtures import division_key
 from arena.scoring import swiss_points
+from arena.sources.source import Source
 from arena.store import games
 from arena.store.batches import unfinished_batches
 from arena.store.claim import claim
 from arena.store.database import Database
 from arena.store.tables import Division, Pairing, Tournament
 from arena.tournaments.batch import OpenBatch, store_result
-from arena.tournaments.observer import Observer
 from arena.tournaments.settling import settle
 from arena.workers.base import Workers
 from arena.workers.pool import Pool

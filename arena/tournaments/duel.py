@@ -12,17 +12,18 @@ from typing import Any, NamedTuple, TextIO
 from arena.engine.record import Fault, GameRecord, export
 from arena.engine.registry import find_game
 from arena.errors import ArenaError, UsageError
+from arena.observer import Observer
 from arena.referee.job import Job, JobMaker, JobResult
 from arena.referee.sitting import Bot
 from arena.referee.trial import TrialResult
-from arena.roster.house import STAND_IN, house_entry
-from arena.roster.source import Entry
 from arena.schedule.fixtures import Fixtures, division_key
 from arena.scoring import SequentialTest, shares
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Settings, read_count
-from arena.tournaments.trials import require_sandbox, run_trials, sources_of
+from arena.settings.play import Settings, read_count
+from arena.sources.house import STAND_IN, house_entry
+from arena.sources.source import Entry
+from arena.tournaments.trials import run_trials
 from arena.words import last_lines
+from arena.workers.confinement import require_sandbox, sources_of
 from arena.workers.pool import Pool
 
 MARGIN = 0.02

@@ -11,12 +11,12 @@ from typing import Any
 from arena.engine.registry import GAMES, new_game
 from arena.referee.game import StandIn
 from arena.referee.trial import TrialResult
-from arena.roster.house import STAND_IN, house_bot
-from arena.roster.snapshot import sizes_of
-from arena.roster.source import Source
 from arena.schedule.tiles import tiles
+from arena.settings.play import read_workers
+from arena.sources.house import STAND_IN, house_bot
+from arena.sources.snapshot import sizes_of
+from arena.sources.source import Source
 from arena.store.tables import Division, Tournament
-from arena.tournaments.settings import read_workers
 
 # What the trials do not show, on a machine that runs the loop of `_slowness` in the first of these times.
 # `python -m benchmarks.fields --only estimate` holds them against real runs.

@@ -6,19 +6,20 @@ from typing import Any
 
 from arena.engine.registry import require_rules
 from arena.errors import UsageError
-from arena.roster.find import check_distinct
-from arena.roster.names import name_key
-from arena.roster.source import Entry
+from arena.observer import Observer
+from arena.settings import declared
+from arena.settings.declared import given, overlaid
+from arena.settings.play import Settings, settings_from
+from arena.sources.find import check_distinct
+from arena.sources.names import name_key
+from arena.sources.source import Entry
 from arena.store import tournaments
 from arena.store.claim import claim
 from arena.store.database import Database, reading, writing
 from arena.store.sites import site_key
 from arena.store.tables import Tournament
 from arena.store.versions import label_versions, version_lookup
-from arena.tournaments import declared, gauntlet
-from arena.tournaments.declared import given, overlaid
-from arena.tournaments.observer import Observer
-from arena.tournaments.settings import Settings, settings_from
+from arena.tournaments import gauntlet
 from arena.tournaments.tournament import Prepared, Request, check_paths, find_roster, play_rest, try_out
 from arena.tournaments.trials import add_trial_output
 

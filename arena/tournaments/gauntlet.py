@@ -11,14 +11,14 @@ from math import ceil
 from arena.engine.registry import game_title
 from arena.errors import UsageError
 from arena.referee.trial import TrialResult
-from arena.roster.find import BotName, Lookup, Roster, check_distinct, find_bots
-from arena.roster.names import name_key
-from arena.roster.source import Entry
+from arena.settings.play import Settings
+from arena.sources.find import BotName, Lookup, Roster, check_distinct, find_bots
+from arena.sources.names import name_key
+from arena.sources.source import Entry
 from arena.store.batches import add_batch
 from arena.store.database import Database
 from arena.store.tables import Division, Entrant, Tournament
 from arena.tournaments.plan import DEALS_PER_BOT, Planner, check_size, empty_division, empty_tournament
-from arena.tournaments.settings import Settings
 
 FORMAT = "gauntlet"
 

@@ -8,12 +8,12 @@ from statistics import fmean
 from arena.engine.registry import game_title
 from arena.errors import UsageError
 from arena.referee.trial import TrialResult
-from arena.roster.find import Roster
-from arena.roster.house import STAND_IN, house_entry
-from arena.roster.source import Entry
 from arena.schedule import default_rounds, round_robin, swiss_table_count
+from arena.settings.play import Contest, Settings
+from arena.sources.find import Roster
+from arena.sources.house import STAND_IN, house_entry
+from arena.sources.source import Entry
 from arena.store.tables import Division, Entrant, Pairing, Tournament
-from arena.tournaments.settings import Contest, Settings
 
 DEALS_PER_BOT = 60  # in each division, unless the user sets the deals of a table
 MAX_GAMES = 10**9

@@ -9,23 +9,25 @@ from typing import Any
 
 from arena.engine.registry import require_rules
 from arena.errors import UsageError
+from arena.observer import Observer
 from arena.referee.trial import TrialResult
-from arena.roster.find import BotName, Roster, check_distinct, find_bots
-from arena.roster.names import clean_name
-from arena.roster.source import Entry, Source
+from arena.settings import declared
+from arena.settings.play import Settings, read_format
+from arena.sources.find import BotName, Roster, check_distinct, find_bots
+from arena.sources.names import clean_name
+from arena.sources.source import Entry, Source
 from arena.store import tournaments
 from arena.store.database import Database, exists, reading, writing
 from arena.store.sites import site_key
 from arena.store.tables import Tournament
 from arena.store.versions import label_versions, version_lookup
-from arena.tournaments import declared, gauntlet
+from arena.tournaments import gauntlet
 from arena.tournaments.coordinator import Coordinator
 from arena.tournaments.estimate import describe_plan
-from arena.tournaments.observer import Observer
 from arena.tournaments.plan import Planner, plan_tournament
-from arena.tournaments.settings import Settings, read_format
 from arena.tournaments.settling import read_settling
-from arena.tournaments.trials import add_trial_output, require_sandbox, run_trials, sources_of
+from arena.tournaments.trials import add_trial_output, run_trials
+from arena.workers.confinement import require_sandbox, sources_of
 from arena.workers.pool import Pool
 
 

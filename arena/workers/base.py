@@ -8,8 +8,8 @@ from typing import Any, Self, TypeVar
 
 from arena.errors import ArenaError
 from arena.referee.task import Task
-from arena.roster.snapshot import on_disk, sizes_of
-from arena.roster.source import Source
+from arena.sources.snapshot import on_disk, sizes_of
+from arena.sources.source import Source
 from arena.workers.runlog import RunLog
 
 R = TypeVar("R")

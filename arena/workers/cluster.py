@@ -17,13 +17,13 @@ from arena.engine.registry import GAMES
 from arena.errors import ArenaError
 from arena.referee.sitting import WorkerContext
 from arena.referee.task import Task
-from arena.roster.source import Source
 from arena.sandbox.doctor import first_failure
 from arena.sandbox.launch import Launcher, open_launcher
 from arena.sandbox.libraries import is_installed
 from arena.sandbox.turns import taking_turns
 from arena.sandbox.wasm_compiling import NoWasmtime
 from arena.sandbox.watchdog import Watchdog
+from arena.sources.source import Source
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, Workers, describe, ignore
 from arena.workers.runlog import RunLog
 

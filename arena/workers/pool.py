@@ -17,11 +17,11 @@ from multiprocessing.process import BaseProcess
 from typing import Any, NoReturn
 
 from arena.referee.sitting import WorkerContext
-from arena.roster.source import Source
 from arena.sandbox.helpers import shared_helpers
 from arena.sandbox.launch import allow_many_files, open_launcher
 from arena.sandbox.turns import taking_turns
 from arena.sandbox.watchdog import Watchdog
+from arena.sources.source import Source
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe
 from arena.workers.base import Workers as Workers
 from arena.workers.runlog import RunLog, start_method, worker_logger

@@ -15,9 +15,9 @@ import pytest
 
 import arena
 from arena import ArenaError, house_bot, play_game
-from arena.roster import house
-from arena.roster.house import HOUSE, house_entry, house_name, trusted_choose
-from arena.roster.source import Source
+from arena.sources import house
+from arena.sources.house import HOUSE, house_entry, house_name, trusted_choose
+from arena.sources.source import Source
 from tests.desk import ROOT
 from tests.games.positions import DIVISIONS, PILI, STEAL, random_game, random_positions
 
@@ -33,7 +33,7 @@ def bot(name):
 @pytest.mark.parametrize("name", HOUSE)
 def test_the_hash_is_that_of_the_file(name):
     digest = sha256(FILES[name].read_bytes().replace(b"\r\n", b"\n")).hexdigest()
-    assert HOUSE[name] == digest, f"{name}.py has changed: put its new hash in arena/roster/house.py"
+    assert HOUSE[name] == digest, f"{name}.py has changed: put its new hash in arena/sources/house.py"
 
 
 def test_the_wheel_ships_exactly_the_house_bots():

@@ -11,10 +11,10 @@ import pytest
 import arena
 from arena.cli.config import read_config
 from arena.engine.story import story
-from arena.reports.exports import find_in_file
+from arena.results.exports import find_in_file
+from arena.settings import declared
+from arena.settings.play import settings_from
 from arena.site.viewer import standalone_page
-from arena.tournaments import declared
-from arena.tournaments.settings import settings_from
 
 TOML_VALUES = [
     *("0", "-1", "1e400", "nan", "9" * 400, "0x" + "f" * 9000, "true", "1979-05-27", "07:32:00", "[]", "{}"),

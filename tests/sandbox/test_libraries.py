@@ -8,13 +8,13 @@ from contextlib import closing
 
 import pytest
 
-from arena.roster.snapshot import on_disk
-from arena.roster.source import Source
 from arena.sandbox.launch import LockedLauncher
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault, BotProcess
 from arena.sandbox.watchdog import Watchdog
+from arena.sources.snapshot import on_disk
+from arena.sources.source import Source
 from tests.desk import FIRST_LEGAL, SMALL
 
 pytestmark = pytest.mark.slow

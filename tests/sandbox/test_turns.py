@@ -7,13 +7,13 @@ from contextlib import closing
 
 import pytest
 
-from arena.roster.source import Source
 from arena.sandbox.launch import LockedLauncher
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
 from arena.sandbox.probe import LinuxProbe, PortableProbe
 from arena.sandbox.process import BotProcess
 from arena.sandbox.turns import taking_turns
+from arena.sources.source import Source
 
 
 def placing(pid=0):

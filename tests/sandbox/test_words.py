@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from arena.reports.logs import game_words
+from arena.results.logs import game_words
 from arena.sandbox.marks import MARK
 from arena.sandbox.output import Output
 from arena.words import MAX_WORDS_BYTES

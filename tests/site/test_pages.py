@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 
 import arena
+from arena.analysis import profiles as survey
 from arena.engine.record import replay
 from arena.games.pili.missions import MISSIONS
-from arena.site import survey
 from arena.site.paths import slugs
 from arena.site.rules import from_markdown
 from tests.site.season import ODD, ODD_BOTS, Page, files

@@ -186,7 +186,7 @@ def test_a_worker_compiles_a_module_once(desk, monkeypatch):
 
 
 def test_without_the_sandbox_wasmtime_alone_confines_it_and_the_results_say_so(desk, monkeypatch):
-    monkeypatch.setattr("arena.tournaments.trials.why_unavailable", lambda: "this is not Linux")
+    monkeypatch.setattr("arena.workers.confinement.why_unavailable", lambda: "this is not Linux")
     desk.write("ada.wasm", module())
     assert "asmtime alone" in desk("run ada.wasm greedy --game pili-pili --players 2 --deals 1").err
     assert "asmtime alone" in desk("standings").out

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.roster.snapshot import Snapshot
-from arena.roster.source import Source
+from arena.sources.snapshot import Snapshot
+from arena.sources.source import Source
 from arena.workers import base, pool
 from arena.workers.base import GaveUp
 from arena.workers.pool import Pool

@@ -9,9 +9,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from arena.authoring.pack import packed
-from arena.reports.exports import export_game
-from arena.roster.source import Source
+from arena.entries.pack import packed
+from arena.results.exports import export_game
 from arena.server import overview
 from arena.server.answers import Refusal, as_json, attachment, not_found, page, redirect, root_of
 from arena.server.competition import Competition, Hosted, SignedIn
@@ -20,6 +19,7 @@ from arena.server.routes.api import Number
 from arena.site.paths import bot_page
 from arena.site.review_page import review_section
 from arena.site.tournament import without_fault_messages
+from arena.sources.source import Source
 from arena.store import ladder
 from arena.store.database import Database
 from arena.store.games import has_game

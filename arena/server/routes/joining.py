@@ -5,14 +5,14 @@ from unicodedata import normalize
 
 from fastapi import APIRouter, Request, Response
 
-from arena.authoring.field import name_in_use
+from arena.entries.field import name_in_use
 from arena.errors import UsageError
-from arena.roster.names import file_safe_name
 from arena.server.answers import Refusal, page, redirect, too_many
 from arena.server.competition import Competition, Hosted, SignedIn, address_of
 from arena.server.forms import read_form, text_in
 from arena.server.log import log
 from arena.server.routes import public
+from arena.sources.names import file_safe_name
 from arena.store.database import Database
 from arena.store.ladder import versions_of
 from arena.store.links import (

@@ -9,9 +9,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
-from arena.reports.exports import export_game
 from arena.resources import resource
-from arena.roster.unpack import MAX_MEGABYTES
+from arena.results.exports import export_game
 from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
 from arena.server.competition import Hosted
@@ -19,6 +18,7 @@ from arena.server.printer import FRONT
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.site.tournament import may_show, without_fault_messages
+from arena.sources.unpack import MAX_MEGABYTES
 from arena.store.database import Database
 from arena.store.tables import Tournament
 from arena.store.tournaments import find_tournament

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from arena.tournaments import declared
-from arena.tournaments.declared import Setting
+from arena.settings import declared
+from arena.settings.declared import Setting
 
 DEFAULT_NAME, DEFAULT_PRECISION, DEFAULT_BUDGET = "ladder", 30.0, 300.0
 

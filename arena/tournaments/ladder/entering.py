@@ -10,15 +10,15 @@ from sqlalchemy.orm.attributes import set_committed_value
 from arena.engine.registry import game_title
 from arena.referee.sitting import Bot
 from arena.referee.trial import Trial, TrialResult
-from arena.roster.names import name_key
-from arena.roster.source import Entry, Source
+from arena.settings.play import Settings
+from arena.sources.names import name_key
+from arena.sources.source import Entry, Source
 from arena.store import tallies, tournaments
 from arena.store.database import Database
 from arena.store.tables import Entrant, Tournament
 from arena.tournaments.ladder.board import Board, is_ranked
 from arena.tournaments.ladder.lanes import Lanes, Priority, Work
 from arena.tournaments.plan import entrant_of
-from arena.tournaments.settings import Settings
 from arena.tournaments.trials import add_trial_output
 
 _Key = tuple[str, str | None]  # a name's key, and a source's hash

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from arena.referee.job import JobResult
-from arena.roster.source import Source
+from arena.settings.play import Settings
+from arena.sources.source import Source
 from arena.store.batches import add_batch, unfinished_batches
 from arena.store.database import Database
 from arena.store.tables import Batch, Tournament
@@ -16,7 +17,6 @@ from arena.tournaments.ladder.board import SLOW_PACE, Board, load_boards
 from arena.tournaments.ladder.entering import Entrance
 from arena.tournaments.ladder.lanes import Lanes, Priority, Work
 from arena.tournaments.ladder.matching import Booking, Match, Matching
-from arena.tournaments.settings import Settings
 
 
 class LadderPlayer:

@@ -6,15 +6,15 @@ from typing import Any
 
 from arena.engine.registry import require_rules
 from arena.errors import UsageError
-from arena.roster.house import STAND_IN, house_entry
-from arena.roster.names import name_key
+from arena.settings import declared
+from arena.settings.play import Settings, settings_from
+from arena.sources.house import STAND_IN, house_entry
+from arena.sources.names import name_key
 from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tables import Division, Tournament
 from arena.store.tallies import LadderRow, ladder_row
-from arena.tournaments import declared
 from arena.tournaments.ladder.declared import BUDGET, DEFAULT_BUDGET, DEFAULT_PRECISION, PRECISION
-from arena.tournaments.settings import Settings, settings_from
 
 _WHOLE_BATCH = 10**6  # as a cap on a job's games and bots: a batch is small already
 

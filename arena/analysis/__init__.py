@@ -1,0 +1,1 @@
+"""What stored games say beyond the standings: audits, reviews and each bot's figures."""

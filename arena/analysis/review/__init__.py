@@ -1,0 +1,1 @@
+"""Finding the decisions that cost a bot the most."""

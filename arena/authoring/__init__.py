@@ -1,1 +1,0 @@
-"""The tools of a bot's author: new, check, debug, submit and play."""

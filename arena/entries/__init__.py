@@ -1,0 +1,1 @@
+"""Getting bots in: checks, ./bots, submitting, people and course downloads."""

@@ -1,0 +1,1 @@
+"""Course systems' downloads and rosters."""

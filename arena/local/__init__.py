@@ -1,0 +1,1 @@
+"""Bots in the caller's own process: loading, debugging, evaluating, playing and learning."""

@@ -1,1 +1,0 @@
-"""Reading results back: standings, exported games, and verification."""

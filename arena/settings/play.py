@@ -1,0 +1,163 @@
+"""What a user asked for, checked. The names are those of the options of `arena run`."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from arena.engine.game import Game
+from arena.engine.registry import DEFAULT_GAMES, GAMES, find_game
+from arena.engine.values import Options
+from arena.errors import UsageError, suggest
+from arena.sandbox.libraries import read_preload
+from arena.sandbox.limits import Limits
+from arena.settings import declared
+from arena.settings.declared import given
+
+Players = str | int | Iterable[int]
+
+FORMATS = ("round-robin", "swiss")
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A card game with its options, and the player counts that it is played at."""
+
+    game: Game
+    options: Options
+    players: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What tournaments, duels and checks have in common."""
+
+    contests: tuple[Contest, ...]
+    limits: Limits
+    seed: str
+    practice: bool
+    workers: int
+    sandbox: bool
+    notes: tuple[str, ...]
+
+    def stored(self) -> dict[str, Any]:
+        """What decides results, as JSON values that `read_settings` takes back."""
+        return {
+            "game": [contest.game.name for contest in self.contests],
+            "players": sorted({count for contest in self.contests for count in contest.players}),
+            "option": {name: value for contest in self.contests for name, value in contest.options.items()},
+        } | given((*declared.LIMITS, declared.PRELOAD), asdict(self.limits))
+
+
+def read_settings(
+    *,
+    game: str | Iterable[str] | None = None,
+    players: Players | None = None,
+    option: Mapping[str, object] | None = None,
+    seed: str | int | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    import_time: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    sandbox: bool | None = None,
+    preload: str | Iterable[str] | None = None,
+) -> Settings:
+    """Check the values, and fill in the default for each None. Raise UsageError for a wrong one."""
+    names = [game] if isinstance(game, str) else list(game or DEFAULT_GAMES)
+    wanted = {find_game(name).name for name in names}
+    games = [known for known in GAMES.values() if known.name in wanted]
+    counts = read_players("2-4" if players is None else players)
+    options = _read_options(games, option or {})
+    contests, notes = [], []
+    for known in games:
+        if fitting := tuple(count for count in counts or known.players if count in known.players):
+            contests.append(Contest(known, options[known.name], fitting))
+        if lacking := [str(count) for count in counts if count not in known.players]:
+            span = f"{known.players[0]} to {known.players[-1]}"
+            notes.append(f"{known.title} is for {span} players: skipping {', '.join(lacking)}.")
+    if not contests:
+        games[0].check_players(counts[0])
+    if seed is not None and not (str(seed) and str(seed).isprintable()):
+        raise UsageError("The seed must be printable text, and not empty.")
+    limits = {
+        "move_time": declared.MOVE_TIME.number(move_time),
+        "time_bank": declared.TIME_BANK.number(time_bank),
+        "import_time": declared.IMPORT_TIME.number(import_time),
+        "memory": declared.MEMORY.count(memory),
+    }
+    return Settings(
+        contests=tuple(contests),
+        limits=Limits(**given(declared.LIMITS, limits), preload=read_preload(preload)),
+        seed=secrets.token_hex(16) if seed is None else str(seed),
+        practice=seed is not None,
+        workers=read_workers(workers),
+        sandbox=wants_sandbox(sandbox),
+        notes=tuple(notes),
+    )
+
+
+def settings_from(values: Mapping[str, Any]) -> Settings:
+    """`read_settings` of those values that it takes. A public function can pass its `locals()`."""
+    taken = (*declared.PLAY, declared.SEED, declared.WORKERS, declared.SANDBOX)
+    return read_settings(**{setting.name: values.get(setting.name) for setting in taken})
+
+
+def wants_sandbox(sandbox: bool | None) -> bool:
+    if sandbox is None:
+        return os.environ.get("ARENA_NO_SANDBOX", "").strip().lower() not in ("1", "true", "yes", "on")
+    return sandbox
+
+
+def read_workers(workers: int | None) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return declared.WORKERS.count(workers) or cores
+
+
+def read_format(text: str | None) -> str:
+    plain = re.sub(r"[\s_-]+", "-", (text or FORMATS[0]).strip().lower())
+    if plain not in FORMATS:
+        raise UsageError(f"There is no format called {text!r}. {suggest(plain, FORMATS)}")
+    return plain
+
+
+def read_players(players: Players) -> tuple[int, ...]:
+    """The counts in `2,4` or `2-6`, ascending. Empty for `all`."""
+    text = ",".join(map(str, players)) if isinstance(players, (list, tuple, range, set)) else str(players)
+    if text.strip().lower() == "all":
+        return ()
+    most = max(game.players[-1] for game in GAMES.values())
+    counts: set[int] = set()
+    for part in text.strip().rstrip(",").split(","):
+        match = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-\u2013]\s*(\d{1,9})\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise UsageError(f"Players must look like 4, or 2,4, or 2-6, or all, not {text!r}.")
+        low, high = int(match[1]), int(match[2] or match[1])
+        if low < 2 or high > most:
+            ranges = " and ".join(
+                f"{game.title} {game.players[0]} to {game.players[-1]}" for game in GAMES.values()
+            )
+            raise UsageError(f"No game is for {low if low < 2 else high} players: the limits are {ranges}.")
+        counts.update(range(low, high + 1))
+    return tuple(sorted(counts))
+
+
+def read_count(name: str, value: int | None, least: int, most: int) -> int | None:
+    """For a count that has no declared setting."""
+    return declared.Setting(name, "count", None, "", None, least, most).count(value)
+
+
+def _read_options(games: list[Game], values: Mapping[str, object]) -> dict[str, Options]:
+    """Each option goes to the games that have it, and must be known to one."""
+    values = {name.strip().lower(): value for name, value in values.items()}
+    known = [name for game in games for name in game.options]
+    for name in values:
+        if name not in known:
+            hint = suggest(name, known) if known else f"{games[0].title} takes none."
+            raise UsageError(f"There is no game option {name!r}. {hint}")
+    return {
+        game.name: game.read_options({name: value for name, value in values.items() if name in game.options})
+        for game in games
+    }

@@ -1,0 +1,1 @@
+"""Reading a bot's files, from a path or from bytes."""
