@@ -1,17 +1,13 @@
 """Copying the database while it may be in use."""
 
 import os
-import shutil
 import sqlite3
-import tempfile
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError, UsageError
+from arena.store.copying import copying
 from arena.store.database import as_it_is, explaining
-
-_PAGES_A_STEP = 4096  # Ctrl-C is heard between steps
 
 
 def copy_database(path: Path, file: Path, replace: bool) -> dict[str, Any]:
@@ -19,15 +15,8 @@ def copy_database(path: Path, file: Path, replace: bool) -> dict[str, Any]:
     with as_it_is(path) as source:
         _check_target(path, file, replace)
         file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".arena-backup-", dir=file.parent) as folder:
-            draft = Path(folder, "draft.db")
-            with explaining(file), closing(sqlite3.connect(draft, isolation_level=None)) as copy:
-                # The source's open transaction keeps every step at one moment, whatever a run adds.
-                source.backup(copy, pages=_PAGES_A_STEP, progress=lambda *_: None)
-                copy.execute("PRAGMA journal_mode = DELETE")
-                tournaments, games = _checked_counts(copy, path)
-            shutil.copymode(path, draft)  # it holds the same secrets
-            draft.replace(file)
+        with explaining(file), copying(source, path, file) as copy:
+            tournaments, games = _checked_counts(copy, path)
     return {"file": str(file), "bytes": file.stat().st_size, "tournaments": tournaments, "games": games}
 
 

@@ -1,6 +1,9 @@
 import os
+import resource
 import shutil
+import signal
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -83,3 +86,36 @@ def test_an_older_database_is_read_where_it_cannot_be_migrated(desk, stored, mon
     monkeypatch.setattr(os, "access", lambda path, mode: access(path, mode) and Path(path) != Path(locked))
     assert desk.games("whole") == expected
     assert desk.contents() == before
+
+
+def test_a_migration_s_backup_is_as_private_as_the_database(desk, stored):
+    stored.chmod(0o600)
+    desk("list")
+    assert {path.name: path.stat().st_mode & 0o777 for path in stored.parent.iterdir()} == {
+        "arena.db": 0o600,
+        "arena.db.v1.bak": 0o600,
+    }
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("earlier", [None, "an earlier backup"])
+def test_a_full_disk_leaves_no_part_of_a_migration_s_backup(desk, stored, earlier):
+    if earlier:
+        desk.write("results/arena.db.v1.bak", earlier)
+    before = desk.contents()
+    ran = desk.spawn("list", 1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)))
+    assert "arena.db.v1.bak" in ran.err and "room" in ran.err and "Traceback" not in ran.err
+    assert desk.contents() == before
+
+
+@pytest.mark.slow
+def test_a_migration_that_is_killed_in_its_backup_leaves_nothing_for_others_to_read(desk, stored):
+    def killed_past_8_kb():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    stored.chmod(0o600)
+    code = "import arena, signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL); arena.list_tournaments()"
+    desk.spawn("", -signal.SIGXFSZ, command=(sys.executable, "-B", "-c", code), preexec_fn=killed_past_8_kb)
+    left = set(stored.parent.rglob("*")) - {stored}
+    assert left and [path for path in left if path.suffix == ".bak" or path.stat().st_mode & 0o077] == []

@@ -1,13 +1,14 @@
 """Format versions. Each is an Alembic revision in `versions`, numbered from 1."""
 
 import sqlite3
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
 from sqlmodel import Session
 
 from arena.errors import ArenaError
+from arena.store.copying import copying
 
 VERSION = 2
 SCRIPTS = Path(__file__).parent
@@ -29,9 +30,7 @@ def bring_up_to_date(database: Database, create: bool, backup: bool = True) -> N
     if version == VERSION:
         return
     if version and backup:
-        kept = database.path.with_name(f"{database.path.name}.v{version}.bak")
-        with closing(sqlite3.connect(kept)) as copy:
-            database.sql.backup(copy)
+        _back_up(database, version)
 
     from alembic import command
     from alembic.config import Config
@@ -43,6 +42,23 @@ def bring_up_to_date(database: Database, create: bool, backup: bool = True) -> N
         config.attributes["connection"] = database.session.connection()
         command.upgrade(config, str(VERSION))
         database.sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+def _back_up(database: Database, version: int) -> None:
+    path, sql = database.path, database.sql
+    kept = path.with_name(f"{path.name}.v{version}.bak")
+    sql.execute("BEGIN")
+    try:
+        if _version(database, create=False) == version:  # or else another program has just migrated it
+            with copying(sql, path, kept):
+                pass
+    except (OSError, sqlite3.OperationalError) as error:
+        raise ArenaError(
+            f"{path} has an older format, and is left so: it could not first be copied to {kept}"
+            f" ({getattr(error, 'strerror', error)}). Check that its folder has room, and can be written."
+        ) from error
+    finally:
+        sql.rollback()
 
 
 def is_older(sql: sqlite3.Connection) -> bool:
