@@ -7,13 +7,14 @@ side by side.
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
-from arena.entries.bots_folder import clear_staging, target_of, write_bot
+from arena.entries.bots_folder import Note as Note
+from arena.entries.bots_folder import clear_staging, refuse_lost_folder, target_of, to_log, write_bot
 from arena.entries.check import Check, Report, check_entries
 from arena.errors import ArenaError
 from arena.settings import declared
@@ -30,8 +31,6 @@ from arena.store.tournaments import read_source
 from arena.store.versions import Author, Version
 from arena.workers.confinement import require_sandbox
 
-Note = Callable[[str], None]
-
 
 @dataclass(frozen=True)
 class Field:
@@ -40,26 +39,28 @@ class Field:
     left_out: dict[str, str]  # why, by name. An author among them plays on with the last good version.
 
 
-def enter(database: Database, entry: Entry, report: Report, late: bool = False) -> Version:
+def enter(
+    database: Database, entry: Entry, report: Report, late: bool = False, note: Note = to_log
+) -> Version:
     """Make a bot that has passed its check its author's current version, in the database and in ./bots."""
     assert report.ok
-    _make_room(entry)
+    _make_room(database, entry)
     with database.transaction():
         author = _author(database, entry.name)
         version = versions.add_version(database, author, entry, report.games, report.hears_game_over, late)
         _set_current(author, version, pending=True)
-    _write(database, author.name)
+    _write(database, author.name, note)
     return version
 
 
-def go_back(database: Database, author: Author, number: int) -> Version:
+def go_back(database: Database, author: Author, number: int, note: Note = to_log) -> Version:
     """Make a stored version current again. It passed its check when it was accepted."""
-    _make_room(replace(versions.version_entry(database, author, number), name=author.name))
+    _make_room(database, replace(versions.version_entry(database, author, number), name=author.name))
     with database.transaction():
         author = versions.require_author(database, author.name)
         version = versions.require_version(database, author, number)
         _set_current(author, version, pending=True)
-    _write(database, author.name)
+    _write(database, author.name, note)
     return version
 
 
@@ -89,9 +90,10 @@ def update_field(
     return watch.field()
 
 
-def _make_room(entry: Entry) -> None:
+def _make_room(database: Database, entry: Entry) -> None:
     """Before anything is recorded, so that a version is pending only if it can be written."""
     target_of(entry.name, entry.source)
+    refuse_lost_folder(database)
     BOTS_FOLDER.mkdir(exist_ok=True)
 
 
@@ -109,14 +111,15 @@ def _set_current(author: Author, version: Version | None, pending: bool = False)
     author.problem = author.failed_edit = None
 
 
-def _write(database: Database, name: str, after_crash: bool = False) -> None:
+def _write(database: Database, name: str, note: Note, after_crash: bool = False) -> None:
     with database.transaction():
         author = versions.require_author(database, name)
         if author.pending and author.current:  # or else another process has just written it
             if after_crash:
                 clear_staging()
             version = versions.require_version(database, author, author.current)
-            write_bot(author.name, read_source(database, version.sha256), version.main)
+            stored = {each.sha256 for each in versions.versions_of(database, author)}
+            write_bot(author.name, read_source(database, version.sha256), version.main, stored, note)
             author.pending = False
 
 
@@ -162,7 +165,7 @@ class FieldWatch:
         self._read()
         if pending := [author.name for author in self._authors.values() if author.pending]:
             for name in pending:
-                _write(self._database, name, after_crash=True)
+                _write(self._database, name, self._note, after_crash=True)
             self._read()
         edits, is_behind = [], False
         for key in self._stale():
@@ -182,6 +185,7 @@ class FieldWatch:
 
     def _read(self) -> None:
         if not BOTS_FOLDER.is_dir():
+            refuse_lost_folder(self._database)
             raise ArenaError(
                 f"There is no folder {BOTS_FOLDER.absolute()}. `arena submit` enters a bot in it."
             )

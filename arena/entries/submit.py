@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from arena.entries.bots_folder import target_of
+from arena.entries.bots_folder import refuse_lost_folder, target_of
 from arena.entries.check import Report, Step, check_entry
 from arena.entries.field import Note, enter, go_back, update_field
 from arena.errors import UsageError
@@ -37,8 +37,8 @@ def read_submission(path: Path, name: str | None, may_replace: bool, db: Path) -
     _check_free(entry.name, may_replace)
     target_of(entry.name, entry.source)
     if exists(db):
-        with reading(db):  # a file that is not ours is better found before the check than after it
-            pass
+        with reading(db) as database:  # which also finds a file that is not ours
+            refuse_lost_folder(database)
     return entry, number
 
 
@@ -68,10 +68,10 @@ def submit(
         author = versions.find_author(database, entry.name)
         before = author.current if author and old else None
         if report:
-            version = enter(database, entry, report)
+            version = enter(database, entry, report, note=note)
         else:
             assert author and number
-            version = go_back(database, author, number)
+            version = go_back(database, author, number, note)
     return result | {
         "status": "unchanged" if version.number == before else "updated" if old else "new",
         "version": version.number,

@@ -119,6 +119,15 @@ def test_a_submit_that_is_killed_as_it_writes_loses_nothing(desk, moment):
     assert history(desk) == [("ada", 1, False), ("ada", 2, True)]
 
 
+def test_a_submit_that_is_killed_as_it_writes_still_keeps_what_no_version_stores(desk):
+    desk.write("bots/ada/bot.py", bot(1))
+    desk.write("bots/ada/.env", "secret")
+    desk.write("new.py", bot(2))
+    desk.spawn("before submit new.py --name ada --replace", 9, command=(sys.executable, "-c", KILLED))
+    assert update() == ({"ada": 2}, {})
+    assert [path.read_text() for path in desk.folder.glob("bots/.replaced/*/ada/.env")] == ["secret"]
+
+
 def test_a_folder_that_is_no_bot_is_never_replaced(desk):
     desk.write("bots/ada/thesis.txt", "mine")
     desk.write("new.zip", zipped({"bot.py": bot(1), "data": ""}))

@@ -61,6 +61,7 @@ def test_the_authors_gauntlet_and_ladder_of_format_2_open_and_go_on(desk):
     expected = stored(desk, 2)
     for line, printed in expected["commands"].items():
         assert holds(desk(line).json, printed), line
+    (desk.folder / "bots").mkdir()
     desk("submit cy@1 --replace")
     desk.write("bots/di.py", ANY_LEGAL)
     desk("run di --extend graded")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.entries.bots_folder import rename_bot
+from arena.entries.bots_folder import refuse_lost_folder, rename_bot
 from arena.entries.courses.roster import read_roster
 from arena.entries.people import ID_KINDS, Matching, Person
 from arena.errors import UsageError
@@ -79,6 +79,8 @@ class Enrolment:
     def save(self, database: Database, note: Callable[[str], None]) -> None:
         """Within a transaction. An author who gets a new name keeps their versions."""
         moves = [(student.author.name, student.name) for student in self.renamed() if student.author]
+        if moves:
+            refuse_lost_folder(database)
         for old, new in moves:
             if name_key(old) != name_key(new) and (path := inbox.entered_path(new)):
                 raise UsageError(f"{old} cannot be renamed {new}, because {path} is in the way.")
@@ -90,7 +92,7 @@ class Enrolment:
             database.session.add(author)
         database.session.flush()
         for old, new in moves:
-            rename_bot(old, new)
+            rename_bot(old, new, note)
             note(f"{old} is now called {new}. Tournaments that were already played keep the old name.")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from arena.entries.bots_folder import target_of
+from arena.entries.bots_folder import refuse_lost_folder, target_of
 from arena.entries.check import Report, check_entries
 from arena.entries.courses.download import Submission, read_download
 from arena.entries.courses.enrol import Enrolment, Student
@@ -65,6 +65,10 @@ def import_course(
     sent = [submission.entry for submission in submissions if submission.entry]
     settings = replace(settings, sandbox=require_sandbox(settings.sandbox, sent, note, db, path))
 
+    if exists(db):
+        with reading(db) as stored:
+            refuse_lost_folder(stored)
+
     with ExitStack() as stack:
         if dry_run:
             database = stack.enter_context(reading(db)) if exists(db) else None
@@ -81,7 +85,7 @@ def import_course(
                 update_field(
                     database, settings, note, games, only=[line.author for line in lines if line.entry]
                 )
-        _Import(database, dry_run).run(lines, settings, games, progress)
+        _Import(database, dry_run, note).run(lines, settings, games, progress)
     return lines
 
 
@@ -134,8 +138,9 @@ def _as_public(entry: Entry, student: Student) -> Entry:
 
 
 class _Import:
-    def __init__(self, database: Database | None, dry_run: bool) -> None:
+    def __init__(self, database: Database | None, dry_run: bool, note: Note) -> None:
         self._database, self._writable = database, None if dry_run else database
+        self._note = note
 
     def run(
         self,
@@ -178,7 +183,7 @@ class _Import:
         is_same = line.version == version.number and (is_there or author.name != line.author)
         try:
             if self._writable and (author.problem or not is_same):
-                go_back(self._writable, author, version.number)
+                go_back(self._writable, author, version.number, self._note)
             line.status, line.version = "unchanged" if is_same else "updated", version.number
         except UsageError as error:
             line.reason = str(error).rstrip(".")
@@ -194,7 +199,7 @@ class _Import:
             return
         number = len(self._history(line)) + 1
         if self._writable:
-            number = enter(self._writable, entry, report, line.late).number
+            number = enter(self._writable, entry, report, line.late, self._note).number
         line.status, line.version = "new" if number == 1 else "updated", number
 
     def _remember_problem(self, line: Line) -> None:
