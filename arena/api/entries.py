@@ -1,18 +1,19 @@
 """Checking bots, entering them, and reading their versions."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace as replaced
 from datetime import UTC
 from pathlib import Path
 from typing import Any
 
-from arena.entries.check import Report, Step, check_entries, check_entry, save_failures
+from arena.engine.registry import GAMES
+from arena.entries.check import Report, Step, check_entries, check_entry, save_failures, usual_tables
 from arena.entries.courses.importing import import_course
 from arena.entries.submit import read_submission, submit
 from arena.errors import UsageError
 from arena.settings import declared
-from arena.settings.play import Settings, read_settings
+from arena.settings.play import Players, Settings, read_settings
 from arena.sources.find import BotName, find_bots
 from arena.store import versions
 from arena.store.database import DatabasePath, database_path, reading
@@ -50,6 +51,8 @@ def check_bots(
     bots: BotName | Iterable[BotName],
     *,
     game: str | Iterable[str] | None = None,
+    players: Players | None = None,
+    option: Mapping[str, object] | None = None,
     save: FilePath | None = None,
     move_time: float | None = None,
     time_bank: float | None = None,
@@ -69,6 +72,8 @@ def check_bots(
     Args:
         bots: Paths, folders of entries, names in ./bots, versions such as `ada@2`, or house bots.
         game: Check only these card games. By default, all that a bot enters.
+        players: The tables to check, such as `4` or `"2-6"`. By default, 2 to 4 and each game's largest.
+        option: The game options to check with, by name.
         save: A file to export the failed games to, for `arena debug --from`.
         move_time: CPU seconds for each move.
         time_bank: Extra CPU seconds for each game.
@@ -83,7 +88,7 @@ def check_bots(
     """
     settings, games = _settings(locals())
     roster = find_bots([bots] if isinstance(bots, (str, os.PathLike)) else bots, versions.version_lookup(db))
-    for note in roster.notes:
+    for note in (*settings.notes, *roster.notes):
         _observer.note(note)
     settings = replaced(settings, sandbox=require_sandbox(settings.sandbox, roster.entries, _observer.note))
     reports = []
@@ -117,6 +122,8 @@ def submit_bot(
     replace: bool = False,
     to: str | None = None,
     game: str | Iterable[str] | None = None,
+    players: Players | None = None,
+    option: Mapping[str, object] | None = None,
     move_time: float | None = None,
     time_bank: float | None = None,
     import_time: float | None = None,
@@ -140,6 +147,8 @@ def submit_bot(
         to: A personal link to a server, by default `$ARENA_LINK`. With one, the bot is uploaded instead,
             and the result is that of `upload_bot`.
         game: Check only these card games. By default, all that the bot enters.
+        players: The tables to check, such as `4` or `"2-6"`. By default, 2 to 4 and each game's largest.
+        option: The game options to check with, by name.
         move_time: CPU seconds for each move.
         time_bank: Extra CPU seconds for each game.
         import_time: Seconds to import the bot.
@@ -178,6 +187,8 @@ def import_bots(
     roster: FilePath | None = None,
     dry_run: bool = False,
     game: str | Iterable[str] | None = None,
+    players: Players | None = None,
+    option: Mapping[str, object] | None = None,
     move_time: float | None = None,
     time_bank: float | None = None,
     import_time: float | None = None,
@@ -202,6 +213,8 @@ def import_bots(
         roster: A CSV with a name column, and perhaps an id and an alias, which is then the public name.
         dry_run: Check and report, but write nothing.
         game: Check only these card games. By default, all that a bot enters.
+        players: The tables to check, such as `4` or `"2-6"`. By default, 2 to 4 and each game's largest.
+        option: The game options to check with, by name.
         move_time: CPU seconds for each move.
         time_bank: Extra CPU seconds for each game.
         import_time: Seconds to import a bot.
@@ -267,6 +280,10 @@ def read_versions(bot: str | None = None, *, db: DatabasePath = None) -> list[di
 
 def _settings(arguments: dict[str, Any]) -> tuple[Settings, list[str] | None]:
     """The settings, and the games that a check is limited to."""
-    given = declared.given((declared.GAME, *declared.LIMITS, declared.WORKERS, declared.SANDBOX), arguments)
-    settings = read_settings(**given, players="all")
+    given = declared.given((*declared.PLAY, declared.WORKERS, declared.SANDBOX), arguments)
+    defaults: dict[str, Any] = {"game": list(GAMES), "players": "all"}
+    settings = read_settings(**defaults | given)
+    if "players" not in given:
+        usual = (replaced(contest, players=usual_tables(contest.game)) for contest in settings.contests)
+        settings = replaced(settings, contests=tuple(usual))
     return settings, [contest.game.name for contest in settings.contests] if "game" in given else None

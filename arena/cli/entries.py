@@ -9,6 +9,9 @@ from arena.cli import options
 _only_games = click.option(
     "--game", multiple=True, metavar="NAME", help="Check only this game.  [default: all that a bot enters]"
 )
+_tables = click.option(
+    "--players", metavar="COUNTS", help="Such as 2,4 or 2-6 or all.  [default: 2-4, and the largest table]"
+)
 
 
 @click.command()
@@ -16,13 +19,16 @@ _only_games = click.option(
 @options.as_json
 @click.option("--save", metavar="FILE", help="Export the games that failed, for `arena debug --from`.")
 @_only_games
+@_tables
+@options.option
 @options.limits
 @options.db
 @options.no_sandbox
 def check(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Try bots in the real sandbox and explain any failure; exit 1 if one fails.
 
-    Weak play is no failure. The start of what a bot prints is shown too.
+    Weak play is no failure. The start of what a bot prints is shown too. A check ends within a
+    minute, plus the bot's import, and says what it left untried.
 
     \b
     Example:
@@ -48,6 +54,8 @@ def check(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     help="Upload it to a server, with your link. Also ARENA_LINK.",
 )
 @_only_games
+@_tables
+@options.option
 @options.limits
 @options.db
 @options.no_sandbox
@@ -87,6 +95,8 @@ def submit(path: str, **flags: Any) -> None:
 @options.as_json
 @click.option("--dry-run", is_flag=True, help="Check and report, but write nothing.")
 @_only_games
+@_tables
+@options.option
 @options.limits
 @options.workers
 @options.db

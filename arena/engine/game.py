@@ -50,6 +50,7 @@ class Tour(NamedTuple):
     done: str  # what a bot that gets through has met
     deals: Sequence[tuple[int, int, bytes]]  # each a number of players, the bot's seat and a key
     options: Mapping[str, object]
+    rounds: int | None = None  # if only the first so many of each game matter
 
 
 class Game(ABC):
@@ -111,6 +112,19 @@ class Game(ABC):
         """For a game with cases that a few random deals would miss."""
         return None
 
+    def tour_for(self, key: bytes, players: Sequence[int], options: Options) -> Tour | None:
+        """The tour for those numbers of players and those options.
+
+        By default it is the deals of `tour` that fit, whose options give way to any that a user has changed.
+        """
+        tour = self.tour(key)
+        if not tour or not (deals := [deal for deal in tour.deals if deal[0] in players]):
+            return None
+        chosen = {**tour.options, **self.changed_options(options)}
+        if len(deals) < len(tour.deals) or chosen != tour.options:
+            tour = tour._replace(done=f"{len(deals)} of its {len(tour.deals)} deals, no fault")
+        return tour._replace(deals=deals, options=chosen)
+
     # Chance, and how it is stored
 
     def deal(self, key: bytes, players: int, options: Options) -> Deal:
@@ -155,6 +169,11 @@ class Game(ABC):
                 for name, option in self.options.items()
             }
         )
+
+    def changed_options(self, options: Options) -> dict[str, object]:
+        """Those that differ from their defaults."""
+        defaults = self.read_options({})
+        return {name: value for name, value in options.items() if value != defaults[name]}
 
 
 @dataclass(frozen=True)

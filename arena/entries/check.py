@@ -3,7 +3,9 @@
 import json
 import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any, Literal, Self
@@ -12,27 +14,33 @@ import msgspec
 
 from arena.engine.chance import derive, root_key
 from arena.engine.game import Game
-from arena.engine.record import Fixture, export, views
+from arena.engine.record import export, views
 from arena.engine.registry import GAMES
 from arena.engine.state import View
-from arena.referee.job import Job, JobResult
-from arena.referee.sitting import Bot, WorkerContext
-from arena.referee.trial import Trial, TrialResult
+from arena.engine.values import Options
+from arena.referee.rehearsal import Played, Rehearsal, Series
+from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output
+from arena.sandbox.process import BotFault
+from arena.sandbox.wasm_compiling import NoWasmtime
 from arena.scoring import shares
 from arena.settings import declared
-from arena.settings.play import Settings
+from arena.settings.play import Settings, read_players
 from arena.sources.house import STAND_IN, house_entry
 from arena.sources.source import Entry
-from arena.workers.base import ignore
 from arena.workers.confinement import sources_of
 from arena.workers.pool import Pool
 
 _KEY = root_key("check")
+_SECONDS = (
+    45.0  # on the wall clock, from the end of the first import. The rest of a minute is for starting up.
+)
 _STRENGTH_SECONDS = 2.0  # of the bot's thinking, for each card game
-_STRENGTH_DEALS = 150
+_STRENGTH_DEALS = 150  # at a table of two
+_NOTABLE_SLEEP = 0.25  # seconds in all, below which it may be the machine's noise
 _SHOWN_LINES, _SHOWN_CHARS = 40, 300  # of a bot's output
+_UNTRIED = "left untried, as a check ends within a minute"
 
 
 @dataclass(frozen=True)
@@ -74,30 +82,56 @@ class Report:
         return {"bot": self.bot, "ok": self.ok, "steps": [step.to_dict() for step in self.steps]}
 
 
+def usual_tables(game: Game) -> tuple[int, ...]:
+    """The tables to check if no players are given: a tournament's, and the smallest and the largest."""
+    usual = {*read_players(str(declared.PLAYERS.default)), game.players[0], game.players[-1]}
+    return tuple(players for players in game.players if players in usual)
+
+
 def check_entry(
     entry: Entry,
     settings: Settings,
     on_step: Callable[[Step], None] | None = None,
     games: Collection[str] | None = None,
 ) -> Report:
-    """Check one bot, and call `on_step` as each step ends. `games` limits it to those card games."""
-    with Pool(settings.workers, settings.sandbox, sources_of([entry])) as pool:
-        return _Checker(Check.of(entry, settings, games), pool.run).report(on_step or ignore)
+    """Check one bot at the contests of `settings`, and call `on_step` as each step ends.
+
+    `games` limits it to those card games. It ends within a minute, plus the time of one import.
+    """
+    told: set[str] = set()
+
+    def hear(step: Step) -> None:
+        if on_step and (step.name not in told or step.status == "fail"):  # a worker that died starts again
+            told.add(step.name)
+            on_step(step)
+
+    with Pool(1, settings.sandbox, sources_of([entry]), hear=hear) as pool:
+        ((_, report),) = pool.run([Check.of(entry, settings, games)])
+    return report
+
+
+def check_as_completed(
+    entries: Sequence[Entry], settings: Settings, games: Collection[str] | None = None
+) -> Iterator[tuple[int, Report]]:
+    """Check bots side by side, one in each worker. Yield each one's index and report as soon as it ends."""
+    checks = [Check.of(entry, settings, games) for entry in entries]
+    indexes = {id(check): index for index, check in enumerate(checks)}
+    with Pool(settings.workers, settings.sandbox, sources_of(entries)) as pool:
+        for check, report in pool.run(checks):
+            yield indexes[id(check)], report
 
 
 def check_entries(
     entries: Sequence[Entry], settings: Settings, games: Collection[str] | None = None
 ) -> Iterator[Report]:
-    """Check bots side by side, one in each worker. The reports come in the order of `entries`."""
-    checks = [Check.of(entry, settings, games) for entry in entries]
+    """The reports of `check_as_completed`, in the order of `entries`."""
     done: dict[int, Report] = {}
-    with Pool(settings.workers, settings.sandbox, sources_of(entries)) as pool:
-        finished = pool.run(checks)
-        for check in checks:
-            while id(check) not in done:
-                task, report = next(finished)
-                done[id(task)] = report
-            yield done.pop(id(check))
+    due = 0
+    for index, report in check_as_completed(entries, settings, games):
+        done[index] = report
+        while due in done:
+            yield done.pop(due)
+            due += 1
 
 
 def save_failures(reports: Iterable[Report], path: Path) -> None:
@@ -115,14 +149,19 @@ class Check:
     stand_in: str
     limits: Limits
     sandbox: bool
-    games: tuple[str, ...]  # empty for all that the bot enters
+    games: tuple[str, ...]  # those that were asked for, if any
+    contests: tuple[tuple[str, Options, tuple[int, ...]], ...]  # each a game, its options and its tables
 
     @classmethod
     def of(cls, entry: Entry, settings: Settings, games: Collection[str] | None) -> Self:
         bot, stand_in = Bot(entry.source.sha256, entry.main), house_entry(STAND_IN).source.sha256
-        return cls(
-            entry.name, entry.path, bot, stand_in, settings.limits, settings.sandbox, tuple(games or ())
+        contests = tuple(
+            (contest.game.name, contest.options, contest.players)
+            for contest in settings.contests
+            if not games or contest.game.name in games
         )
+        limits, sandbox = settings.limits, settings.sandbox
+        return cls(entry.name, entry.path, bot, stand_in, limits, sandbox, tuple(games or ()), contests)
 
     def __str__(self) -> str:
         return f"the check of {self.name!r}"
@@ -132,189 +171,203 @@ class Check:
         return {self.stand_in, self.bot.sha256}
 
     def run(self, context: WorkerContext, played: Callable[[int], None]) -> Report:
-        return _Checker(self, lambda tasks: ((t, t.run(context, ignore)) for t in tasks)).report(ignore)
+        with closing(Sitting(context, self.bot, self.limits, 0)) as sitting:
+            try:
+                loaded = sitting.load()
+            except (BotFault, NoWasmtime) as error:
+                fault = error if isinstance(error, BotFault) else BotFault("error", str(error))
+                detail, output = f"{fault.kind}: {fault.message}", _last_lines(sitting.output)
+                step = Step("loads", "fail", detail, fault.traceback, output, reproduce=self.command())
+                context.tell(step)
+                return Report(self.name, [step])
+            rehearsal, steps = Rehearsal(context, sitting, self.stand_in, _SECONDS), []
+            for step in _Checker(self, sitting, rehearsal).steps(loaded.games):
+                steps.append(step)
+                context.tell(step)
+                if step.status == "fail":
+                    break
+        return Report(self.name, steps, loaded.games, loaded.has_game_over)
+
+    def command(self) -> str:
+        """The command that makes the same check."""
+        words = ["arena", "check", str(self.path), *["--no-sandbox"] * (not self.sandbox)]
+        words += [word for game in self.games for word in ("--game", game)]
+        if any(tables != usual_tables(GAMES[game]) for game, _, tables in self.contests):
+            counts = sorted({players for _, _, tables in self.contests for players in tables})
+            words += ["--players", ",".join(map(str, counts))]
+        for game, options, _ in self.contests:
+            for name, value in GAMES[game].changed_options(options).items():
+                words += ["--option", f"{name}={value}"]
+        for setting in declared.LIMITS:
+            if (value := getattr(self.limits, setting.name)) != getattr(Limits, setting.name):
+                words += [f"--{setting.key}", f"{value:.12g}"]
+        return shlex.join(words)
 
 
 class _Checker:
-    """The bot is number 0, and plays against stand-ins. Nothing is played after a step has failed."""
+    """The steps for a bot that has loaded. The caller stops at the first that fails."""
 
-    def __init__(self, check: Check, run: Callable[[list[Any]], Iterable[tuple[Any, Any]]]) -> None:
-        self._check, self._run = check, run
-        self._played: list[tuple[Job, JobResult]] = []
+    def __init__(self, check: Check, sitting: Sitting, rehearsal: Rehearsal) -> None:
+        self._check, self._sitting, self._rehearsal = check, sitting, rehearsal
+        self._played: list[Played] = []
 
-    def report(self, on_step: Callable[[Step], None]) -> Report:
-        check, steps = self._check, []
-        ((_, tried),) = self._run([Trial(check.name, check.bot, (), check.stand_in, check.limits)])
-        for step in self._steps(tried):
-            steps.append(step)
-            on_step(step)
-            if step.status == "fail":
-                break
-        return Report(check.name, steps, tried.games, tried.hears_game_over)
-
-    def _steps(self, tried: TrialResult) -> Iterator[Step]:
-        if fault := tried.problem:
-            detail, again = f"{fault.kind}: {fault.message}", self._command()
-            yield Step("loads", "fail", detail, fault.traceback, _last_lines(tried.output), reproduce=again)
+    def steps(self, entered: Sequence[str]) -> Iterator[Step]:
+        titles = " and ".join(GAMES[name].title for name in entered)
+        contests = [
+            (GAMES[name], options, tables)
+            for name, options, tables in self._check.contests
+            if name in entered
+        ]
+        if not contests:
+            wanted = " or ".join(name for name, _, _ in self._check.contests)
+            yield Step("loads", "fail", f"it enters only {titles}, and must play {wanted}")
             return
-        games = [GAMES[name] for name in tried.games]
-        entered = " and ".join(game.title for game in games)
-        if wanted := self._check.games:
-            games = [game for game in games if game.name in wanted]
-        if not games:
-            yield Step("loads", "fail", f"it enters only {entered}, and must play {' or '.join(wanted)}")
-            return
-        yield Step("loads", "ok", f"imports in {tried.import_seconds:.2f} s, and enters {entered}")
+        yield Step("loads", "ok", f"imports in {self._sitting.import_seconds:.2f} s, and enters {titles}")
 
-        for game in games:
-            for players in (game.players[0], game.players[-1]):
+        plan = []
+        for game, options, tables in contests:
+            for players in tables:
                 deals = [(players, seat, derive(_KEY, players, seat)) for seat in (0, players - 1)]
-                yield self._play(f"plays {game.title} for {players}", game, deals, "2 games, no fault")
-        for game in games:
-            if tour := game.tour(_KEY):
-                yield self._play(tour.name, game, tour.deals, tour.done, **tour.options)
+                plan.append(
+                    (f"plays {game.title} for {players}", "2 games, no fault", Series(game, options, deals))
+                )
+        for game, options, tables in contests:
+            if tour := game.tour_for(_KEY, tables, options):
+                series = Series(game, game.read_options(tour.options), tour.deals, tour.rounds or inf)
+                plan.append((tour.name, tour.done, series))
+        for number, (name, done, series) in enumerate(plan):
+            # Equal shares of what is left, with one more for the later steps.
+            played = self._rehearsal.play(series, 1 / (len(plan) - number + 1))
+            self._played.append(played)
+            yield self._failure(name, played) or _cut_short(name, played) or Step(name, "ok", done)
+        self._sitting.close()  # so that all its output is in
         yield from self._output()
         yield from self._game_over()
         yield self._time()
         yield self._memory()
         yield self._repeats()
-        for game in games:
-            yield self._strength(game)
+        for number, (game, _, _) in enumerate(contests):
+            smallest = next(played for played in self._played if played.series.game is game)
+            yield self._strength(smallest, 1 / (len(contests) - number))
 
-    def _job(self, game: Game, deals: Sequence[tuple[int, int, bytes]], **options: object) -> Job:
-        """Each deal is a number of players, the bot's seat and a key."""
-        fixtures = [
-            Fixture(1, 1, 1, number, tuple(0 if other == seat else None for other in range(players)))
-            for number, (players, seat, _) in enumerate(deals, 1)
-        ]
-        keys, chosen, limits = [key for _, _, key in deals], game.read_options(options), self._check.limits
-        return Job(
-            game.name,
-            chosen,
-            fixtures,
-            keys,
-            {0: self._check.bot},
-            self._check.stand_in,
-            limits,
-            0,
-            is_check=True,
-        )
-
-    def _play(
-        self, name: str, game: Game, deals: Sequence[tuple[int, int, bytes]], done: str, **options: object
-    ) -> Step:
-        job = self._job(game, deals, **options)
-        ((_, result),) = self._run([job])
-        self._played.append((job, result))
-        return self._failure(name, job, result) or Step(name, "ok", done)
-
-    def _failure(self, name: str, job: Job, result: JobResult) -> Step | None:
-        record = result.records[-1]
-        if not record.faults:
+    def _failure(self, name: str, played: Played) -> Step | None:
+        if not (played.records and played.records[-1].faults):
             return None
-        fault, key = record.faults[0], job.keys[len(result.records) - 1]
-        game = export(record, key, self._check.name, GAMES[job.game], job.options, [self._check.name])
+        self._sitting.close()
+        check, series, record = self._check, played.series, played.records[-1]
+        fault, (_, _, key) = record.faults[0], series.deals[len(played.records) - 1]
+        game = export(record, key, check.name, series.game, series.options, [check.name])
         *_, view = views(game, fault.seat)
-        limits = self._check.limits
+        limits = check.limits
         view = msgspec.structs.replace(view, move_time=limits.move_time, bank_left=limits.time_bank)
-        debug = f"arena debug 1 {shlex.quote(str(self._check.path))} --from failed.jsonl --seat {fault.seat}"
-        again = f"{self._command()} --save failed.jsonl; {debug}"
-        output = _last_lines(result.output.get(0))
+        debug = f"arena debug 1 {shlex.quote(str(check.path))} --from failed.jsonl --seat {fault.seat}"
+        again = f"{check.command()} --save failed.jsonl; {debug}"
+        output = _last_lines(played.output)
         return Step(
             name, "fail", f"{fault.kind}: {fault.message}", fault.traceback, output, view, game, again
         )
 
-    def _command(self) -> str:
-        words = ["arena", "check", str(self._check.path), *["--no-sandbox"] * (not self._check.sandbox)]
-        words += [word for game in self._check.games for word in ("--game", game)]
-        for setting in declared.LIMITS:
-            if (value := getattr(self._check.limits, setting.name)) != getattr(Limits, setting.name):
-                words += [f"--{setting.key}", f"{value:.12g}"]
-        return shlex.join(words)
-
     def _output(self) -> Iterator[Step]:
         """The start of what it printed. Every step repeats its import, so prefer one with words at a move."""
-        printed = [(job, result) for job, result in self._played if 0 in result.output]
-        if printed:
-            job, result = next((pair for pair in printed if pair[1].words), printed[0])
-            lines = result.output[0].kept.decode(errors="replace").splitlines()
+        if printed := [played for played in self._played if played.output.kept]:
+            played = next((played for played in printed if played.output.games), printed[0])
+            lines = played.output.kept.decode(errors="replace").splitlines()
             part = f"the first {_SHOWN_LINES} lines of " if len(lines) > _SHOWN_LINES else ""
             shown = "\n".join(line[:_SHOWN_CHARS] for line in lines[:_SHOWN_LINES])
-            yield Step("output", "ok", f"{part}what it printed at {GAMES[job.game].title}", output=shown)
+            yield Step("output", "ok", f"{part}what it printed at {played.series.game.title}", output=shown)
 
     def _game_over(self) -> Iterator[Step]:
-        if fault := next((f for _, result in self._played for f in result.game_over_faults.values()), None):
+        if fault := self._sitting.game_over_fault:
             detail = f"{fault.kind}: {fault.message}. This changes no result"
             yield Step("game_over", "warn", detail, fault.traceback)
-
-    def _seconds(self, game: Game | None = None) -> list[float]:
-        """Of each of the bot's moves so far."""
-        return [
-            cpu_us / 1e6
-            for job, result in self._played
-            if game is None or job.game == game.name
-            for record in result.records
-            for seat, _, _, cpu_us in record.moves
-            if record.fixture.seats[seat] == 0
-        ]
+        elif (seconds := self._rehearsal.slowest_game_over) > 1:
+            yield Step("game_over", "warn", f"it held a game up for {seconds:.1f} s. This changes no result")
 
     def _time(self) -> Step:
-        seconds, allowed = self._seconds(), self._check.limits.move_time
-        slowest = f"slowest move {max(seconds) * 1e3:,.1f} ms of {allowed * 1e3:,.0f}"
-        detail = f"{slowest}, mean {fmean(seconds) * 1e3:,.2f} ms"
-        if max(seconds) > allowed / 2:
-            return Step("time headroom", "warn", f"{detail}. On a slower machine it may time out")
-        return Step("time headroom", "ok", detail)
+        name, limits = "time headroom", self._check.limits
+        cpu = [seconds for played in self._played for seconds in played.cpu]
+        asleep = [seconds for played in self._played for seconds in played.asleep]
+        detail = "it finished no move in the time that a check has"
+        if cpu:
+            slowest = f"slowest move {max(cpu) * 1e3:,.1f} ms of {limits.move_time * 1e3:,.0f}"
+            detail = f"{slowest}, mean {fmean(cpu) * 1e3:,.2f} ms"
+        if sleeps := sum(asleep) > _NOTABLE_SLEEP + sum(cpu) / 4:  # a shared host steals some time
+            longest = f"{max(asleep) * 1e3:,.0f} ms of {limits.sleep_time * 1e3:,.0f}"
+            detail += f"; asleep in a move for up to {longest}, mean {fmean(asleep) * 1e3:,.1f} ms"
+        if max(cpu, default=0) > limits.move_time / 2:
+            return Step(name, "warn", f"{detail}. On a slower machine it may time out")
+        if sleeps and sum(asleep) > sum(cpu) and fmean(asleep) > 0.005:
+            return Step(name, "warn", f"{detail}. Sleeping gains nothing, and holds its games up")
+        return Step(name, "ok" if cpu else "warn", detail)
 
     def _memory(self) -> Step:
-        peak, allowed = (
-            max(result.peak_memory_mb[0] for _, result in self._played),
-            self._check.limits.memory,
-        )
+        peak, allowed = self._sitting.peak_memory_mb, self._check.limits.memory
         return Step(
             "memory headroom", "warn" if peak > 0.75 * allowed else "ok", f"{peak:,.0f} MB of {allowed:,}"
         )
 
     def _repeats(self) -> Step:
-        name, earlier = "repeats under one seed", {id(job): result for job, result in self._played}
-        is_same = True
-        for job, result in list(self._run([job for job, _ in self._played])):
-            if failure := self._failure(name, job, result):
-                return failure
-            is_same &= _choices(result) == _choices(earlier[id(job)])
-        if is_same:
-            return Step(name, "ok", "the same deals gave the same moves")
+        """Play again what began in a new process, for up to half of the time that is left."""
+        name, rehearsal = "repeats under one seed", self._rehearsal
+        kept = rehearsal.seconds_left / 2
+        pairs: list[tuple[int, int]] = []
+        for earlier in self._played:
+            if earlier.is_fresh and earlier.moves and (left := rehearsal.seconds_left) > kept > 0:
+                again = rehearsal.play(earlier.series, 1 - kept / left, fresh=True)
+                if failure := self._failure(name, again):
+                    return failure
+                pairs += zip(earlier.moves, again.moves, strict=False)
+        if not pairs:
+            return Step(name, "warn", _UNTRIED)
+        if all(first == second for first, second in pairs):
+            total = sum(len(played.moves) for played in self._played)
+            part = f"; {total - len(pairs):,} of the {total:,} were left untried" * (len(pairs) < total)
+            return Step(name, "ok", f"the same deals gave the same moves{part}")
         advice = (
             "Draw on the random module, not on the clock or a new unseeded generator, to be able to debug it"
         )
         return Step(name, "warn", f"the same deals gave different moves. {advice}")
 
-    def _strength(self, game: Game) -> Step:
-        """At the smallest table, where stand-ins are the rivals. Each seat gets a sitting of its own."""
+    def _strength(self, smallest: Played, share: float) -> Step:
+        """At the smallest table, where stand-ins are the rivals. Each seat gets a process of its own."""
+        game, seats, rehearsal = smallest.series.game, range(smallest.series.deals[0][0]), self._rehearsal
         name = f"strength at {game.title}"
-        deals = max(
-            1, min(_STRENGTH_DEALS, int(_STRENGTH_SECONDS / (100 * fmean(self._seconds(game)) + 1e-9)))
-        )
-        keys = [derive(_KEY, "strength", number) for number in range(deals)]
-        seats = range(game.players[0])
-        jobs = [self._job(game, [(len(seats), seat, key) for key in keys]) for seat in seats]
-        by_deal = [0.0] * deals
-        for job, result in list(self._run(jobs)):
-            if failure := self._failure(name, job, result):
+        if smallest.is_cut or len(seats) * self._sitting.start_seconds > share * rehearsal.seconds_left / 2:
+            return Step(name, "warn", _UNTRIED)
+        move_seconds = fmean(smallest.cpu or [0]) + fmean(smallest.asleep or [0])
+        affordable = min(_STRENGTH_DEALS, _STRENGTH_SECONDS / (100 * move_seconds + 1e-9))
+        by_deal = [0.0] * max(1, int(affordable * 2 / len(seats)))
+        for seat in seats:
+            deals = [(len(seats), seat, derive(_KEY, "strength", number)) for number in range(len(by_deal))]
+            part = share / (len(seats) - share * seat)  # of what the earlier seats have left
+            played = rehearsal.play(Series(game, smallest.series.options, deals), part, fresh=True)
+            if failure := self._failure(name, played):
                 return failure
-            for number, record in enumerate(result.records):
-                by_deal[number] += shares(seats, record.places)[record.fixture.seats.index(0)] / len(seats)
+            del by_deal[played.finished :]
+            if not by_deal:
+                return Step(name, "warn", _UNTRIED)
+            for number, record in enumerate(played.records[: played.finished]):
+                by_deal[number] += shares(seats, record.places)[seat] / len(seats)
         # The same floor as in the standings: few deals, or all ties, must not look certain.
-        error = 2 * max(pstdev(by_deal) / deals**0.5, 0.5 / deals)
-        rival = STAND_IN if game.built_in else "its stand-in"
-        rough = f"a share of {fmean(by_deal):.2f} ± {error:.2f} against {rival} in {len(seats) * deals} games"
+        error = 2 * max(pstdev(by_deal) / len(by_deal) ** 0.5, 0.5 / len(by_deal))
+        rival, games = STAND_IN if game.built_in else "its stand-in", len(seats) * len(by_deal)
+        rough = f"a share of {fmean(by_deal):.2f} ± {error:.2f} against {rival} in {games} games"
         return Step(name, "ok", f"{rough}; 0.5 is level, and `arena duel` is surer")
 
 
-def _choices(result: JobResult) -> list[list[int]]:
-    return [[move for _, _, move, _ in record.moves] for record in result.records]
+def _cut_short(name: str, played: Played) -> Step | None:
+    if not played.is_cut:
+        return None
+    if not played.records:
+        return Step(name, "warn", _UNTRIED)
+    moves, games = len(played.moves), f"{played.finished} of {len(played.series.deals)} games"
+    return Step(
+        name,
+        "warn",
+        f"no fault in {moves:,} move{'s' * (moves != 1)}, which finished {games}; the rest was {_UNTRIED}",
+    )
 
 
-def _last_lines(output: Output | None) -> str:
-    text = output.tail.decode(errors="replace") if output else ""
+def _last_lines(output: Output) -> str:
+    text = output.tail.decode(errors="replace")
     return "\n".join(line[:_SHOWN_CHARS] for line in text.splitlines()[-10:])

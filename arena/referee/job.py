@@ -12,7 +12,6 @@ from arena.referee.game import Player, Trusted, play
 from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.sandbox.limits import Limits
 from arena.sandbox.output import Output, take_words
-from arena.sandbox.process import BotFault
 from arena.schedule.fixtures import Fixtures
 from arena.sources.house import house_name, trusted_choose
 from arena.words import Words
@@ -22,8 +21,6 @@ from arena.words import Words
 class JobResult:
     records: list[GameRecord]
     output: dict[int, Output]  # by roster number, like the rest
-    peak_memory_mb: dict[int, float]
-    game_over_faults: dict[int, BotFault]
     waited: dict[int, float] = field(default_factory=dict)  # wall seconds, with imports and `game_over`
     words: Sequence[Words] = ()
 
@@ -40,7 +37,6 @@ class Job:
     stand_in: str
     limits: Limits
     import_seed: int
-    is_check: bool = False  # then it stops at the first fault, and measures memory
     rules_version: int = 0  # by default that of the process that makes the job: a cluster's worker may differ
 
     def __post_init__(self) -> None:
@@ -74,22 +70,12 @@ class Job:
                 ]
                 records.append(play(game, self.options, fixture, key, players))
                 played(len(records))
-                if self.is_check:
-                    sittings[0].measure()
-                    if records[-1].faults:
-                        break
                 for bot in fixture.seats:
-                    if bot is not None and last_game[bot] == fixture.id and not self.is_check:
+                    if bot is not None and last_game[bot] == fixture.id:
                         sittings[bot].close()  # so that a job can hold more bots than may be alive at once
         return JobResult(
             records,
             {number: sitting.output for number, sitting in sittings.items() if sitting.output.kept},
-            {number: sitting.peak_memory_mb for number, sitting in sittings.items()},
-            {
-                number: sitting.game_over_fault
-                for number, sitting in sittings.items()
-                if sitting.game_over_fault
-            },
             {number: sitting.waited for number, sitting in sittings.items()},
             take_words({number: sitting.output for number, sitting in sittings.items()}, records, self.keys),
         )

@@ -1,6 +1,6 @@
 """A bot's run of games in one job: its process, its clock, and what happens after a fault."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from time import perf_counter
@@ -43,6 +43,7 @@ class WorkerContext:
     launcher: Launcher
     watchdog: Watchdog
     sources: Mapping[str, Source]
+    tell: Callable[[object], None] = lambda news: None  # passes news of the task on, if anybody listens
 
 
 class Sitting:
@@ -62,6 +63,10 @@ class Sitting:
         self._tracebacks: set[str] = set()
         self.forgive()
         self.begin(0, 0)
+
+    @property
+    def is_alive(self) -> bool:
+        return bool(self._process and self._process.alive)
 
     def forgive(self) -> None:
         """Start again the count of faults that can stop the bot."""
@@ -119,7 +124,7 @@ class Sitting:
         if self._stopped:
             raise BotFault(*self._stopped)
         self._games += 1
-        if not (self._process and self._process.alive):
+        if not self.is_alive:
             self.load()
         assert self._process
         self._process.allowed_ns = self._move_ns + self._bank_ns
@@ -156,6 +161,10 @@ class Sitting:
                 note += "; it will not be called again"
             self.output.add(f"{note}\n{fault.traceback}".encode())
         self.waited += perf_counter() - asked
+
+    def queued_seconds(self) -> float:
+        """How long its process and this thread have waited for a core so far."""
+        return self._process.queued_seconds() if self._process else 0.0
 
     def measure(self) -> None:
         """Bring `peak_memory_mb` up to date."""

@@ -6,6 +6,7 @@ import re
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -41,6 +42,15 @@ def peak_address_space_mb(pid: int) -> float:
     """On Linux. It is 0 once the process has ended."""
     peak = re.search(rb"^VmPeak:\s*(\d+)", Path(f"/proc/{pid}/status").read_bytes(), re.MULTILINE)
     return int(peak[1]) / 1024 if peak else 0
+
+
+def queued_seconds(pid: int) -> float:
+    """How long that process and this thread have waited for a core so far. Only Linux tells."""
+    total = 0
+    with suppress(OSError):
+        for task in (Path("/proc/thread-self"), *Path(f"/proc/{pid}/task").iterdir()):
+            total += int(_fields(task / "schedstat")[1])
+    return total / 1e9
 
 
 class LinuxProbe:

@@ -15,7 +15,7 @@ from arena.sandbox.failures import SandboxError
 from arena.sandbox.launch import Launcher
 from arena.sandbox.limits import MAX_THREADS, Limits
 from arena.sandbox.output import Output, is_backed_up, take_stack
-from arena.sandbox.probe import is_visible, peak_address_space_mb, probe
+from arena.sandbox.probe import is_visible, peak_address_space_mb, probe, queued_seconds
 from arena.sandbox.wire import MAX_REPLY_BYTES, MOVE_OF_REPLY
 from arena.sources.source import MAIN, Source
 
@@ -30,6 +30,14 @@ class BotFault(Exception):
     def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
         super().__init__(kind, message, traceback)
         self.kind, self.message, self.traceback = kind, message, traceback
+
+
+class PastDeadline(Exception):
+    """A call was stopped at its watchdog's deadline, which is no fault. It had slept for so many seconds."""
+
+    def __init__(self, slept: float) -> None:
+        super().__init__(slept)
+        self.slept = slept
 
 
 class BotProcess:
@@ -52,7 +60,7 @@ class BotProcess:
         self._output_is_open = True
         self._drain = threading.Thread(target=self._read_output, args=(self._child.output,), daemon=True)
         self._drain.start()
-        self._verdict: BotFault | None = None  # why the watchdog killed it
+        self._verdict: BotFault | PastDeadline | None = None  # why the watchdog killed it
         self._turn = 0  # odd while we wait for a reply
         self._sleepy_turn, self._slept = 0, 0.0
         self._importing = True
@@ -154,6 +162,8 @@ class BotProcess:
             message = f"ran out of its {self._limits.memory} MB of memory: {report.message}"
             return BotFault("memory", message, report.traceback)
         stack = take_stack(self._output, self._folder, self._source, self._main)
+        if isinstance(self._verdict, PastDeadline):
+            raise self._verdict
         if self._verdict:
             return BotFault(self._verdict.kind, self._verdict.message, stack)
         if reply:
@@ -194,7 +204,7 @@ class BotProcess:
             "timeout", f"used up {rule}{where}: it took {used} with {self.allowed_ns / 1e9:.3g} s left"
         )
 
-    def enforce_limits(self, elapsed: float) -> None:
+    def enforce_limits(self, elapsed: float, is_late: bool) -> None:
         """Kill the process if it is over a limit. This runs on the watchdog's thread."""
         with self._closing, suppress(OSError):
             if not self.alive:
@@ -204,6 +214,8 @@ class BotProcess:
                 if verdict.kind == "timeout" and sys.platform != "win32":
                     os.kill(self._pid, signal.SIGUSR1)  # it prints its stack and dies, or is killed next time
                     return
+            if is_late and not self._verdict:
+                self._verdict = PastDeadline(0 if self._importing else self._slept)
             if self._verdict:
                 self._child.kill()
 
@@ -235,6 +247,9 @@ class BotProcess:
     def _is_idle(self) -> bool:
         """Asleep, and not because we are slow to read what it prints."""
         return self._probe.is_asleep() and not (self._output_is_open and is_backed_up(self._child.output))
+
+    def queued_seconds(self) -> float:
+        return queued_seconds(self._pid)
 
     def measure(self) -> None:
         """Bring `peak_memory_mb` up to date, as the limit counts it: address space, if it is locked."""

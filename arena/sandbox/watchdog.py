@@ -2,6 +2,7 @@
 
 import threading
 import time
+from math import inf
 from typing import Self
 
 from arena.sandbox.process import BotProcess
@@ -11,6 +12,7 @@ _TICK_SECONDS = 0.05
 
 class Watchdog:
     def __init__(self) -> None:
+        self.deadline = inf  # on the monotonic clock. After it, every bot is stopped with `PastDeadline`.
         self._watched: list[BotProcess] = []
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._watch_processes, name="watchdog", daemon=True)
@@ -25,7 +27,7 @@ class Watchdog:
             now = time.monotonic()
             elapsed, last = min(now - last, 4 * _TICK_SECONDS), now
             for process in self._watched:
-                process.enforce_limits(elapsed)
+                process.enforce_limits(elapsed, now > self.deadline)
 
     def __enter__(self) -> Self:
         self._thread.start()

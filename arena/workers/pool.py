@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
@@ -22,7 +22,7 @@ from arena.sandbox.launch import allow_many_files, open_launcher
 from arena.sandbox.turns import taking_turns
 from arena.sandbox.watchdog import Watchdog
 from arena.sources.source import Source
-from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe
+from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe, ignore
 from arena.workers.base import Workers as Workers
 from arena.workers.runlog import RunLog, start_method, worker_logger
 
@@ -46,13 +46,19 @@ class Pool(Workers):
     """Up to `size` workers, started as they are needed.
 
     `sources` may grow while it is open. It is asked for a hash when a task starts, and only in this process.
+    `hear` gets what tasks pass to their context's `tell`.
     """
 
     def __init__(
-        self, size: int, sandbox: bool, sources: Mapping[str, Source], log: RunLog | None = None
+        self,
+        size: int,
+        sandbox: bool,
+        sources: Mapping[str, Source],
+        log: RunLog | None = None,
+        hear: Callable[[Any], None] = ignore,
     ) -> None:
         super().__init__(log or RunLog())
-        self._size, self._sandbox, self._sources = size, sandbox, sources
+        self._size, self._sandbox, self._sources, self._hear = size, sandbox, sources, hear
         self._cache = SourceCache()
         self._workers: list[_Worker] = []
         self._stack = ExitStack()
@@ -83,6 +89,8 @@ class Pool(Workers):
                 kind, value = "failed", "its worker died"
             if kind == "played":
                 worker.played = value
+            elif kind == "told":
+                self._hear(value)
             elif kind == "done":
                 results.append((attempt.task, value))
                 worker.attempt, worker.sources, worker.played = None, {}, 0
@@ -182,6 +190,9 @@ def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
             last_tick = now
             pipe.send(("played", games))
 
+    def tell(news: object) -> None:
+        pipe.send(("told", news))
+
     with suppress(EOFError, ConnectionError), open_launcher(sandbox) as launcher:
         while order := pipe.recv():
             task, sources, core = order
@@ -190,7 +201,7 @@ def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
             started = last_tick = time.monotonic()
             try:
                 with taking_turns(core), Watchdog() as watchdog:
-                    result = task.run(WorkerContext(launcher, watchdog, sources), played)
+                    result = task.run(WorkerContext(launcher, watchdog, sources, tell), played)
             except Exception as error:
                 log.exception("failed at %s", task)
                 pipe.send(("failed", describe(error)))

@@ -1,5 +1,11 @@
 import pytest
 
+import arena
+from arena.engine.game import Game, Tour
+from arena.engine.registry import GAMES
+from arena.entries.check import check_as_completed, check_entries, check_entry
+from arena.settings.play import read_settings
+from arena.sources.intake import read_bot
 from tests.desk import FIRST_LEGAL
 from tests.sandbox.gallery import PRELUDE, in_a_move
 
@@ -18,8 +24,10 @@ def test_the_starter_passes_every_step(desk):
     assert [(step["name"], step["status"]) for step in report["steps"]] == [
         (name, "ok")
         for name in (
-            *("loads", "plays Steal the Pile for 2", "plays Steal the Pile for 12", "plays Pili Pili for 2"),
-            *("plays Pili Pili for 8", "meets every Mission and phase", "time headroom", "memory headroom"),
+            "loads",
+            *(f"plays Steal the Pile for {players}" for players in (2, 3, 4, 12)),
+            *(f"plays Pili Pili for {players}" for players in (2, 3, 4, 8)),
+            *("meets every Mission and phase", "time headroom", "memory headroom"),
             *("repeats under one seed", "strength at Steal the Pile", "strength at Pili Pili"),
         )
     ]
@@ -106,3 +114,113 @@ def test_a_check_can_be_limited_to_one_game(desk):
     assert "plays Pili Pili for 2" not in steps(desk, code, 0, "--game steal-the-pile")
     failed = steps(desk, f"GAMES = ['steal-the-pile']\n{code}", 1, "--game pili-pili")
     assert "must play pili-pili" in failed["loads"]["detail"]
+
+
+@pytest.mark.parametrize("flags", ["", "--game steal-the-pile", "--players 3,5"])
+def test_every_table_that_is_played_is_checked(desk, flags):
+    *_, last = steps(desk, PRELUDE + in_a_move("if view.players == 3: os._exit(1)"), 1, flags)
+    assert last == "plays Steal the Pile for 3"
+
+
+@pytest.mark.slow
+def test_a_bot_for_one_ladder_meets_only_its_tables_and_options(desk):
+    rules = "view.players == 4 and view.options['limit'] == 3 and view.mission.effect in ('swap', 'shed')"
+    ladder = {"game": "pili-pili", "players": 4, "option": {"limit": 3, "missions": "swap,shed"}}
+    ada = desk.write("ada.py", in_a_move(f"assert {rules}"))
+    heard = []
+    report = check_entry(read_bot(ada), read_settings(**ladder), heard.append, ["pili-pili"])
+    assert report.ok and heard == report.steps
+    assert [step.name for step in heard[1:3]] == ["plays Pili Pili for 4", "meets every Mission and phase"]
+    assert arena.submit_bot(ada, **ladder)["status"] == "new"
+    assert not arena.check_bots(ada, game="pili-pili", players=4)[0]["ok"]
+
+
+@pytest.mark.slow
+def test_a_failure_is_reproduced_with_its_tables_and_options(desk):
+    code = in_a_move("assert view.players != 5 or view.options.get('missions') != 'none'")
+    *_, failed = steps(desk, code, 1, "--players 5 --option missions=none").values()
+    again = failed["reproduce"].partition(";")[0].removeprefix("arena")
+    assert desk(f"{again} --json", 1).json[0]["steps"][-1]["view"] == failed["view"]
+
+
+def test_a_plugin_s_tour_keeps_to_what_is_played():
+    class Toured(type(GAMES["pili-pili"])):
+        tour_for = Game.tour_for
+
+        def tour(self, key):
+            return Tour("tour", "all of it", [(2, 0, key), (3, 1, key)], {"limit": 1})
+
+    game = Toured()
+    assert game.tour_for(b"k", (2, 3), game.read_options({})) == game.tour(b"k")
+    tour = game.tour_for(b"k", (3, 4), game.read_options({"limit": 4}))
+    assert (tour.deals, tour.options) == ([(3, 1, b"k")], {"limit": 4}) and "1 of its 2" in tour.done
+    assert game.tour_for(b"k", (4,), game.read_options({})) is None
+
+
+@pytest.fixture
+def hurried(monkeypatch):
+    """A check of six seconds. Without its limit on time, each bot below would outlast the test's timeout."""
+    monkeypatch.setattr("arena.entries.check._SECONDS", 6)
+
+
+PATIENT = "--move-time 600 --players 2,3"
+TABLES = [f"plays {title} for {players}" for title in ("Steal the Pile", "Pili Pili") for players in (2, 3)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("delay", "is_asleep"), [("time.sleep(0.3)", True), ("spin(0.3)", False)])
+def test_a_slow_bot_passes_with_some_moves_at_every_table(desk, hurried, delay, is_asleep):
+    found = steps(desk, PRELUDE + in_a_move(delay), 0, PATIENT)
+    for name in (*TABLES, "meets every Mission and phase"):
+        assert found[name]["status"] == "warn" and "the rest was left untried" in found[name]["detail"]
+    assert "left untried" in found["strength at Pili Pili"]["detail"]
+    assert ("asleep in a move for up to" in found["time headroom"]["detail"]) is is_asleep
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "stall",
+    [
+        in_a_move("if view.players == 2: time.sleep(900)"),
+        in_a_move("if view.players == 2: spin(500)"),
+        f"{FIRST_LEGAL}def game_over(result):\n    if result.players == 2: time.sleep(900)\n",
+    ],
+)
+def test_a_stall_at_one_table_is_no_fault_and_leaves_time_for_the_others(desk, hurried, stall):
+    found = steps(desk, PRELUDE + stall, 0, f"{PATIENT} --game steal-the-pile")
+    assert [found[name]["status"] for name in TABLES[:2]] == ["warn", "ok"]
+
+
+@pytest.mark.slow
+def test_a_bot_that_never_answers_within_its_limits_is_told_so(desk, hurried):
+    found = steps(desk, PRELUDE + in_a_move("time.sleep(900)"), 0, PATIENT)
+    assert "finished no move" in found["time headroom"]["detail"]
+    assert "asleep" in found["time headroom"]["detail"]
+
+
+@pytest.mark.slow
+def test_a_move_may_outlast_its_table_s_share_to_show_that_it_hangs(desk, monkeypatch):
+    monkeypatch.setattr(
+        "arena.entries.check._SECONDS", 20
+    )  # two seconds a table, and a move may sleep for four
+    *_, last = steps(desk, PRELUDE + in_a_move("time.sleep(900)"), 1, "--time-bank 0").values()
+    assert last["name"] == TABLES[0] and "slept or waited for 4 s" in last["detail"]
+
+
+@pytest.mark.slow
+def test_a_slow_import_is_not_paid_for_at_every_table(desk, hurried):
+    found = steps(desk, f"{PRELUDE}time.sleep(7)\n{FIRST_LEGAL}", 0, "--players 2,3")
+    assert [found[name]["status"] for name in TABLES] == ["ok"] * 4
+    assert "left untried" in found["repeats under one seed"]["detail"]
+
+
+@pytest.mark.slow
+def test_a_report_need_not_wait_for_a_slower_bot_s(desk, hurried):
+    slow = desk.write("slow.py", PRELUDE + in_a_move("time.sleep(0.5)"))
+    entries = [read_bot(slow), read_bot(desk.write("broken.py", "def"))]
+    settings = read_settings(game="steal-the-pile", players=2, workers=2)
+    assert [(index, report.ok) for index, report in check_as_completed(entries, settings)] == [
+        (1, False),
+        (0, True),
+    ]
+    assert [report.bot for report in check_entries(entries, settings)] == ["slow", "broken"]

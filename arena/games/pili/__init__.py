@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -58,9 +58,14 @@ class PiliPili(Game):
     def topic(self, view: PiliView) -> str:
         return view.mission.effect if view.mission else "none"
 
-    def tour(self, key: bytes) -> Tour:
+    def tour_for(self, key: bytes, players: Sequence[int], options: Options) -> Tour | None:
+        if options["missions"] == "none":
+            return None
+        deals = _mission_tour(key, tuple(players), options["missions"])
         done = f"all {len(MISSIONS)} Missions, with bids, plays, Jokers, passes and names"
-        return Tour("meets every Mission and phase", done, _mission_tour(key), {"limit": 1})
+        if len(deals) < len(MISSIONS):
+            done = f"all the Missions in play, which are {len(deals)} of the {len(MISSIONS)}"
+        return Tour("meets every Mission and phase", done, deals, options, rounds=1)
 
     def deal(self, key: bytes, players: int, options: Options) -> Deal:
         return PiliDeal(key, options["missions"])
@@ -90,16 +95,18 @@ class PiliPili(Game):
 
 
 @cache
-def _mission_tour(key: bytes) -> list[tuple[int, int, bytes]]:
-    """A deal that opens with each Mission. Under the odd-numbered ones the seat is dealt the Joker."""
+def _mission_tour(key: bytes, tables: tuple[int, ...], missions: str) -> list[tuple[int, int, bytes]]:
+    """A deal that opens with each Mission in play. Under the odd ones the seat is dealt the Joker."""
     tour: dict[int, tuple[int, int, bytes]] = {}
     for attempt in count():
         deal = derive(key, "tour", attempt)
-        players = 2 + attempt % 5
-        number, *cards = PiliDeal(deal, "all")(0)
-        seat = cards.index(JOKER) // MISSIONS[number].cards if number % 2 else attempt // 5 % players
+        players = tables[attempt % len(tables)]
+        number, *cards = PiliDeal(deal, missions)(0)
+        seat = (
+            cards.index(JOKER) // MISSIONS[number].cards if number % 2 else attempt // len(tables) % players
+        )
         if seat < players:
             tour.setdefault(number, (players, seat, deal))
-        if len(tour) == len(MISSIONS):
+        if len(tour) == len(mission_deck(missions)):
             break
-    return [tour[number] for number in MISSIONS]
+    return [tour[number] for number in sorted(tour)]
