@@ -1,6 +1,8 @@
 """A folder of entries. Everything in it is entered, left out with a reason, or named as no entry."""
 
 import os
+import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -18,6 +20,12 @@ from arena.text import counted
 BOTS_FOLDER = Path("bots")
 
 _PROJECT_MAINS = (WASM_MAIN, "bot.ipynb", "bot.py.txt", "src/bot.py", "bot/__init__.py")
+# A line that may give a module its `choose`, unlike a method, a call or a comment.
+_BINDS_CHOOSE = re.compile(
+    rb"^(?:\xef\xbb\xbf)?[ \t]*+"
+    rb"(?:def +choose *\((?!\s*+(?:self|cls)\b)|choose *(?:[=:,]|\r?$)|from .*\bchoose\b)",
+    re.MULTILINE,
+)
 
 
 @dataclass
@@ -157,7 +165,36 @@ def is_inbox(path: Path) -> bool:
         return False
     mains = {main.split("/")[0] for main in _PROJECT_MAINS if (path / main).is_file()}
     others = (other for other in bots_in(path) if other.name not in {*mains, "test", "tests"})
-    return not mains or any(suffix_of(o.name) != ".py" or may_have_choose(_module(o)) for o in others)
+    if mains and not any(suffix_of(o.name) != ".py" or may_have_choose(_module(o)) for o in others):
+        return False
+    return not _works_only_whole(path)
+
+
+def _works_only_whole(folder: Path) -> bool:
+    """Is it one bot, none of whose entries could play alone? This is read from the code, which is not run."""
+    beside = {path.name for path in folder.iterdir() if not is_clutter(path.name)}
+    is_joined = False
+    for path in entries_in(folder):
+        with suppress(Refused):
+            source = read_entry(path).source
+            modules = [source.files[name] for name in source.files if name.endswith(".py")]
+            lacking = beside - {path.name, *(name.split("/")[0] for name in source.files)}
+            if any(_uses(module, lacking) for module in modules):
+                is_joined = True
+            elif source.is_wasm or any(map(_BINDS_CHOOSE.search, modules)):
+                return False
+    with suppress(Refused):
+        return is_joined and bool(read_bot(folder))
+    return False
+
+
+def _uses(module: bytes, names: set[str]) -> bool:
+    """Does it import one of these files or folders, or quote its name?"""
+    imported = imported_by(module) - sys.stdlib_module_names
+    quoted = re.findall(rb"""["'](?:\./)?([^"'/\n]{1,200}+)(?=["'/])""", module)
+    return not names.isdisjoint(
+        {*imported, *(f"{name}.py" for name in imported), *(name.decode(errors="replace") for name in quoted)}
+    )
 
 
 def inbox_notes(folder: Path, entries: Sequence[Entry]) -> list[str]:

@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from arena.sources.find import find_bots
+from arena.sources.find import find_bot, find_bots
 from arena.sources.intake import read_upload
 from tests.desk import SMALL
 from tests.entries.files import BROKEN, STEAL_ONLY, bot, notebook, tarred, zipped
@@ -131,6 +131,7 @@ def test_a_look_alike_cannot_pass_for_a_house_bot(desk):
 def test_a_folder_that_was_taken_the_wrong_way_gets_a_warning(desk):
     desk.write("split/main.py", f"from agent import pick\n{USES_PICK}")
     desk.write("split/agent.py", PICK)
+    desk.write("split/ada.py")
     assert "main.py imports agent.py" in find_bots(["split"]).notes[0]
     for name in ("bot", "ada", "bo"):
         desk.write(f"inbox/{name}.py")
@@ -138,6 +139,57 @@ def test_a_folder_that_was_taken_the_wrong_way_gets_a_warning(desk):
     desk.write("one/bot.py", "from tactics import choose\n")
     desk.write("one/tactics.py")
     assert find_bots(["one"]).notes == []
+
+
+AGENT = """class Agent:
+    # It will choose the first card.
+    def choose(self, view):
+        return view.legal[0]
+"""
+KITS = {
+    "helper": {"main.py": f"from agent import pick\n{USES_PICK}", "agent.py": PICK},
+    "class": {"main.py": "from agent import Agent\nchoose = Agent().choose\n", "agent.py": AGENT},
+    "package": {"main.py": f"from lib.agent import pick\n{USES_PICK}", "lib/agent.py": PICK},
+    "data": {"main.py": f"open('./data/weights.json')\n{STEAL_ONLY}", "data/weights.json": ""},
+    "cells": {"main.ipynb": notebook("from agent import pick", USES_PICK), "agent.py": PICK},
+}
+
+
+@pytest.mark.parametrize("kit", KITS)
+def test_a_folder_whose_entries_cannot_play_alone_is_one_bot(desk, kit):
+    for path, content in KITS[kit].items():
+        desk.write(f"kit/{path}", content)
+    roster = find_bots(["kit"])
+    assert (roster.entries, roster.refused, roster.notes) == ([find_bot("kit")], {}, [])
+    desk.refuses("import kit", 2, "`arena submit` enters one bot")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ada.py": "def chose(view): pass", "notes.txt": ""},
+        {"ada.py": f"import random\n{STEAL_ONLY}", "random.py": ""},
+        {"ada.py": f"# see notes.txt\n{STEAL_ONLY}", "notes.txt": ""},
+        {"ada.py": f"import agent\n{STEAL_ONLY}", "bo.py": f"import agent\n{STEAL_ONLY}", "agent.py": PICK},
+        {"ada.py": f"import agent\n{STEAL_ONLY}", "bo.wasm": "", "agent.py": PICK},
+        {"ada/bot.py": f"import agent\n{STEAL_ONLY}", "ada/agent.py": PICK, "agent.py": PICK},
+    ],
+)
+def test_a_folder_of_entries_is_not_taken_for_one_bot(desk, files):
+    for path, content in files.items():
+        desk.write(f"inbox/{path}", content)
+    assert "ada" in [entry.name for entry in find_bots(["inbox"]).entries]
+
+
+@pytest.mark.slow
+def test_every_command_plays_such_a_folder_as_one_bot(desk):
+    for path, content in KITS["helper"].items():
+        desk.write(f"kit/{path}", content)
+    assert [(report["bot"], report["ok"]) for report in desk("check kit --json").json] == [("kit", True)]
+    desk(f"run greedy random --against kit {SMALL} --deals 1")
+    desk(f"run kit greedy {SMALL}")
+    assert {(*sorted(game["seats"]), *game["faults"]) for game in desk.games()} == {("greedy", "kit")}
+    assert "kit" in desk("duel kit greedy --players 2 --max-deals 1").out
 
 
 def test_a_project_is_one_bot_under_its_folder_s_name(desk):
@@ -165,6 +217,37 @@ def test_a_notebook_loses_its_magics_and_nothing_else():
     code = code_of(python, magics, "%%time\nfrom __future__ import annotations\nw = 2")
     assert code == f"from __future__ import annotations\n{python}\nif x:\n    pass\nz = 1\n\nw = 2\n"
     assert code_of(f"%%writefile mine.py\n{STEAL_ONLY}", "import mine\nwhile True: pass") == STEAL_ONLY
+
+
+@pytest.mark.slow
+def test_jupyter_s_own_names_work_in_a_notebook(desk):
+    cells = (
+        "from __future__ import annotations\ndisplay('shown', 2, clear=True)",
+        "get_ipython().run_line_magic('matplotlib', 'inline')\nget_ipython().config.Completer.greedy = True",
+        "def report(display=False): return len(In), len(Out), __IPYTHON__\nreport()",
+        "GAMES = ['steal-the-pile']\ndef choose(view):\n    display(view.seat)\n    return view.legal[0]",
+    )
+    desk.write("ada.ipynb", notebook(*cells))
+    desk(f"run ada.ipynb greedy {SMALL}")
+    assert not any(game["faults"] for game in desk.games())
+    assert "shown\n    2\n" in desk("logs ada").out
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["# display the hand\nprint('In or Out?')\nboard.display()"],
+        ["def show(display): return lambda: display"],
+        ["def show(): display(1)", "def display(x): pass"],
+        ["from mine import display", "display(1)"],
+        ["try:\n    get_ipython()\nexcept NameError:\n    pass\nelse:\n    train()"],
+        ["here = 'get_ipython' in globals()", "if here: get_ipython().system('ls')"],
+        ["display(("],
+    ],
+)
+def test_a_notebook_that_needs_none_of_jupyter_s_names_gets_none(cells):
+    """Or else its hash would change, and it would become a new version."""
+    assert code_of(*cells) == "\n\n".join(cells) + "\n"
 
 
 def test_a_zip_s_names_are_read_alike_however_they_were_written():
