@@ -9,6 +9,7 @@ from arena.sources.names import name_key
 from arena.store.database import Database
 from arena.store.tables import Entrant
 from arena.store.versions import Author, all_authors, author_of, versions_of
+from arena.text import escape_controls
 
 _COLUMNS = (
     *("tournament", "rank", "bot", "name", "id", "points", "low", "high", "games", "faults"),
@@ -19,7 +20,8 @@ _COLUMNS = (
 def gradebook(database: Database, standings: Standings) -> dict[str, Any]:
     """In order of rank, and then those that have none."""
     tournament = standings.tournament
-    rows, graded = [], set()
+    rows: list[dict[str, Any]] = []
+    graded = set()
     for entrant, result in _results(standings):
         author = author_of(database, entrant.name)
         graded.add(author and author.id)
@@ -32,6 +34,8 @@ def gradebook(database: Database, standings: Standings) -> dict[str, Any]:
     for author in all_authors(database):
         if author.id not in graded and (author.on_roster or author.problem):
             rows.append(_row(tournament.name, author) | {"bot": author.name} | _absence(author))
+    for row in rows:  # these may quote a bot's exception, or a download's file names
+        row |= {column: escape_controls(row[column]) for column in ("name", "id", "reason") if row[column]}
     return {"tournament": tournament.name, "status": tournament.status, "rows": rows}
 
 

@@ -13,6 +13,8 @@ from typing import Any
 
 import msgspec
 
+from arena.text import escape_controls
+
 BOM = "\N{BYTE ORDER MARK}"  # without it, Excel garbles names
 
 _DIVISION_COLUMNS = "tournament,game,players,rank,bot,points,rating,low,high,games,wins,faults,status"
@@ -69,11 +71,11 @@ def standings_csv(standings: dict[str, Any]) -> str:
 
 
 def _cell(value: object) -> object:
-    """Keep a spreadsheet from running text as a formula, even one that splits cells at semicolons."""
+    """Keep text from being obeyed by a terminal, or by a spreadsheet, even one that splits at semicolons."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, str):
-        return re.sub(r"(^|;)(?=[\s\"]*[-+=@\uff0b\uff0d\uff1d\uff20])", r"\1'", value)
+        return re.sub(r"(^|;)(?=[\s\"]*[-+=@\uff0b\uff0d\uff1d\uff20])", r"\1'", escape_controls(value))
     return value
 
 

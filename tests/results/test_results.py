@@ -38,6 +38,24 @@ def test_names_stay_text_in_csv_and_the_terminal(desk):
 
 
 @pytest.mark.slow
+def test_a_bot_s_exception_puts_no_terminal_escapes_in_the_gradebook(desk):
+    rude = "raise ValueError('\\x1b[2J\\x9b1m\\x07\\u202egone')"
+    desk.write("played.py", rude)
+    desk.write("inbox/imported.py", rude)
+    desk("import inbox")
+    desk(f"run played.py random greedy {SMALL} --deals 1")
+    desk("standings --overall --out grades.csv")
+    rows = desk("standings --overall --json").json["rows"]
+    for text in (
+        "\n".join(row["reason"] or "" for row in rows),
+        (desk.folder / "grades.csv").read_text(),
+        desk("standings --overall --csv").out,
+        desk("standings --overall").out,
+    ):
+        assert text.count(r"\x1b[2J\x9b1m\x07\u202egone") == 2 and not set(text) & set("\x1b\x9b\x07\u202e")
+
+
+@pytest.mark.slow
 def test_export_picks_a_game_or_a_bot(desk):
     desk.write("ada.py")
     desk(f"run ada.py random greedy {SMALL}")

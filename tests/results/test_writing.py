@@ -1,4 +1,4 @@
-"""JSON that is written a piece at a time."""
+"""CSV, and JSON that is written a piece at a time."""
 
 import json
 import tracemalloc
@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.results.writing import json_pieces
+from arena.results.writing import json_pieces, to_csv
 
 LEAVES = (
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
@@ -37,3 +37,7 @@ def test_an_iterator_is_never_held_whole():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < size / 5
+
+
+def test_no_csv_holds_what_a_terminal_would_obey():
+    assert to_csv(["\x1b[1m"], [{"\x1b[1m": "=\x07\r\u202eé"}]) == "\\x1b[1m\n'=\\x07\\r\\u202eé\n"
