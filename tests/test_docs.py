@@ -60,3 +60,9 @@ def test_commands_parse_and_links_lead_somewhere(path):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [path.name for path in PAGES[1:] if f"(docs/{path.name})" not in readme] == []
+
+
+def test_the_readme_leads_to_all_the_missions():
+    (target,) = re.findall(r"\[all 40 Missions\]\(([^)#]+)", PAGES[0].read_text(encoding="utf-8"))
+    listed = re.findall(r"^\| (\d+) \|", (ROOT / target).read_text(encoding="utf-8"), re.MULTILINE)
+    assert list(map(int, listed)) == list(range(1, 41))
