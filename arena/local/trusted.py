@@ -38,7 +38,7 @@ def load_bot(path_or_name: BotName, *, db: DatabasePath = None) -> Callable[[Any
     Raises:
         ArenaError: If there is no such bot, or it cannot be loaded.
     """
-    return load_entry(_find(path_or_name, db)).choose
+    return load_entry(find_entry(path_or_name, db)).choose
 
 
 def play_game(
@@ -124,22 +124,26 @@ def seat_bots(rules: Game, bots: Iterable[AnyBot], db: DatabasePath = None) -> l
         if callable(bot):
             players.append(Seated(getattr(bot, "__name__", type(bot).__name__), bot))
         elif isinstance(bot, str) and bot in HOUSE:
-            if not rules.built_in:
-                raise UsageError(f"The house bot {bot} does not play {rules.title}.")
+            check_house_plays(rules, bot)
             players.append(Seated(bot, house_bot(bot)))
         else:
-            entry = _find(bot, db)
+            entry = find_entry(bot, db)
             copies[entry.source.sha256] += 1
             loaded = _copy_of(entry, copies[entry.source.sha256])
             players.append(Seated(entry.name, loaded.choose, loaded))
     return players
 
 
+def check_house_plays(rules: Game, bot: AnyBot) -> None:
+    if isinstance(bot, str) and bot in HOUSE and not rules.built_in:
+        raise UsageError(f"The house bot {bot} does not play {rules.title}.")
+
+
 def play_seated(rules: Game, options: Options, key: bytes, players: Sequence[Seated]) -> GameRecord:
     return play(rules, options, Fixture(1, 1, 1, 1, tuple(range(len(players)))), key, players)
 
 
-def _find(bot: BotName, db: DatabasePath) -> Entry:
+def find_entry(bot: BotName, db: DatabasePath = None) -> Entry:
     def lookup(name: str, number: int) -> Entry:
         from arena.store.versions import version_lookup  # SQLAlchemy is slow to import
 

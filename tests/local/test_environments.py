@@ -1,4 +1,7 @@
+import copy
+import pickle
 import random
+import shutil
 import subprocess
 import sys
 
@@ -87,6 +90,85 @@ def test_a_seed_fixes_the_later_games_and_rivals_leave_the_trainer_s_random_numb
 def test_a_mistake_is_named(make, words):
     with pytest.raises(arena.ArenaError, match=words):
         make()
+
+
+COPIERS = pytest.mark.parametrize(
+    "copier", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["deepcopy", "pickle"]
+)
+REMEMBERS = """
+import random
+from helper import STEP
+
+def choose(view):
+    global luck, seen
+    if "seen" not in globals() or view.history[: len(seen)] != seen:
+        luck = 0
+    luck, seen = luck + random.randrange(99) * STEP, view.history
+    return view.legal[luck % len(view.legal)]
+"""
+
+
+def play_on(env, steps):
+    seen = []
+    for _ in range(steps):
+        observation, reward, over, _, _ = env.step(env.action_space.sample(env.action_masks().view(np.int8)))
+        seen.append((observation.tolist(), reward, over and env.reset()[0].tolist()))
+    return seen
+
+
+def write_rival(desk):
+    desk.write("ada/bot.py", REMEMBERS)
+    desk.write("ada/helper.py", "STEP = 1")
+    desk.write("ada/weights", bytes(2 << 20))  # so large that its source is held in a temporary folder
+
+
+@COPIERS
+@pytest.mark.parametrize("game", ["steal-the-pile", "pili-pili"])
+def test_a_copy_of_the_gymnasium_environment_goes_on_as_the_original_does(desk, copier, game):
+    write_rival(desk)
+    bo = desk.write("bo.py")
+    env = arena.gymnasium_env(game, 5, ["ada", "random", bo, lowest])
+    env.reset(seed=1)
+    env.action_space.seed(1)
+    play_on(env, 3)
+    desk.write("ada/helper.py", "raise SystemExit")
+    bo.unlink()
+    twin = copier(copier(env))
+    seen = play_on(twin, 60)
+    assert seen == play_on(env, 60) and any(over for *_, over in seen)
+
+
+@pytest.mark.slow
+def test_a_pickled_environment_outlives_its_process_and_its_rivals_files(desk):
+    write_rival(desk)
+    code = (
+        "import arena, pickle, sys; env = arena.gymnasium_env('pili-pili', 3, ['ada', 'greedy']);"
+        " env.reset(seed=1); env.action_space.seed(1); sys.stdout.buffer.write(pickle.dumps(env))"
+    )
+    pickled = subprocess.check_output([sys.executable, "-c", code])
+    env = arena.gymnasium_env("pili-pili", 3, ["ada", "greedy"])
+    env.reset(seed=1)
+    env.action_space.seed(1)
+    expected = play_on(env, 30)
+    shutil.rmtree("ada")
+    assert play_on(pickle.loads(pickled), 30) == expected
+
+
+@COPIERS
+@pytest.mark.parametrize("game", ["steal-the-pile", "pili-pili"])
+def test_a_copy_of_the_pettingzoo_environment_goes_on_as_the_original_does(copier, game):
+    def steps(table, count):
+        for _ in range(count):
+            if not table.agents:
+                table.reset()
+            observation, reward, over, _, _ = table.last()
+            table.step(None if over else observation["action_mask"].argmax())
+            yield observation["observation"].tolist(), reward
+
+    table = arena.pettingzoo_env(game, 3)
+    table.reset(seed=1)
+    list(steps(table, 5))
+    assert list(steps(copier(table), 200)) == list(steps(table, 200))
 
 
 def test_the_docs_examples_run(capsys):
