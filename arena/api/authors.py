@@ -16,6 +16,7 @@ from arena.observer import Observer
 from arena.results.exports import check_game, games_in_file, seat_of
 from arena.results.writing import write_whole
 from arena.settings.play import read_count, read_workers
+from arena.sources.find import user_path
 from arena.sources.intake import name_of
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_entrant, find_tournament
@@ -34,7 +35,7 @@ def new_bot(name: FilePath, *, from_bot: str | None = None, lang: str | None = N
     Raises:
         ArenaError: If the file exists, or the name cannot be a bot's.
     """
-    return write_starter(os.fspath(name), from_bot, lang or "python")
+    return write_starter(str(user_path(name)), from_bot, lang or "python")
 
 
 def debug_bot(
@@ -43,7 +44,7 @@ def debug_bot(
     *,
     name: str | None = None,
     seat: int | None = None,
-    differences: bool = False,
+    differences: bool | None = False,
     html: FilePath | None = None,
     file: FilePath | None = None,
     db: DatabasePath = None,
@@ -72,7 +73,7 @@ def debug_bot(
     record = read_game(id, name, file, db)
     page = _page_path(html, file)
     debugging = Debugging(record, os.fspath(bot), seat, database_path(db), is_stored=file is None)
-    result = debugging.run(_say, differences=differences, keep_output=page is not None)
+    result = debugging.run(_say, differences=bool(differences), keep_output=page is not None)
     if page:
         from arena.site.viewer import standalone_page
 
@@ -120,8 +121,8 @@ def review_bot(
                 database, tournament, entrant, games=most, workers=size, progress=_observer.played
             )
     else:
-        review = _review_file(Path(file).expanduser(), name, bot, most, size, _observer.played)
-    source = ["--from", os.fspath(file)] if file else ["--db", os.fspath(db)] if db else []
+        review = _review_file(user_path(file), name, bot, most, size, _observer.played)
+    source = ["--from", str(user_path(file))] if file else ["--db", str(user_path(db))] if db else []
     for row in review["worst"]:
         row["watch"] = f"{row['watch']} {shlex.join(source)}".strip()
     if page:
@@ -159,16 +160,16 @@ def _review_file(
 
 def _bare(bot: str) -> str:
     """`ada.py` for `ada` is an easy slip, as the other commands take files."""
-    return name_of(Path(bot)) if Path(bot).exists() else bot
+    return name_of(user_path(bot)) if user_path(bot).exists() else bot
 
 
 def _page_path(html: FilePath | None, export: FilePath | None) -> Path | None:
     """Refuse a bad place before the work, and not after it."""
     if html is None:
         return None
-    path = Path(html).expanduser().absolute()
+    path = user_path(html).absolute()
     if path.is_dir() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {html}: {'it is a' if path.is_dir() else 'there is no such'} folder.")
-    if export is not None and path.resolve() == Path(export).resolve():
+    if export is not None and path.resolve() == user_path(export).resolve():
         raise UsageError(f"{export} is the export that is being read. Name another file for the page.")
     return path

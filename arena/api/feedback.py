@@ -14,7 +14,7 @@ from arena.settings.declared import Setting
 from arena.settings.play import read_workers
 from arena.site.feedback import Feedback, zip_path
 from arena.site.folder import check_private
-from arena.sources.find import BOTS_FOLDER
+from arena.sources.find import BOTS_FOLDER, user_path
 from arena.sources.house import HOUSE
 from arena.sources.names import name_key
 from arena.store.database import Database, DatabasePath, writing
@@ -23,15 +23,16 @@ from arena.store.tournaments import find_entrant, find_tournament
 
 _REPLAYS = Setting("replays", "count", "N", "", least=0, most=10**9)
 _REVIEW = Setting("review", "count", "N", "", least=0, most=10**6)
+_USUAL_REPLAYS, _USUAL_REVIEW = 20, 10
 
 
 def write_feedback(
     name: str | None = None,
     *,
     out: str | os.PathLike[str],
-    bot: str | Iterable[str] = (),
-    replays: int = 20,
-    review: int = 10,
+    bot: str | Iterable[str] | None = (),
+    replays: int | None = _USUAL_REPLAYS,
+    review: int | None = _USUAL_REVIEW,
     workers: int | None = None,
     db: DatabasePath = None,
     _on_written: Callable[[dict[str, Any]], None] = lambda written: None,
@@ -54,8 +55,11 @@ def write_feedback(
         ArenaError: A name is wrong, the tournament is unfinished, or `out` is no safe place.
         OSError: A zip cannot be written. Those before it are whole.
     """
+    replays = _USUAL_REPLAYS if replays is None else replays
+    review = _USUAL_REVIEW if review is None else review
+    bots = [bot] if isinstance(bot, str) else [] if bot is None else list(bot)
     counts = _REPLAYS.count(replays) or 0, _REVIEW.count(review) or 0, read_workers(workers)
-    folder = Path(out).expanduser()
+    folder = user_path(out)
     check_private(folder)
     if folder.resolve() == Path(BOTS_FOLDER).resolve():
         raise UsageError(f"Zips in {folder} would be taken for entries. Name another folder with --out.")
@@ -70,7 +74,7 @@ def write_feedback(
             )
         database.sql.execute("BEGIN")  # one moment's results, whatever a ladder adds meanwhile
         standings = load_standings(database, tournament)
-        grades = _chosen(gradebook(database, standings)["rows"], [bot] if isinstance(bot, str) else list(bot))
+        grades = _chosen(gradebook(database, standings)["rows"], bots)
         database.sql.execute("COMMIT")
         paths = [zip_path(folder, grade["bot"]) for grade in grades]
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,24 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from arena.entries.client import Client
 from arena.entries.courses.enrol import enrol
 from arena.errors import UsageError
+from arena.sources.find import user_path
 from arena.store.database import DatabasePath, writing
 from arena.store.links import has_link, link_address, remembered_url, replace_link, revoke_link
 from arena.store.versions import add_author, find_author, require_author
 
 
 def invite(
-    names: str | Iterable[str] = (),
+    names: str | Iterable[str] | None = (),
     *,
     roster: str | os.PathLike[str] | None = None,
     url: str | None = None,
-    revoke: bool = False,
+    revoke: bool | None = False,
     db: DatabasePath = None,
     _note: Callable[[str], None] = lambda text: None,
 ) -> list[dict[str, Any]]:
@@ -40,12 +40,12 @@ def invite(
     Raises:
         UsageError: A name, the roster or the address cannot be used. No link is changed then.
     """
-    names = [names] if isinstance(names, str) else list(names)
+    names = [names] if isinstance(names, str) else [] if names is None else list(names)
     if not names and roster is None:
         raise UsageError("Name the authors, or give a --roster.")
     base = None if url is None else read_url(url)
     with writing(db, create=not revoke) as database:
-        enrolled = [] if roster is None else enrol(database, Path(roster).expanduser(), _note)
+        enrolled = [] if roster is None else enrol(database, user_path(roster), _note)
         with database.transaction():
             if revoke:
                 named = [require_author(database, name) for name in names]
@@ -89,7 +89,7 @@ def upload_bot(
                 seen.add((step["name"], step["status"]))
                 _on_step(step)
 
-    upload = client.wait(client.send(Path(path).expanduser()), watch)
+    upload = client.wait(client.send(user_path(path)), watch)
     watch(upload)
     return upload
 

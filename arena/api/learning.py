@@ -40,7 +40,7 @@ def pettingzoo_env(
 def gymnasium_env(
     game: str,
     players: int,
-    rivals: Rival | Sequence[Rival] = "greedy",
+    rivals: Rival | Sequence[Rival] | None = "greedy",
     *,
     options: Mapping[str, object] | None = None,
     render_mode: str | None = None,
@@ -63,6 +63,7 @@ def gymnasium_env(
     """
     with _needing_the_extra():
         from arena.local.learning.one_agent import SeatEnv
+    rivals = "greedy" if rivals is None else rivals
     listed = rivals if isinstance(rivals, Sequence) and not isinstance(rivals, str) else [rivals]
     return SeatEnv(game, players, listed, options, render_mode)
 

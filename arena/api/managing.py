@@ -29,7 +29,7 @@ def list_tournaments(*, db: DatabasePath = None) -> list[dict[str, Any]]:
         return [_described(tournament) for tournament in stored.all_tournaments(database)]
 
 
-def delete_tournament(name: str, *, dry_run: bool = False, db: DatabasePath = None) -> dict[str, Any]:
+def delete_tournament(name: str, *, dry_run: bool | None = False, db: DatabasePath = None) -> dict[str, Any]:
     """Remove a tournament and its games for good, and return its row of `list_tournaments`.
 
     Authors' versions stay. The site keeps its pages until it is next published.
@@ -60,7 +60,7 @@ def disqualify(
     *,
     season: str | None = None,
     reason: str | None = None,
-    undo: bool = False,
+    undo: bool | None = False,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
     """Take a bot out of the standings, which are then fitted without it. Nothing is deleted.

@@ -3,33 +3,33 @@
 import os
 from collections.abc import Iterable
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
 from arena.settings.declared import DEFAULT_SITE
 from arena.site import SiteChoices, publish
 from arena.site.publishing import Request
+from arena.sources.find import user_path
 from arena.store.database import DatabasePath, database_path
 
-Names = str | Iterable[str]
+Names = str | Iterable[str] | None
 
 
 def publish_site(
     names: Names = (),
     *,
-    site: str | os.PathLike[str] = DEFAULT_SITE,
+    site: str | os.PathLike[str] | None = DEFAULT_SITE,
     title: str | None = None,
     repository: str | None = None,
     replays: int | None = None,
     best: int | None = None,
-    game: int | str | Iterable[int | str] = (),
+    game: int | str | Iterable[int | str] | None = (),
     withdraw: Names = (),
-    all: bool = False,
+    all: bool | None = False,
     private: Names = (),
     public: Names = (),
-    sources: bool = False,
-    logs: bool = False,
+    sources: bool | None = False,
+    logs: bool | None = False,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
     """Write the static site, all or nothing. Whatever is not given stays as it was left for that folder.
@@ -59,19 +59,20 @@ def publish_site(
     names = _list(names)
     if names and all:
         raise UsageError("Name the tournaments to show, or give --all, and not both.")
+    game = () if game is None else game
     games = [_game_id(text) for text in ([game] if isinstance(game, (int, str)) else game)]
     published = publish(
         database_path(db),
         names,
-        Path(site).expanduser(),
+        user_path(DEFAULT_SITE if site is None else site),
         choices=SiteChoices(title, repository, replays, _list(withdraw), best),
-        request=Request(all, _list(private), _list(public), games, sources, logs),
+        request=Request(bool(all), _list(private), _list(public), games, bool(sources), bool(logs)),
     )
     return asdict(published) | {"page": str(published.page)}
 
 
 def _list(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    return [names] if isinstance(names, str) else [] if names is None else list(names)
 
 
 def _game_id(game: int | str) -> tuple[str | None, int]:

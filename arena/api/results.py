@@ -16,6 +16,7 @@ from arena.results.season import Summary, add_up, find_season, season_csv
 from arena.results.standings import load_standings
 from arena.results.verify import verify
 from arena.results.writing import BOM, json_pieces, standings_csv, write_whole
+from arena.sources.find import user_path
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
 
@@ -23,7 +24,11 @@ FAULTS_SHOWN = 20
 
 
 def read_standings(
-    name: str | None = None, *, db: DatabasePath = None, head_to_head: bool = True, lazy: bool = False
+    name: str | None = None,
+    *,
+    db: DatabasePath = None,
+    head_to_head: bool | None = True,
+    lazy: bool | None = False,
 ) -> dict[str, Any]:
     """Return a tournament's standings, finished or not, as `arena standings --json` prints them.
 
@@ -37,7 +42,8 @@ def read_standings(
         ArenaError: There is no such database or tournament.
     """
     with reading(db) as database:
-        return load_standings(database, find_tournament(database, name)).to_dict(head_to_head, lazy)
+        standings = load_standings(database, find_tournament(database, name))
+        return standings.to_dict(head_to_head is None or head_to_head, bool(lazy))
 
 
 def read_season(season: str, *, best: int | None = None, db: DatabasePath = None) -> dict[str, Any]:
@@ -78,8 +84,8 @@ def read_gradebook(name: str | None = None, *, db: DatabasePath = None) -> dict[
 def standings_text(
     name: str | None = None,
     *,
-    json: bool = False,
-    overall: bool = False,
+    json: bool | None = False,
+    overall: bool | None = False,
     season: str | None = None,
     best: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -101,7 +107,7 @@ def standings_text(
         OSError: The file cannot be written. Any earlier one is left as it was.
     """
     check_subject(name, season, best)
-    path = None if out is None else _checked(Path(out).expanduser(), database_path(db))
+    path = None if out is None else _checked(user_path(out), database_path(db))
     if path and overall:
         from arena.site.folder import check_private
 
@@ -155,7 +161,7 @@ def read_games(
         yield from export_games(database, find_tournament(database, name), id, bot)
 
 
-def read_logs(bot: str, name: str | None = None, *, all: bool = False, db: DatabasePath = None) -> str:
+def read_logs(bot: str, name: str | None = None, *, all: bool | None = False, db: DatabasePath = None) -> str:
     """Return a bot's faults and output in a tournament, as `arena logs` prints them.
 
     The text is the bot's own, and may hold control characters.

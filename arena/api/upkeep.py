@@ -2,9 +2,9 @@
 
 import os
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
+from arena.sources.find import user_path
 from arena.store.database import DatabasePath, database_path
 
 
@@ -32,7 +32,7 @@ def examine_sandbox(*, db: DatabasePath = None) -> dict[str, Any]:
 
 
 def backup_database(
-    file: str | os.PathLike[str], *, replace: bool = False, db: DatabasePath = None
+    file: str | os.PathLike[str], *, replace: bool | None = False, db: DatabasePath = None
 ) -> dict[str, Any]:
     """Write a whole, consistent copy of the database, as `arena backup` does. A run may go on meanwhile.
 
@@ -53,4 +53,4 @@ def backup_database(
     """
     from arena.store.backup import copy_database
 
-    return copy_database(database_path(db), Path(file).expanduser(), replace)
+    return copy_database(database_path(db), user_path(file), bool(replace))

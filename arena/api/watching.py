@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from arena.engine.chance import root_key
@@ -15,6 +14,7 @@ from arena.errors import UsageError
 from arena.results.exports import export_game, find_in_file, seat_of
 from arena.results.logs import game_words
 from arena.results.writing import write_whole
+from arena.sources.find import find_bot, user_path
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 
@@ -66,11 +66,12 @@ def replay_game(
     if html is not None:
         from arena.site.viewer import standalone_page
 
-        if file is not None and Path(html).exists() and Path(html).samefile(file):
+        path = user_path(html)
+        if file is not None and path.exists() and path.samefile(user_path(file)):
             raise UsageError(f"{file} is the export that is being read. Name another file for the page.")
         opening = own[0] if own else None
         page = standalone_page(record, notes=notes, seat=opening, only_seat=seat is not None, messages=own)
-        write_whole(Path(html), [page])
+        write_whole(path, [page])
     return {key: record[key] for key in ("tournament", "id", "game", "scores", "places")} | {
         "names": names,
         "seat": seat,
@@ -84,7 +85,7 @@ def read_game(id: int, name: str | None, file: FilePath | None, db: DatabasePath
     if as_integer(id) is None:
         raise UsageError(f"A game's id is a whole number, not {id!r}.")
     if file is not None:
-        return find_in_file(Path(file), name, id)
+        return find_in_file(user_path(file), name, id)
     with reading(db) as database:
         return export_game(database, find_tournament(database, name), int(id))
 
@@ -107,14 +108,14 @@ def play_table(
     game: str,
     *,
     players: int | None = None,
-    against: FilePath | Iterable[FilePath] = (),
-    seat: int = 0,
+    against: FilePath | Iterable[FilePath] | None = (),
+    seat: int | None = 0,
     option: Mapping[str, object] | None = None,
     seed: int | str | None = None,
     sandbox: bool | None = None,
     db: DatabasePath = None,
-    say: Callable[[str], None] = print,
-    ask: Callable[[str], str] = input,
+    say: Callable[[str], None] | None = print,
+    ask: Callable[[str], str] | None = input,
     note: Callable[[str], None] | None = None,
 ) -> dict[str, Any] | None:
     """Seat a person against sandboxed bots, as `arena play` does. Nothing is stored.
@@ -142,10 +143,11 @@ def play_table(
     from arena.local.person import Left, Person
     from arena.local.table import play_at_table
     from arena.settings.play import read_settings
-    from arena.sources.find import find_bot
     from arena.store.versions import version_lookup
 
     rules = find_game(game)
+    against, seat = () if against is None else against, 0 if seat is None else seat
+    say, ask = say or print, ask or input
     bots = [against] if isinstance(against, str | os.PathLike) else list(against)
     if players is None:
         wanted = len(bots) + 1 if bots else _USUAL_PLAYERS

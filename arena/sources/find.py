@@ -18,6 +18,11 @@ BotName = str | os.PathLike[str]
 Lookup = Callable[[str, int], Entry]  # from an author and a number to a stored version
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """A path that somebody gave, with its `~` expanded."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - `Path.expanduser` raises for a name such as ~draft
+
+
 def find_bots(bots: Iterable[BotName], lookup: Lookup | None = None) -> Roster:
     """Every bot that the arguments name. With none: those in ./bots, or else the house bots.
 
@@ -82,7 +87,7 @@ def locate(bot: str, lookup: Lookup | None) -> Path | Entry:
         raise UsageError("A bot's name or path is empty.")
     if name_key(bot) in HOUSE:
         return house_entry(name_key(bot))
-    path = Path(os.path.expanduser(bot))  # noqa: PTH111 - `Path.expanduser` raises for an unknown user
+    path = user_path(bot)
     if path.exists():
         return path
     if entered := inbox.entered_path(bot):

@@ -13,6 +13,7 @@ from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, create_engine
 
 from arena.errors import ArenaError
+from arena.sources.find import user_path
 from arena.store import migrations, schema
 
 DatabasePath = str | os.PathLike[str] | None
@@ -21,7 +22,7 @@ _BUSY_SECONDS = 60
 
 
 def database_path(db: DatabasePath = None) -> Path:
-    return Path(db or os.environ.get("ARENA_DB") or "results/arena.db").expanduser()
+    return user_path(db or os.environ.get("ARENA_DB") or "results/arena.db")
 
 
 class Database:
