@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run serve test test-all quick lint generated bench
+.PHONY: run serve test quick lint generated bench
 
 run: $(VENV)/.has-arena
 	$(BIN)/arena run --deals 10
@@ -14,9 +14,6 @@ serve: $(VENV)/.has-server
 		--join-code "$$($(BIN)/python -c 'import secrets; print(secrets.token_hex(6))')"
 
 test: $(VENV)/.has-dev
-	$(BIN)/pytest --numprocesses auto --dist loadgroup -m 'not long'
-
-test-all: $(VENV)/.has-dev
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 quick: $(VENV)/.has-dev

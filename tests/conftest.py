@@ -31,3 +31,9 @@ def desk(tmp_path, monkeypatch):
     desk = Desk(tmp_path)
     monkeypatch.chdir(desk.folder)
     return desk
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(not mark.kwargs.get("reason") for mark in item.iter_markers("flaky")):
+            raise pytest.UsageError(f"{item.nodeid} is retried without a reason: see tests/marks.py")

@@ -2,11 +2,13 @@
 
 import os
 import random
+import re
 import resource
 import shutil
 import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -91,33 +93,52 @@ def test_ctrl_c_says_how_to_go_on(desk):
     assert "already finished" in desk("resume").err
 
 
-@pytest.mark.parametrize(
-    ("word", "depth"),
-    [
-        ("run", 0),
-        pytest.param(HELPER, 0, marks=pytest.mark.long),
-        (HELPER, 1),
-        pytest.param(HELPER, 2, marks=pytest.mark.long),
-    ],
-    ids=["worker", "first helper", "zygote", "bot"],
-)
-def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, word, depth):
-    """The victim descends from the child that has `word` in its command."""
+def kind_of(process, runner):
+    """What a descendant of the runner is, if it is one of these."""
+    parent = process.parent()
+    if HELPER not in process.cmdline():
+        return "worker" if process.cmdline() == runner.cmdline() else None
+    if parent == runner:
+        return "first helper"
+    if filters_of(process) > filters_of(parent):
+        return "bot"
+    return "zygote" if parent.parent() == runner else None
+
+
+def filters_of(process):
+    return int(re.search(r"Seccomp_filters:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
+
+
+def kill_one(kind, runner):
+    """Kill a process of that kind, and return it. It is stopped first, to be sure that it was alive."""
+    for victim in runner.children(recursive=True):
+        with suppress(psutil.NoSuchProcess, FileNotFoundError, ProcessLookupError):
+            if kind_of(victim, runner) == kind:
+                victim.suspend()
+                wait_for(lambda victim=victim: is_gone(victim) or victim.status() == psutil.STATUS_STOPPED)
+                if not is_gone(victim):
+                    victim.kill()
+                    wait_for(lambda victim=victim: is_gone(victim))
+                    return victim
+    return None
+
+
+@pytest.mark.parametrize("kind", ["worker", "first helper", "zygote", "bot"])
+def test_a_killed_process_s_job_is_done_again_and_nobody_is_blamed(desk, kind):
     line, unbroken = long_run(desk)
 
-    def kill_one():
-        with suppress(psutil.Error, IndexError, StopIteration):
-            children = psutil.Process(runner.pid).children()
-            victim = next(it for it in children if word in it.cmdline())
-            for _ in range(depth):
-                victim = victim.children()[0]
-            victim.kill()
+    def has_killed():
+        if not kill_one(kind, psutil.Process(runner.pid)):
+            return False
+        if kind == "first helper":  # its zygotes outlive it, so no job fails
+            return True
         time.sleep(0.4)
-        return (word, depth) == (HELPER, 0) or "attempt 1" in run_log(desk)  # zygotes outlive the first
+        return "attempt 1" in run_log(desk)  # or else the victim was between jobs
 
     with desk.started(line) as runner:
         wait_for(desk.stored_games)
-        wait_for(kill_one, 20)
+        wait_for(has_killed, 20)
+        assert desk.stored_games() < len(unbroken)
         assert runner.wait() == 0
     assert desk.games() == unbroken
     wait_for(lambda: desk.leftovers() == [], 10)
