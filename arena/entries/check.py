@@ -33,9 +33,7 @@ from arena.workers.confinement import sources_of
 from arena.workers.pool import Pool
 
 _KEY = root_key("check")
-_SECONDS = (
-    45.0  # on the wall clock, from the end of the first import. The rest of a minute is for starting up.
-)
+_SECONDS = 40.0  # on the wall clock, after the first import. A busy machine needs the rest of the minute.
 _STRENGTH_SECONDS = 2.0  # of the bot's thinking, for each card game
 _STRENGTH_DEALS = 150  # at a table of two
 _NOTABLE_SLEEP = 0.25  # seconds in all, below which it may be the machine's noise

@@ -110,7 +110,12 @@ class Rehearsal:
     def choose(self, state: State) -> tuple[int, int]:
         played = self._played
         if state.round < played.series.rounds and not self._is_cut:
-            if monotonic() < self._stop_at or not played.moves:
+            # One that is drawing on its bank plays on, as it may be about to empty it.
+            if (
+                monotonic() < self._stop_at
+                or not played.cpu
+                or played.cpu[-1] > self._sitting.limits.move_time
+            ):
                 try:
                     return self._ask(state)
                 except PastDeadline as stop:

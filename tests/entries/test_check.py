@@ -208,6 +208,15 @@ def test_a_move_may_outlast_its_table_s_share_to_show_that_it_hangs(desk, monkey
 
 
 @pytest.mark.slow
+def test_a_game_is_not_cut_short_while_the_bank_is_running_out(desk, monkeypatch):
+    monkeypatch.setattr("arena.entries.check._SECONDS", 12)
+    *_, last = steps(
+        desk, PRELUDE + in_a_move("spin(0.3)"), 1, "--move-time 0.1 --time-bank 1 --players all"
+    ).values()
+    assert "used up its CPU time" in last["detail"]
+
+
+@pytest.mark.slow
 def test_a_slow_import_is_not_paid_for_at_every_table(desk, hurried):
     found = steps(desk, f"{PRELUDE}time.sleep(7)\n{FIRST_LEGAL}", 0, "--players 2,3")
     assert [found[name]["status"] for name in TABLES] == ["ok"] * 4
