@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.sandbox.failures import SandboxError
+from arena.sandbox.failures import SandboxError, writing_temp
 from arena.sandbox.libraries import Levels
 from arena.sandbox.paths import environment, interpreter, refuse_readable
 
@@ -64,8 +64,9 @@ class _Root:
         temp = Path(tempfile.gettempdir()).resolve()
         refuse_readable([temp])
         self._owner = os.getpid()
+        with writing_temp():
+            self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._line, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             # In a session of its own, so that Ctrl-C does not reach the bots.
             self._process = subprocess.Popen(

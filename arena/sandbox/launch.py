@@ -17,7 +17,7 @@ from typing import Self
 import msgspec
 
 from arena.sandbox import wire
-from arena.sandbox.failures import SandboxError
+from arena.sandbox.failures import SandboxError, writing_temp
 from arena.sandbox.helpers import Zygote, shared_helpers
 from arena.sandbox.imports import may_use, own_modules
 from arena.sandbox.libraries import Levels, listed, select
@@ -164,7 +164,8 @@ def _fork(zygote: Zygote, source: Source, compiled: bytes, memory_mb: int, pipes
     files = source.files
     # Sittings share a folder only where reading it leaves no trace.
     if not (isinstance(files, Snapshot) and (zygote.read_only or files.hides_reads)):
-        files = write_snapshot(files)
+        with writing_temp():
+            files = write_snapshot(files)
     pid = zygote.fork(files.folder, memory_mb, pipes)
 
     def kill() -> None:
@@ -203,7 +204,8 @@ class UnlockedLauncher(Launcher):
         return _with_pipes(partial(self._spawn, source))
 
     def _spawn(self, source: Source, pipes: Pipes) -> Started:
-        files = write_snapshot(source.files)  # a copy of its own, as it can write to it
+        with writing_temp():
+            files = write_snapshot(source.files)  # a copy of its own, as it can write to it
         process = subprocess.Popen(
             interpreter("arena.sandbox.unlocked", str(os.getpid())),
             stdin=pipes[0],

@@ -95,6 +95,7 @@ class Pool(Workers):
                 results.append((attempt.task, value))
                 worker.attempt, worker.sources, worker.played = None, {}, 0
             else:
+                worker.attempt = None  # so that it is asked to end, and can tidy up
                 self._stop([worker])
                 self._failed(attempt, value)
         self._start_waiting()  # before any time goes on the results
@@ -214,6 +215,7 @@ def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
 
 def _unwind(*_: object) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.unraisablehook = ignore  # inside a finalizer, the exit would be printed as a traceback
     raise SystemExit(1)
 
 
