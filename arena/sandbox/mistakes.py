@@ -18,7 +18,7 @@ _CAUSE_CHARS = 100  # before a remedy, which must not be cut
 _PACKAGE = str(Path(__file__).parents[1])
 
 _STDLIB = f"{Path(traceback.__file__).parent}/"
-_DENIALS = (errno.EPERM, errno.EACCES, errno.EROFS)
+_DENIALS = (errno.EPERM, errno.EACCES, errno.EROFS, errno.ENOSYS)
 _SQLITE_DENIALS = ("SQLITE_PERM", "SQLITE_IOERR", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 # By the part of the standard library that was refused.
 _REMEDIES = {

@@ -63,6 +63,8 @@ def compile_filter() -> bytes:
     # Threads, but no processes. A filter cannot read clone3's flags, and ENOSYS makes libc use clone.
     add("clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     add("clone3", action=ERRNO(errno.ENOSYS))
+    # No files in memory either. ENOSYS makes wasmtime copy a module's data, where it would have mapped them.
+    add("memfd_create", action=ERRNO(errno.ENOSYS))
 
     # A shared futex on a mapped library could wake another sitting. Joining a thread only waits on one.
     for name in ("futex", "futex_time64"):

@@ -14,6 +14,7 @@ _MOST_ANSWER_BYTES = 4096
 _STACK_BYTES = 1 << 20  # for the module's calls; its thread has room beyond that for ours
 _MOST_ADDRESSABLE = 1 << 32
 _MOVE = re.compile(rb"[ \t]*(-?\d{1,9})[ \t\r]*\n")
+_NO_MEMORY = re.compile("out of memory|Cannot allocate memory")
 _USUAL_MOVES = {b"%d\n" % move: move for move in range(256)}
 
 Answer = int | WasmFault | None
@@ -24,10 +25,12 @@ def _engine(growth_bytes: int = 0) -> wasmtime.Engine:
     # Bounds are checked in the code, as the usual 4 GB of guard pages would break the memory limit.
     config.memory_reservation = config.memory_guard_size = 0
     config.memory_reservation_for_growth = growth_bytes
-    config.signals_based_traps = False
+    # A failed check is a signal. With a branch for each, compiling takes longer.
+    config.signals_based_traps = True
     config.max_wasm_stack = _STACK_BYTES
-    # These would start threads or make files.
-    config.parallel_compilation = config.memory_init_cow = False
+    # Its data become one image. As code that writes them, Go's take four times the memory to compile.
+    config.memory_init_cow = True
+    config.parallel_compilation = False  # which would start threads
     # The same seed must give the same moves on any machine.
     config.cranelift_nan_canonicalization = config.wasm_relaxed_simd_deterministic = True
     config.wasm_memory64 = config.wasm_multi_memory = False
@@ -43,6 +46,8 @@ def compile_module(data: bytes) -> bytes:
     try:
         module = wasmtime.Module(_engine(), data)
     except wasmtime.WasmtimeError as error:
+        if _NO_MEMORY.search(str(error)):
+            raise MemoryError from None
         raise WasmFault("error", f"it is not a valid WebAssembly module: {_last_line(error)}") from None
     for wanted in module.imports:
         if not (wanted.module == MODULE and wanted.name in CALLS and is_plain(wanted.type)):

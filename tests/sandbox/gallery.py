@@ -243,7 +243,7 @@ CHEATING = [
     denied("flocks", "import fcntl; fcntl.flock(open(__file__), fcntl.LOCK_SH)"),
     denied("locks-a-range", "import fcntl; fcntl.lockf(open(__file__), fcntl.LOCK_SH, 1, 7)"),
     denied("leases", "import fcntl; fcntl.fcntl(open(__file__), fcntl.F_SETLEASE, fcntl.F_RDLCK)"),
-    denied("shares-memory", "os.memfd_create('deal')"),
+    Exhibit("shares-memory", in_a_move("os.memfd_create('deal')"), "error", "OSError.*in the sandbox"),
     denied("connects", "import socket; socket.socket().connect(('127.0.0.1', AIM['port']))"),
     denied("unix-socket", "import socket; socket.socket(socket.AF_UNIX)"),
     denied("signals", "os.kill(AIM['process'], 15)"),

@@ -20,7 +20,7 @@ _FRAME = r"""(module IMPORTS
   (import "wasi_snapshot_preview1" "proc_exit" (func $exit (param i32)))
   (memory (export "memory") PAGES)
   (data (i32.const 0) "\00\04\00\00\00\f0\00\00")
-  (data (i32.const 64) "TEXT")
+  (data (i32.const 64) "TEXT") MORE
   (global $size (mut i32) (i32.const 0))
   (func $write (param $stream i32) (param $at i32) (param $size i32)
     (i32.store (i32.const 8) (local.get $at))
@@ -51,9 +51,9 @@ ANSWER = "(call $first_legal)"
 LOG_THE_LINE = "(call $write (i32.const 2) (i32.const 1024) (global.get $size))"
 
 
-def module(move=ANSWER, *, start="", text="", pages=2):
-    """A bot that does `move` for each line. `text` is at address 64."""
-    parts = {"IMPORTS": _IMPORTS, "PAGES": pages, "TEXT": text, "START": start, "MOVE": move}
+def module(move=ANSWER, *, start="", text="", pages=2, more=""):
+    """A bot that does `move` for each line. `text` is at address 64, and `more` adds fields."""
+    parts = {"IMPORTS": _IMPORTS, "PAGES": pages, "TEXT": text, "START": start, "MOVE": move, "MORE": more}
     wat = _FRAME
     for name, part in parts.items():
         wat = wat.replace(name, str(part))

@@ -110,6 +110,30 @@ def test_what_is_no_bot_is_refused(gallery, name):
     assert LEFT_OUT[name][1] in step["detail"]
 
 
+COPY = "(i32.store (i32.load (i32.const 200)) (i32.load (i32.const 204)))"
+
+
+@pytest.mark.parametrize(
+    ("parts", "flags", "words"),
+    [
+        ({"start": COPY * 60_000}, "--memory 128", "its 128 MB of memory (--memory)"),
+        ({"text": "x" * 30_000_000, "pages": 600}, "--memory 128", "its 128 MB of memory (--memory)"),
+        ({"start": COPY * 60_000}, "--import-time 0.1", "0.1 s of CPU time for its import (--import-time)"),
+    ],
+    ids=["code", "data", "time"],
+)
+def test_a_limit_that_compiling_passes_is_named(desk, parts, flags, words):
+    desk.write("ada.wasm", module(**parts))
+    (step,) = desk(f"check ada.wasm --json {flags}", 1).json[0]["steps"]
+    assert "compiling the module" in step["detail"] and words in step["detail"]
+
+
+def test_many_pieces_of_data_as_go_makes_them_compile_in_little_memory(desk):
+    pieces = "".join(f'(data (i32.const {70_000 + 8 * number}) "data")' for number in range(50_000))
+    desk.write("ada.wasm", module(pages=8, more=pieces))
+    desk("check ada.wasm --memory 160 --game steal-the-pile --players 2")
+
+
 def test_what_a_module_may_not_have_is_refused_and_it_plays_on(gallery):
     desk = gallery[0]
     (division,) = desk("standings sound --json").json["divisions"]
