@@ -11,7 +11,14 @@ from arena.errors import UsageError
 from arena.sources.layout import Layout, arrange
 from arena.sources.names import clean_name
 from arena.sources.source import MAIN, Entry, Source
-from arena.sources.unpack import ARCHIVES, OTHER_ARCHIVES, Budget, read_archive, read_folder
+from arena.sources.unpack import (
+    ARCHIVES,
+    MAX_PACKED_BYTES,
+    OTHER_ARCHIVES,
+    TOO_LARGE,
+    read_archive,
+    read_folder,
+)
 
 SUFFIXES = (".py", ".wasm", *ARCHIVES, ".py.txt", ".ipynb")
 MAIN_NOTE = ".main"  # in a folder of ./bots: what the author called `bot.py`, which its pickles may name
@@ -85,11 +92,12 @@ def _read_file(file: IO[bytes], filename: str) -> Layout:
         raise UsageError(
             f"a bot is a .py file, a folder or a .zip; or else {', '.join(SUFFIXES[1:2] + SUFFIXES[3:])}"
         )
+    if file.seek(0, os.SEEK_END) > MAX_PACKED_BYTES:
+        raise UsageError(TOO_LARGE)
+    file.seek(0)
     if suffix in ARCHIVES:
         layout = arrange(read_archive(file, filename))
         return layout._replace(is_plain=layout.is_plain and suffix == ".zip")
-    Budget().spend(filename, file.seek(0, os.SEEK_END))
-    file.seek(0)
     layout = arrange({filename: file.read()})
     return layout._replace(main=filename) if suffix == ".py" else layout
 

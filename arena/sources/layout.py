@@ -14,7 +14,7 @@ from arena.sources.source import MAIN, WASM_MAIN
 from arena.sources.unpack import (
     ARCHIVES,
     OTHER_ARCHIVES,
-    Budget,
+    check_limits,
     check_no_file_is_a_folder,
     folders_of,
     read_archive,
@@ -73,6 +73,7 @@ def arrange(found: Mapping[str, bytes], nesting: int = 0) -> Layout:
         raise UsageError(f"it holds several modules ({_some(candidates)}); call the main one {MAIN}")
     else:
         raise UsageError(no_bot_in(files))
+    check_limits(layout.files)
     check_no_file_is_a_folder(layout.files)
     return layout
 
@@ -168,9 +169,7 @@ def _from_notebook(name: str, data: bytes) -> tuple[str, bytes, Files]:
     """A notebook that writes its bot to a file uses its other cells only to try it."""
     code, texts = read_notebook(data)
     written = _unwrapped({MAIN: b"", **{path: text.encode(errors="replace") for path, text in texts.items()}})
-    budget = Budget()
-    for path, content in written.items():
-        budget.spend(path, len(content))
+    check_limits(written)
     for path in written:
         if path.endswith(".py") and "/" not in path and defines_choose(written[path]):
             return path, written.pop(path), written

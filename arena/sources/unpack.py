@@ -9,9 +9,10 @@ import struct
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -20,10 +21,13 @@ from arena.sources.names import is_clutter
 from arena.sources.source import stays_inside
 
 MAX_MEGABYTES = 50
-MAX_FILES = 1000
+MAX_FILES = MAX_FOLDERS = 1000
 MAX_BYTES = MAX_MEGABYTES << 20
-MAX_ARCHIVE_BYTES = MAX_BYTES + (1 << 20)
+MAX_PACKED_BYTES = MAX_BYTES + (4 << 20)  # with room for a tar's headers for every file and folder
+TOO_LARGE = f"it is larger than {MAX_MEGABYTES} MB"
+_TOO_MANY_FOLDERS = f"it holds more than {MAX_FOLDERS:,} folders"
 _MAX_PATH_BYTES = 200
+_MOST_FOLDERS_WALKED = 10 * MAX_FOLDERS  # the empty ones too, which are no part of a bot
 
 # A tar has no index, so what is ignored in it, such as a virtual environment, must still be gone through.
 _TAR_MEGABYTES, _TAR_MEMBERS = 500, 30_000
@@ -41,21 +45,36 @@ _VENV_PARTS = re.compile(
 
 
 class Budget:
-    """Refuses a bot as soon as it is past a limit."""
+    """Refuses files as soon as they are past a limit. By default, an archive of a bot may be among them."""
 
-    def __init__(self, counting: str = "files") -> None:
-        self._counting = counting
-        self._files = self._bytes = 0
+    def __init__(self, most_bytes: int = MAX_PACKED_BYTES) -> None:
+        self._files_left, self._bytes_left = MAX_FILES, most_bytes
+        self._largest = 0, ""
 
-    def spend(self, path: str, size: int) -> None:
-        self._files += 1
-        self._bytes += size
-        if self._files > MAX_FILES:
-            raise UsageError(f"it holds more than {MAX_FILES:,} {self._counting}")
-        if self._bytes > MAX_BYTES:
-            raise UsageError(f"{path[:_MAX_PATH_BYTES]!r} takes it past {MAX_MEGABYTES} MB, unpacked")
-        if re.search(r"[\ud800-\udfff]", path) or len(path.encode()) > _MAX_PATH_BYTES:
-            raise UsageError(f"the path {path[:60]!r} is broken text or over {_MAX_PATH_BYTES} bytes long")
+    def spend(self, path: str, size: int, files: int = 1) -> None:
+        self._files_left -= files
+        self._bytes_left -= size
+        # The file to name, whatever their order and whatever folders wrap them.
+        self._largest = max(self._largest, (size, posixpath.basename(path)[:_MAX_PATH_BYTES]))
+        if self._files_left < 0:
+            raise UsageError(f"it holds more than {MAX_FILES:,} files")
+        if self._bytes_left < 0:
+            raise UsageError(f"{self._largest[1]!r} takes it past {MAX_MEGABYTES} MB, unpacked")
+        _check_path(path)
+
+
+def check_limits(files: Mapping[str, bytes]) -> None:
+    """Refuse a bot that is past a limit. `files` are as ./bots would hold them, so every way in agrees."""
+    budget = Budget(MAX_BYTES)
+    for path, data in files.items():
+        budget.spend(path, len(data))
+    if len({folder for path in files for folder in folders_of(path)}) > MAX_FOLDERS:
+        raise UsageError(_TOO_MANY_FOLDERS)
+
+
+def _check_path(path: str) -> None:
+    if re.search(r"[\ud800-\udfff]", path) or len(path.encode()) > _MAX_PATH_BYTES:
+        raise UsageError(f"the path {path[:60]!r} is broken text or over {_MAX_PATH_BYTES} bytes long")
 
 
 @dataclass(frozen=True)
@@ -74,8 +93,7 @@ def is_venv(folder: Path) -> bool:
 
 
 def read_folder(root: Path) -> dict[str, bytes]:
-    # Folders are counted apart from files, or an archive within the limit could not be read from ./bots.
-    budget, folders, real_root = Budget(), Budget("folders"), root.resolve()
+    budget, walked, real_root = Budget(), count(1), root.resolve()
 
     def walk(folder: Path, venv: Path | None) -> Iterator[tuple[str, Path]]:
         venv = folder if (folder / "pyvenv.cfg").is_file() else venv
@@ -85,11 +103,14 @@ def read_folder(root: Path) -> dict[str, bytes]:
             inner = path.relative_to(root).as_posix()
             if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(real_root):
                 raise UsageError(f"the link {inner!r} leaves the bot's folder")
-            (budget if path.is_file() else folders).spend(inner, path.stat().st_size * path.is_file())
+            _check_path(inner)
             if path.is_file():
+                budget.spend(inner, path.stat().st_size)
                 yield inner, path
-            elif not path.is_dir():
+            elif not stat.S_ISDIR(path.stat().st_mode):
                 raise UsageError(f"{inner!r} is neither a file nor a folder")
+            elif next(walked) > _MOST_FOLDERS_WALKED:
+                raise UsageError(_TOO_MANY_FOLDERS)
             elif not is_venv(path):
                 yield from walk(path, venv)
 
@@ -98,9 +119,6 @@ def read_folder(root: Path) -> dict[str, bytes]:
 
 def read_archive(file: IO[bytes], name: str) -> dict[str, bytes]:
     """Its first bytes decide what it is, as browsers unpack and people rename."""
-    if file.seek(0, os.SEEK_END) > MAX_ARCHIVE_BYTES:
-        raise UsageError(f"it is larger than {MAX_MEGABYTES} MB")
-    file.seek(0)
     start = file.read(512)
     file.seek(0)
     if other := _OTHER_MARKS.get(start[:4]):
@@ -149,7 +167,7 @@ def read_members(members: Sequence[Member]) -> dict[str, bytes]:
                 break
         if target not in kept or kept[target].kind != "file":
             raise UsageError(f"the link {inner!r} leaves the bot's folder, or names no file in it")
-        budget.spend(inner, kept[target].size)
+        budget.spend(inner, kept[target].size, files=0)
         files[inner], kept[inner] = files[target], kept[target]
     return files
 

@@ -7,6 +7,7 @@ import atexit
 import logging
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -73,6 +74,7 @@ class Cluster(Workers):
         self._looked, self._last_staffed = 0.0, time.monotonic()
         for name in ("distributed", "distributed.client", "tornado.application"):
             logging.getLogger(name).setLevel(logging.CRITICAL)  # we report what matters, once
+        warnings.filterwarnings("ignore", "Sending large graph")  # a large bot, once for each worker
         # Made in two steps, as a client that failed to connect hangs the exit unless it is closed.
         self._client = self._dask.Client.__new__(self._dask.Client)
         with ExitStack() as on_failure:
