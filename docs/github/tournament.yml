@@ -18,7 +18,7 @@ on:
 permissions: {}
 
 env:
-  # What pip installs. The default suits a repository that is a copy of Card Arena.
+  # Where pip finds Card Arena. The default suits a repository that is a copy of Card Arena.
   ARENA_PACKAGE: ${{ vars.ARENA_PACKAGE || '.' }}
   # `run` plays a new tournament each time. `ladder` brings one standing ranking up to date.
   ARENA_COMMAND: ${{ vars.ARENA_COMMAND || 'run' }}
@@ -60,7 +60,7 @@ jobs:
           python-version: "3.12"
       - name: Install Card Arena, untouched by the pull request
         working-directory: base
-        run: pip install "$ARENA_PACKAGE"
+        run: pip install "$ARENA_PACKAGE" "card-arena[wasm]"
       - name: Check the bots that changed
         working-directory: entry
         run: |
@@ -89,7 +89,7 @@ jobs:
         with:
           python-version: "3.12"
       - name: Install Card Arena
-        run: pip install "$ARENA_PACKAGE"
+        run: pip install "$ARENA_PACKAGE" "card-arena[wasm]"
       - name: Fetch the database
         id: fetch
         env:

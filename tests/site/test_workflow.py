@@ -2,7 +2,9 @@
 
 import gzip
 import os
+import shlex
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -79,6 +81,20 @@ def test_a_pull_request_has_no_secrets_and_can_write_nothing():
     check = WORKFLOW["jobs"]["check"]
     assert "pull_request_target" not in TEXT and "secrets." not in TEXT
     assert check["permissions"] == {"contents": "read"} and "github.token" not in str(check)
+
+
+def test_every_job_installs_the_extra_that_webassembly_entries_need():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    steps = [step for job in ("check", "play") for step in WORKFLOW["jobs"][job]["steps"]]
+    installs = [shlex.split(step["run"]) for step in steps if "pip install" in step.get("run", "")]
+    assert installs == [["pip", "install", "$ARENA_PACKAGE", f"{project['name']}[wasm]"]] * 2
+    assert "wasmtime" in project["optional-dependencies"]["wasm"][0]
+
+
+def test_the_advice_to_use_a_private_repository_names_its_price():
+    paragraphs = (ROOT / "docs/site.md").read_text().split("\n\n")
+    (advice,) = (text for text in paragraphs if "private repository" in text)
+    assert "paid" in advice
 
 
 @pytest.mark.slow
