@@ -59,6 +59,8 @@ class Client:
         answered = time.monotonic()
         while upload["status"] in ("waiting", "checking"):
             watch(upload)
+            if problem := upload.get("problem"):
+                raise ArenaError(f"{problem} {self._base}/me will show its check.")
             time.sleep(_POLL_SECONDS)
             try:
                 upload, answered = self._ask(f"api/versions/{upload['upload']}"), time.monotonic()

@@ -1,7 +1,7 @@
 """The inside of a `Supervised` process.
 
-Its work arrives on standard input, whose end is the order to stop. On standard output, an empty line is a
-beat, and a line of JSON is why it failed. The one argument is a name, for whoever lists the processes.
+Its work arrives on standard input, whose end is the order to stop. On standard output, each line of JSON is
+a beat or why it failed. The one argument is a name, for whoever lists the processes.
 """
 
 import json
@@ -37,12 +37,15 @@ def main() -> None:
     beats, orders, last_beat = os.dup(1), os.dup(0), 0.0
     os.dup2(2, 1)
 
-    def beat() -> None:
+    def say(kind: str, value: object) -> None:
+        with suppress(OSError):
+            os.write(beats, json.dumps([kind, value]).encode() + b"\n")
+
+    def beat(*problems: str | None) -> None:
         nonlocal last_beat
         if time.monotonic() - last_beat > 1:
             last_beat = time.monotonic()
-            with suppress(OSError):
-                os.write(beats, b"\n")
+            say("beat", [problem for problem in problems if problem])
 
     with logging_to_stderr(), suppress(KeyboardInterrupt, EOFError):
         signal.signal(signal.SIGTERM, _interrupt)
@@ -51,8 +54,7 @@ def main() -> None:
         try:
             work(beat)
         except (ArenaError, OSError) as error:
-            with suppress(OSError):
-                os.write(beats, json.dumps([isinstance(error, UsageError), str(error)]).encode() + b"\n")
+            say("usage" if isinstance(error, UsageError) else "error", str(error))
             sys.exit(1)
 
 

@@ -1,139 +1,171 @@
 """Checking the stored uploads, and entering those that pass.
 
-An author's uploads are checked one at a time and in order, so the last good one wins, and nobody takes more
-than one place. Every step can be done twice, so after a crash the checker just starts again.
+An author has one place, which goes to their newest upload, so a fix never waits behind what it mends. If it
+passes, it supersedes the earlier ones, and if not they have their turn: the last good upload wins. Every step
+can be done twice, so after a crash the checker just starts again.
 """
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from arena.entries.check import Report, Step, check_entry
 from arena.entries.field import enter, go_back
 from arena.errors import ArenaError
 from arena.sandbox.helpers import shared_helpers
-from arena.server.errands import Errand, News, Tell
+from arena.server.errands import Errand, News, Retries, Tell
 from arena.server.log import log
 from arena.server.policy import Policy
 from arena.settings.play import Settings, read_workers
 from arena.sources.intake import Refused, read_upload
-from arena.sources.source import Entry
 from arena.store.database import Database
-from arena.store.uploads import (
-    MOST_DRAFT_BYTES,
-    Upload,
-    close_upload,
-    count_open,
-    is_superseded,
-    open_uploads,
-    read_file,
-)
-from arena.store.versions import Author, Version, find_version, versions_of
+from arena.store.uploads import MOST_DRAFT_BYTES, Upload, close_upload, open_uploads, read_file
+from arena.store.versions import Author, find_version, versions_of
+from arena.workers.base import describe
 
 _SLOW_SECONDS = 2  # after which a check no longer keeps others from starting
-_MOST_FOR_A_CORE = 4
-_LONGEST_PAUSE = 60
+_MOST_FOR_A_CORE, _MOST_ANYWAY = 4, 10  # checks at once
+_STUCK_SECONDS, _STUCK_IMPORTS = 300, 10  # together, far longer than any bot can make its check last
 
 
 @dataclass
 class _Check:
     upload: Upload
-    author: Author
     errand: Errand
 
 
 class Checks:
+    problem = "A fault of the server holds uploads back. The log says why."
+
     def __init__(self, database: Database, settings: Settings, policy: Policy) -> None:
         self._database, self._settings, self._policy = database, settings, policy
         self._cores = read_workers(None)
         self._running: dict[int, _Check] = {}  # by author
-        self._postponed: dict[int, tuple[float, float]] = {}  # by upload: for how long, and until when
+        self._last_turn: dict[int, float] = {}  # by author
+        self._passed: dict[int, Report] = {}  # by upload, until it is entered
+        self.retries = Retries()  # by upload
 
     @property
     def errands(self) -> list[Errand]:
         return [check.errand for check in self._running.values()]
 
     def step(self) -> None:
+        patience = _STUCK_SECONDS + _STUCK_IMPORTS * self._settings.limits.import_time
         for check in list(self._running.values()):
-            for news in check.errand.news():
-                self._hear(check, news)
-        if count_open(self._database) > len(self._running) and self._has_room():
-            for upload in open_uploads(self._database):
-                _, until = self._postponed.get(upload.id, (0, 0))
-                if upload.author_id not in self._running and time.monotonic() >= until and self._has_room():
-                    self._start(upload)
+            with self._attempt(check.upload):
+                for news in check.errand.news():
+                    self._hear(check.upload, news)
+                if check.upload.author_id in self._running and check.errand.seconds > patience:
+                    raise ArenaError("its check did not end")
+        newest: dict[int, int] = {}  # by author
+        for id, author_id, is_superseded in open_uploads(self._database):
+            if is_superseded:
+                self._close(self._upload(id), "superseded")
+            elif self.retries.is_due(id):
+                newest[author_id] = id
+        # In turns, or a few authors with many slow uploads would keep every place.
+        for author_id in sorted(newest, key=lambda author_id: self._last_turn.get(author_id, 0)):
+            running = self._running.get(author_id)
+            if running and running.upload.id < newest[author_id]:
+                self._stop(running.upload, "waiting")
+            elif running or not self._has_room():
+                continue
+            with self._attempt(upload := self._upload(newest[author_id])):
+                self._start(upload)
 
     def _has_room(self) -> bool:
-        young = sum(errand.seconds < _SLOW_SECONDS for errand in self.errands)
-        return young < self._cores and len(self._running) < _MOST_FOR_A_CORE * self._cores
+        if len(self._running) >= max(_MOST_ANYWAY, _MOST_FOR_A_CORE * self._cores):
+            return False
+        return sum(errand.seconds < _SLOW_SECONDS for errand in self.errands) < self._cores
+
+    def _upload(self, id: int) -> Upload:
+        return self._database.session.get_one(Upload, id, populate_existing=True)
+
+    def _author(self, upload: Upload) -> Author:
+        """As they are now: the organiser may rename them at any time."""
+        return self._database.session.get_one(Author, upload.author_id, populate_existing=True)
 
     def _start(self, upload: Upload) -> None:
-        database = self._database
-        author = database.session.get_one(Author, upload.author_id, populate_existing=True)
-        if upload.file is None:
-            assert upload.version
-            return self._accept(upload, author, partial(go_back, database, author, upload.version))
-        content = read_file(database, upload) or b""
-        if upload.report and upload.report["ok"]:
-            # It passed before a crash. If it became a version too, a second check must not say otherwise.
-            sha256 = read_upload(upload.file, content, author.name).source.sha256
-            if version := find_version(database, author, sha256):
-                return self._accept(upload, author, partial(go_back, database, author, version.number))
+        database, author = self._database, self._author(upload)
+        self._last_turn[author.id] = time.monotonic()
+        has_passed = upload.file is None or (upload.report and upload.report["ok"])
+        if has_passed and self._enter(upload):
+            return
         with database.transaction():
             upload.status, upload.report = "checking", {"bot": author.name, "ok": None, "steps": []}
         sizes = {version.sha256: version.size for version in versions_of(database, author)}
-        arguments = upload.file, content, author.name, self._settings, self._policy, sizes
+        arguments = upload.file, read_file(database, upload), author.name, self._settings, self._policy, sizes
         with shared_helpers() as helpers:
             helpers.start()  # before the fork, so that a heavy library is imported once for all checks
-        self._running[author.id] = _Check(upload, author, Errand("fork", _check, *arguments))
-        return None
+        self._running[author.id] = _Check(upload, Errand("fork", _check, *arguments))
 
-    def _hear(self, check: _Check, news: News) -> None:
-        database, upload, author = self._database, check.upload, check.author
+    def _hear(self, upload: Upload, news: News) -> None:
         if news.kind == "told":
             assert upload.report
-            with database.transaction():
+            with self._database.transaction():
                 upload.report = upload.report | {"steps": [*upload.report["steps"], news.value]}
             return
-        del self._running[author.id]
+        del self._running[upload.author_id]
         if news.kind == "failed":
-            self._postpone(upload, author, news.value)
-            return
-        entry, report = news.value
-        with database.transaction():
-            upload.report = report.to_dict()
-            if not report.ok:
-                close_upload(database, upload, "failed", keep_file=upload.size <= MOST_DRAFT_BYTES)
-        if report.ok:
-            database.session.refresh(author)  # the organiser may have renamed them meanwhile
-            self._accept(upload, author, partial(enter, database, replace(entry, name=author.name), report))
-        else:
-            log.info("Upload %d of %s failed its check.", upload.number, author.name)
-
-    def _accept(self, upload: Upload, author: Author, make_current: Callable[[], Version]) -> None:
-        database = self._database
-        try:
-            # Only an upload that was postponed can have been overtaken.
-            version = None if is_superseded(database, upload) else make_current()
-        except (ArenaError, OSError) as error:
-            self._postpone(upload, author, str(error).rstrip("."))
-            return
-        with database.transaction():
-            upload.version = version.number if version else upload.version
-            close_upload(database, upload, "accepted" if version else "superseded")
-        if version:
-            log.info(
-                "Upload %d of %s is accepted: version %d plays.", upload.number, author.name, version.number
-            )
-
-    def _postpone(self, upload: Upload, author: Author, reason: str) -> None:
-        """The fault is ours, such as a full disk, so it is no verdict on the bot."""
-        pause = min(_LONGEST_PAUSE, 2 * self._postponed.get(upload.id, (0.5, 0))[0])
-        self._postponed[upload.id] = pause, time.monotonic() + pause
-        log.error("Upload %d of %s must wait %g s: %s.", upload.number, author.name, pause, reason)
+            raise ArenaError(news.value)
+        report: Report = news.value
         with self._database.transaction():
-            upload.status = "waiting"
+            upload.report = report.to_dict()
+        if report.ok:
+            self._passed[upload.id] = report
+            self._enter(upload)
+        else:
+            self._close(upload, "failed")
+            log.info("%s failed its check.", self._title(upload))
+
+    def _enter(self, upload: Upload) -> bool:
+        """Make an upload that has passed the current version. False if a crash has lost its check."""
+        database, author = self._database, self._author(upload)
+        if upload.file is None:
+            assert upload.version
+            version = go_back(database, author, upload.version)
+        else:
+            entry = read_upload(upload.file, read_file(database, upload) or b"", author.name)
+            if report := self._passed.get(upload.id):
+                version = enter(database, entry, report)
+            elif known := find_version(database, author, entry.source.sha256):
+                version = go_back(database, author, known.number)  # a second check must not say otherwise
+            else:
+                return False
+        self._close(upload, "accepted", version.number)
+        log.info("%s is accepted: version %d plays.", self._title(upload), version.number)
+        return True
+
+    def _close(self, upload: Upload, status: str, version: int | None = None) -> None:
+        is_draft = status == "failed" and upload.size <= MOST_DRAFT_BYTES
+        with self._database.transaction():
+            upload.version = version or upload.version
+            close_upload(self._database, upload, status, keep_file=is_draft)
+        self._passed.pop(upload.id, None)
+        self.retries.pop(upload.id, None)
+
+    def _stop(self, upload: Upload, status: str) -> None:
+        """End its check, if that is under way, and leave it open."""
+        if check := self._running.pop(upload.author_id, None):
+            check.errand.stop()
+        with self._database.transaction():
+            upload.status = status
+            upload.report = upload.report if upload.report and upload.report["ok"] else None
+
+    @contextmanager
+    def _attempt(self, upload: Upload) -> Iterator[None]:
+        """Any error is ours, so it is no verdict on the bot, and must not stop the other uploads."""
+        try:
+            yield
+        except Exception as error:
+            # SQLAlchemy's own message would quote the statement's values.
+            reason = describe(getattr(error, "orig", error))
+            is_last = self.retries.failed(upload.id, self._title(upload), reason)
+            self._stop(upload, "held" if is_last else "waiting")
+
+    def _title(self, upload: Upload) -> str:
+        return f"Upload {upload.number} of {self._author(upload).name}"
 
 
 def _check(
@@ -144,16 +176,16 @@ def _check(
     settings: Settings,
     policy: Policy,
     sizes: dict[str, int],
-) -> tuple[Entry | None, Report]:
-    """`sizes` are those of the author's versions, by hash."""
+) -> Report:
+    """`sizes` are those of the author's versions, by hash. A large entry's files end with this process."""
     try:
         entry = read_upload(file, content, name)
     except Refused as refusal:
-        return None, Report(name, [Step("loads", "fail", refusal.reason)])
+        return Report(name, [Step("loads", "fail", refusal.reason)])
     if entry.source.sha256 not in sizes:
         # An archive is larger once it is unpacked.
         size = sum(map(len, entry.source.files.values()))
         if problem := policy.why_no_room(sum(sizes.values()), size):
-            return None, Report(name, [Step("fits", "fail", problem)])
+            return Report(name, [Step("fits", "fail", problem)])
     games = [contest.game.name for contest in settings.contests]
-    return entry, check_entry(entry, settings, lambda step: tell(step.to_dict()), games)
+    return check_entry(entry, settings, lambda step: tell(step.to_dict()), games)

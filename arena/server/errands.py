@@ -1,14 +1,16 @@
 """Work done in a child process, so that it can be slow, large or fatal without harm to its parent."""
 
+import math
 import multiprocessing
 import signal
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Literal, NamedTuple
 
-from arena.workers.base import describe
+from arena.server.log import log
+from arena.workers.base import MAX_ATTEMPTS, describe
 from arena.workers.pool import follow_parent
 
 Tell = Callable[[Any], None]
@@ -55,6 +57,24 @@ class Errand:
         self._process.kill()
         self._process.join()
         self.pipe.close()
+
+
+class Retries(dict[Hashable, tuple[int, float]]):
+    """Work that a fault of ours has stopped: by key, how often it has failed and when it is due again."""
+
+    def is_due(self, key: Hashable) -> bool:
+        return key not in self or time.monotonic() >= self[key][1]
+
+    def failed(self, key: Hashable, what: str, reason: str) -> bool:
+        """Log a failure, and return whether it was the last attempt."""
+        count = self[key][0] + 1 if key in self else 1
+        pause = 2 ** (count - 1) if count < MAX_ATTEMPTS else math.inf
+        self[key] = count, time.monotonic() + pause
+        if pause == math.inf:
+            log.error("%s is held back: %s. Mend that, and start the server again.", what, reason)
+        else:
+            log.error("%s must wait %d s: %s.", what, pause, reason)
+        return pause == math.inf
 
 
 def _run(pipe: Connection, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:

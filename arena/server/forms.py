@@ -10,10 +10,11 @@ from starlette.formparsers import FormParser, MultiPartException, MultiPartParse
 from starlette.requests import ClientDisconnect, Request
 
 from arena.server.answers import Refusal
+from arena.sources.unpack import TOO_LARGE
 
 SMALL_FORM_BYTES = 16 << 10
 
-_IDLE_SECONDS = 30
+IDLE_SECONDS = 30
 
 
 class _WholeParser(MultiPartParser):
@@ -26,8 +27,9 @@ class _WholeParser(MultiPartParser):
 
 
 def too_large(most_bytes: int) -> Refusal:
-    size = f"{most_bytes >> 20} MB" if most_bytes >> 20 else f"{most_bytes >> 10} KB"
-    return Refusal(413, f"That is too large: the most is {size}.")
+    if most_bytes > SMALL_FORM_BYTES:
+        return Refusal(413, f"That cannot be entered: {TOO_LARGE}.")
+    return Refusal(413, f"That is too large: the most is {most_bytes >> 10} KB.")
 
 
 @asynccontextmanager
@@ -71,7 +73,7 @@ async def _body(
     pieces, size = request.stream(), 0
     while True:
         try:
-            async with asyncio.timeout(_IDLE_SECONDS):
+            async with asyncio.timeout(IDLE_SECONDS):
                 piece = await anext(pieces, None)
         except (TimeoutError, ClientDisconnect):
             raise Refusal(408, "The rest of the request did not arrive.", {"Connection": "close"}) from None

@@ -1,5 +1,7 @@
 """What holds for every request and every answer."""
 
+import asyncio
+from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -8,7 +10,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.server.answers import Refusal, redirect, refusal_page
 from arena.server.competition import Competition
+from arena.server.forms import IDLE_SECONDS
+from arena.sources.unpack import MAX_PACKED_BYTES
 
+_MOST_DISCARDED_BYTES = 4 * MAX_PACKED_BYTES
 _HEADERS = {
     # Charts and meters take their sizes from style attributes, which can run nothing.
     "Content-Security-Policy": (
@@ -57,7 +62,11 @@ class Guard:
             scope["path"] = scope["path"].removeprefix(prefix)
         if scope["method"] != "GET" and self._is_foreign(Headers(scope=scope)):
             app = refusal_page(Request(scope), Refusal(403, "That form was sent from another site."))
-        await app(scope, receive, send_with_headers)
+        if scope["method"] == "GET":
+            await app(scope, receive, send_with_headers)
+        else:
+            exchange = _Lingering(receive, send_with_headers)
+            await app(scope, exchange.receive, exchange.send)
 
     def _is_foreign(self, headers: Headers) -> bool:
         """Every browser says where a form came from. A request that does not say is no browser's."""
@@ -72,6 +81,32 @@ class Guard:
         if self._origin and origin[1] == self._origin[1]:
             return origin != self._origin
         return origin != _origin(f"{origin[0]}://{headers.get('host', '')}")
+
+
+class _Lingering:
+    """Sends an answer at once, but ends it only when the rest of the request has been read and discarded.
+
+    Closing on an unread body resets the connection, and the sender or its proxy would never see the answer.
+    """
+
+    def __init__(self, receive: Receive, send: Send) -> None:
+        self._receive, self._send, self._has_more = receive, send, True
+
+    async def receive(self) -> Message:
+        self._has_more = False  # which stands if the wait for it is given up
+        message = await self._receive()
+        self._has_more = message.get("more_body", False)
+        return message
+
+    async def send(self, message: Message) -> None:
+        if self._has_more and message["type"] == "http.response.body" and not message.get("more_body"):
+            await self._send({**message, "more_body": True})
+            message, discarded = {"type": "http.response.body"}, 0
+            with suppress(TimeoutError):
+                while self._has_more and discarded < _MOST_DISCARDED_BYTES:
+                    async with asyncio.timeout(IDLE_SECONDS):
+                        discarded += len((await self.receive()).get("body", b""))
+        await self._send(message)
 
 
 def _origin(url: str) -> tuple[str, str, int] | None:

@@ -12,7 +12,7 @@ from arena.server.competition import Competition
 from arena.server.receiving import uploads_left
 from arena.site.paths import bot_page
 from arena.sources.source import MAIN
-from arena.sources.unpack import MAX_MEGABYTES
+from arena.sources.unpack import MAX_MEGABYTES, MAX_PACKED_BYTES, TOO_LARGE
 from arena.store import ladder, uploads
 from arena.store.database import Database
 from arena.store.tournaments import read_source
@@ -68,9 +68,11 @@ def gather(
         "left": uploads_left(database, policy, author_id, now),
         "stored": uploads.stored_bytes(database, author_id),
         "megabytes": MAX_MEGABYTES,
+        "most_bytes": MAX_PACKED_BYTES,
+        "too_large": TOO_LARGE,
         "uploads": sent,
         "latest": latest,
-        "ahead": uploads.count_open(database, before=latest),
+        "ahead": uploads.count_ahead(database, latest) if latest else 0,
         "failing": _failing_line(latest, draft) if latest and draft else None,
         "code": code,
         "code_origin": origin,

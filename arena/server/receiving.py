@@ -17,7 +17,7 @@ from arena.server.forms import SMALL_FORM_BYTES, read_form, text_in, too_large
 from arena.server.policy import Policy
 from arena.sources.intake import suffix_of
 from arena.sources.source import MAIN
-from arena.sources.unpack import MAX_BYTES
+from arena.sources.unpack import MAX_PACKED_BYTES
 from arena.store.database import Database
 from arena.store.links import Holder, has_link
 from arena.store.uploads import Upload, add_upload, count_since, stored_bytes
@@ -46,15 +46,15 @@ async def receive(request: Request, competition: Competition, author: Holder) ->
         nonlocal mine
         mine += size
         competition.arriving[author.id] += size
-        if competition.arriving[author.id] > 3 * MAX_BYTES:
+        if competition.arriving[author.id] > 3 * MAX_PACKED_BYTES:
             raise too_many("Your other uploads are still arriving. Wait for them to end.", 10)
 
     try:
-        async with read_form(request, MAX_BYTES + SMALL_FORM_BYTES, arrived) as form:
+        async with read_form(request, MAX_PACKED_BYTES + SMALL_FORM_BYTES, arrived) as form:
             now, file = datetime.now(UTC), form.get("file")
             if isinstance(file, UploadFile) and file.filename:
-                if (file.size or 0) > MAX_BYTES:
-                    raise too_large(MAX_BYTES)
+                if (file.size or 0) > MAX_PACKED_BYTES:
+                    raise too_large(MAX_PACKED_BYTES)
                 yield Parcel(now, _file_name(file.filename), file.file, file.size or 0)
             elif code := text_in(form, "code").replace("\r\n", "\n"):
                 yield Parcel(now, MAIN, BytesIO(code.encode()), len(code.encode()), code)

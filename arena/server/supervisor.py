@@ -9,12 +9,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Self
+from typing import Protocol, Self
 
 from arena.errors import ArenaError, UsageError
 from arena.server.log import log
-
-Beat = Callable[[], None]
 
 _SILENT_SECONDS = 60  # without a beat, before a process counts as unwell
 _STUCK_SECONDS = 900  # and before it is replaced
@@ -22,15 +20,24 @@ _LONGEST_PAUSE = 10.0
 _STOP_SECONDS = 10
 
 
+class Beat(Protocol):
+    def __call__(self, *problems: str | None) -> None:
+        """Say that the process is alive. /healthz fails, and shows the problems, until a beat without them.
+
+        Anybody may read those, so each is a sentence that names no person or path. None is no problem.
+        """
+
+
 class Supervised:
     """Runs `work(beat)` in a new interpreter, again and again, until the `with` block ends.
 
-    `work` is pickled. It calls `beat` every few seconds while all is well, and is stopped by
-    KeyboardInterrupt. The process ends with ours, however ours ends.
+    `work` is pickled. It calls `beat` every few seconds, and is stopped by KeyboardInterrupt.
+    The process ends with ours, however ours ends.
     """
 
     def __init__(self, name: str, work: Callable[[Beat], None]) -> None:
         self.name, self._work = name, pickle.dumps(work)
+        self.problems: list[str] = []  # as of its latest beat
         self._last_beat: float | None = None
         self._failure: ArenaError | None = None  # of the latest process
         self._has_been_well = False
@@ -103,8 +110,9 @@ class Supervised:
     def _listen(self, beats: int, alive: threading.Event) -> None:
         with open(beats, "rb") as pipe:
             for line in pipe:
-                if line.strip():
-                    is_usage, message = json.loads(line)
-                    self._failure = (UsageError if is_usage else ArenaError)(message)
+                kind, value = json.loads(line)
+                if kind != "beat":
+                    self._failure = (UsageError if kind == "usage" else ArenaError)(value)
                 elif alive.is_set():
+                    self.problems = value
                     self._last_beat, self._has_been_well = time.monotonic(), True

@@ -7,7 +7,11 @@ from sqlmodel import JSON, Field, SQLModel, UniqueConstraint, col, func, select
 
 from arena.store.database import Database
 
-OPEN = ("waiting", "checking")
+OPEN = ("waiting", "checking", "held")
+HELD = (
+    "A fault of the server, and not of your bot, holds this upload back. It is stored, and will be tried"
+    " again once the organiser has mended that."
+)
 MOST_DRAFT_BYTES = 200_000  # of a failed upload that is kept, for its author to mend in the browser
 
 _NULLABLE_JSON: Any = JSON(none_as_null=True)
@@ -24,7 +28,8 @@ class Upload(SQLModel, table=True):
     received_at: datetime
     file: str | None = None  # its name, or None when going back
     size: int = 0
-    status: str = Field(default="waiting", index=True)  # then checking; then accepted, failed or superseded
+    # Then checking, or held by a fault of the server. At last accepted, failed or superseded.
+    status: str = Field(default="waiting", index=True)
     version: int | None = None  # that it became, or goes back to
     # The check's JSON. While the check runs it holds the steps so far, and its `ok` is None.
     report: dict[str, Any] | None = Field(default=None, sa_type=_NULLABLE_JSON)
@@ -33,13 +38,18 @@ class Upload(SQLModel, table=True):
     def is_open(self) -> bool:
         return self.status in OPEN
 
+    @property
+    def problem(self) -> str | None:
+        return HELD if self.status == "held" else None
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "upload": self.number,
             "received_at": self.received_at.isoformat(timespec="milliseconds"),
             "file": self.file,
             "size": self.size,
-            "status": self.status,
+            "status": "waiting" if self.problem else self.status,  # a client takes any other for the end
+            "problem": self.problem,
             "version": self.version,
             "report": self.report,
         }
@@ -57,7 +67,8 @@ class UploadFile(SQLModel, table=True):
 class Review(SQLModel, table=True):
     author_id: int = Field(foreign_key="author.id", ondelete="CASCADE", primary_key=True)
     version: int = Field(primary_key=True)
-    result: dict[str, Any] | None = Field(default=None, sa_type=_NULLABLE_JSON)  # None until it is made
+    # None until it is made, and empty while a fault of the server holds it back.
+    result: dict[str, Any] | None = Field(default=None, sa_type=_NULLABLE_JSON)
 
 
 def add_upload(
@@ -88,12 +99,12 @@ def add_upload(
 
 
 def close_upload(database: Database, upload: Upload, status: str, keep_file: bool = False) -> None:
-    """Within a transaction. Of an author's closed uploads, at most this one keeps its file."""
+    """Within a transaction. The author's earlier closed uploads lose their files."""
     upload.status = status
     database.session.flush()
     database.sql.execute(
         "DELETE FROM upload_file WHERE upload_id IN"
-        " (SELECT id FROM upload WHERE author_id = ? AND id <= ? AND status NOT IN (?, ?))",
+        " (SELECT id FROM upload WHERE author_id = ? AND id <= ? AND status NOT IN (?, ?, ?))",
         (upload.author_id, upload.id - keep_file, *OPEN),
     )
 
@@ -109,15 +120,34 @@ def uploads_of(database: Database, author_id: int, most: int | None = None) -> l
     return list(database.session.exec(query.limit(most)))
 
 
-def open_uploads(database: Database) -> list[Upload]:
-    """Oldest first."""
-    query = select(Upload).where(col(Upload.status).in_(OPEN)).order_by(col(Upload.id))
-    return list(database.session.exec(query))
+def open_uploads(database: Database) -> list[tuple[int, int, bool]]:
+    """Oldest first: each one's id, its author's id, and whether a later one of theirs has been accepted."""
+    query = (
+        "SELECT id, author_id, EXISTS (SELECT 1 FROM upload AS later WHERE later.author_id = upload.author_id"
+        " AND later.number > upload.number AND +later.status = 'accepted')"
+        " FROM upload WHERE status IN (?, ?, ?) ORDER BY id"
+    )
+    return database.sql.execute(query, OPEN).fetchall()
 
 
-def count_open(database: Database, before: Upload | None = None) -> int:
-    query = "SELECT count(*) FROM upload WHERE status IN (?, ?) AND id < coalesce(?, id + 1)"
-    return int(database.sql.execute(query, (*OPEN, before and before.id)).fetchone()[0])
+def count_open(database: Database) -> int:
+    query = "SELECT count(*) FROM upload WHERE status IN (?, ?, ?)"
+    return int(database.sql.execute(query, OPEN).fetchone()[0])
+
+
+def count_ahead(database: Database, upload: Upload) -> int:
+    """How many other authors have an earlier upload in the queue."""
+    query = (
+        "SELECT count(DISTINCT author_id) FROM upload"
+        " WHERE status IN ('waiting', 'checking') AND id < ? AND author_id != ?"
+    )
+    return int(database.sql.execute(query, (upload.id, upload.author_id)).fetchone()[0])
+
+
+def release_held(database: Database) -> None:
+    """Within a transaction. Queue again the uploads and reviews that a fault of the server held back."""
+    database.sql.execute("UPDATE upload SET status = 'waiting' WHERE status = 'held'")
+    database.sql.execute("UPDATE review SET result = NULL WHERE result = '{}'")
 
 
 def count_since(database: Database, author_id: int, moment: datetime) -> int:
@@ -125,11 +155,6 @@ def count_since(database: Database, author_id: int, moment: datetime) -> int:
         Upload.author_id == author_id, Upload.received_at >= moment.astimezone(UTC)
     )
     return database.session.exec(query).one()
-
-
-def is_superseded(database: Database, upload: Upload) -> bool:
-    query = "SELECT 1 FROM upload WHERE author_id = ? AND number > ? AND status = 'accepted'"
-    return bool(database.sql.execute(query, (upload.author_id, upload.number)).fetchone())
 
 
 def read_file(database: Database, upload: Upload) -> bytes | None:
@@ -144,7 +169,7 @@ def version_bytes(database: Database, author_id: int) -> int:
 
 def stored_bytes(database: Database, author_id: int) -> int:
     """Of the author's versions, and of the uploads that may become versions."""
-    query = "SELECT coalesce(sum(size), 0) FROM upload WHERE author_id = ? AND status IN (?, ?)"
+    query = "SELECT coalesce(sum(size), 0) FROM upload WHERE author_id = ? AND status IN (?, ?, ?)"
     (waiting,) = database.sql.execute(query, (author_id, *OPEN)).fetchone()
     return version_bytes(database, author_id) + int(waiting)
 

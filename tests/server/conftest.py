@@ -5,12 +5,12 @@ import pytest
 from tests.desk import SMALL, Desk, wait_for
 from tests.server.hosted import CODE, Server
 
-# Its check plays at the smallest and the largest table, so it faults only on the ladder.
+# Its check plays a large table's first and last seats, so it faults only on the ladder.
 TALKER = """\
 # {0}-SOURCE
 def choose(view):
     print("{0}-OUTPUT <b>")
-    if view.players == 3 and view.seat == {1}:
+    if view.players == 4 and view.seat == {1}:
         raise ValueError("{0}-ERROR <script>alert(1)</script>")
     return view.legal[0]
 """
@@ -31,9 +31,9 @@ def hosted(tmp_path_factory):
     desk("invite --roster class.csv")
     desk(f"run random greedy --name spring {SMALL}")
     desk(f"run random greedy --name hidden --private {SMALL}")
-    with Server(desk, f"--players 2,3 --join-code '{CODE}' --uploads-per-day 4 --storage 1") as server:
+    with Server(desk, f"--players 2,4 --join-code '{CODE}' --uploads-per-day 4 --storage 1") as server:
         ada, bo = server.invite("ada"), server.invite("bo")
-        for seat, author in enumerate((ada, bo)):
+        for seat, author in enumerate((ada, bo), 1):
             author.post(TALKER.format(author.name.upper(), seat))
         wait_for(lambda: ada.rating(1) and bo.rating(1) and server.standings()["ladder"]["at_rest"], 240)
         yield SimpleNamespace(desk=desk, server=server, http=server.http, ada=ada, bo=bo)

@@ -5,13 +5,16 @@ import os
 import re
 import shlex
 import signal
+import socket
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
+import pytest
 
-from tests.desk import ARENA, wait_for
+from tests.browser import require_tool
+from tests.desk import ARENA, ROOT, wait_for
 
 SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --no-site"
 CODE = "quiet otter 71"
@@ -22,9 +25,64 @@ def marked_bot(mark):
     return f"# {mark}\ndef choose(view):\n    return view.legal[0]\n"
 
 
+def pasted(language):
+    """The first block in that language on the page about hosting."""
+    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text(), re.DOTALL)[1]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def is_listening(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
+    return False
+
+
+@contextmanager
+def nginx(folder, port, upstream):
+    site = pasted("nginx")
+    site = site.replace("443", f"127.0.0.1:{port}").replace(":8000", f":{upstream}")
+    site = site.replace("/etc/letsencrypt/live/example.org", str(folder))
+    subprocess.run(
+        f"{require_tool('openssl')} req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        " -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+        " -keyout privkey.pem -out fullchain.pem".split(),
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
+    temps = "".join(
+        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (folder / "nginx.conf").write_text(
+        "daemon off; master_process off; pid nginx.pid; events {}"
+        f"http {{ access_log access.log; {temps} {site} }}"
+    )
+    command = [require_tool("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
+    with subprocess.Popen(command) as process:
+        try:
+            wait_for(lambda: is_listening(port) or process.poll() is not None)
+            assert process.poll() is None, (folder / "error.log").read_text()
+            yield
+        finally:
+            process.terminate()
+
+
+def with_mounts(script):
+    """A prefix for a command, which alone sees the mounts that `script` makes."""
+    unshare = [require_tool("unshare"), "--map-root-user", "--mount"]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("this machine allows no user namespaces")
+    return [*unshare, "sh", "-ec", f'{script}; exec "$@"', "sh"]
+
+
 class Server:
-    def __init__(self, desk, flags="", ladder=SMALL_LADDER):
+    def __init__(self, desk, flags="", ladder=SMALL_LADDER, prefix=()):
         self.desk, self._line, self.port = desk, f"{ladder} {flags}", 0
+        self._prefix = prefix
         self._log = desk.folder.parent / "server.log"
 
     def __enter__(self):
@@ -38,7 +96,7 @@ class Server:
         """Started again, it keeps its port."""
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
-                [ARENA, "serve", "--port", str(self.port), *shlex.split(self._line)],
+                [*self._prefix, ARENA, "serve", "--port", str(self.port), *shlex.split(self._line)],
                 cwd=self.desk.folder,
                 env=os.environ | {"TMPDIR": str(self.desk.temp)},
                 stdout=subprocess.PIPE,
@@ -75,6 +133,12 @@ class Server:
     def is_well(self):
         return self.http.get("/healthz").status_code == 200
 
+    def problems(self):
+        answer = self.http.get("/healthz")
+        health = answer.json()
+        assert not health["problems"] or (answer.status_code, health["ok"]) == (503, False)
+        return " ".join(health["problems"])
+
     def standings(self):
         return self.http.get("/api/ladder").json()
 
@@ -102,9 +166,12 @@ class Author:
     def uploads(self):
         return self.server.http.get("/api/versions", headers=self.bearer).json()
 
+    def statuses(self):
+        return [each["status"] for each in self.uploads()]
+
     def checked(self):
         """All the uploads, once none is open."""
-        wait_for(lambda: not {"waiting", "checking"} & {each["status"] for each in self.uploads()})
+        wait_for(lambda: not {"waiting", "checking"} & set(self.statuses()))
         return self.uploads()
 
     def upload(self, content, file="mine.py"):

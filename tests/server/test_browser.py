@@ -5,10 +5,7 @@ With ARENA_TEST_SHOTS set to a folder, each page is also saved there as pictures
 
 import os
 import re
-import socket
-import subprocess
 import zipfile
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -16,50 +13,15 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, chromium, problems_of, require_tool
-from tests.desk import ROOT, SMALL, Desk, wait_for
-from tests.server.hosted import CODE, Server, marked_bot
+from tests.browser import PHONE, chromium, problems_of
+from tests.desk import SMALL, Desk, wait_for
+from tests.server.hosted import CODE, Server, free_port, marked_bot, nginx
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-browser")]
 
 WHEEL = "card_arena-1.0.0-py3-none-any.whl"
 BROKEN = "def choose(view):\n    best = view.legal[0]\n    return bets\n"
 PATIENCE = 180_000
-
-
-def is_listening(port):
-    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
-    return False
-
-
-@contextmanager
-def nginx(folder, port, upstream):
-    site = re.search(r"```nginx\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text(), re.DOTALL)[1]
-    site = site.replace("443", f"127.0.0.1:{port}").replace(":8000", f":{upstream}")
-    site = site.replace("/etc/letsencrypt/live/example.org", str(folder))
-    subprocess.run(
-        f"{require_tool('openssl')} req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-        " -subj /CN=localhost -keyout privkey.pem -out fullchain.pem".split(),
-        cwd=folder,
-        check=True,
-        capture_output=True,
-    )
-    temps = "".join(
-        f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    (folder / "nginx.conf").write_text(
-        "daemon off; master_process off; pid nginx.pid; events {}"
-        f"http {{ access_log access.log; {temps} {site} }}"
-    )
-    command = [require_tool("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
-    with subprocess.Popen(command) as process:
-        try:
-            wait_for(lambda: is_listening(port) or process.poll() is not None)
-            assert process.poll() is None, (folder / "error.log").read_text()
-            yield
-        finally:
-            process.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +31,7 @@ def proxied(tmp_path_factory):
     desk(f"run random greedy counter --name spring {SMALL}")
     with zipfile.ZipFile(desk.folder / WHEEL, "w") as wheel:
         wheel.writestr("arena/__init__.py", "")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     base = f"https://127.0.0.1:{port}/arena"
     flags = f"--url {base} --join-code '{CODE}' --wheel {WHEEL} --deadline '2100-05-01 18:00 Europe/Rome'"
     with Server(desk, f"{flags} --title 'Spring cup'") as server, nginx(folder, port, server.port):

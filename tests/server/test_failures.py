@@ -9,14 +9,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
-from tests.desk import wait_for
-from tests.server.hosted import SMALL_LADDER, Server, marked_bot
+from arena.server.supervisor import Supervised
+from tests.desk import ROOT, wait_for
+from tests.server.hosted import SMALL_LADDER, Server, marked_bot, with_mounts
 
 pytestmark = pytest.mark.slow
 
@@ -94,6 +96,97 @@ def test_a_full_disk_refuses_new_uploads_and_keeps_the_stored(desk):
         assert server.http.get("/").status_code == 200 and len(ada.uploads()) == len(acknowledged)
         limit_files(resource.RLIM_INFINITY)
         assert_nothing_is_lost(server, ada, acknowledged)
+
+
+def test_health_tells_of_a_full_disk_before_any_upload_meets_it(desk):
+    with Server(desk, prefix=with_mounts(f"mount -t tmpfs -o size=60m small {desk.temp}")) as server:
+        assert server.is_well()
+        filler = Path(f"/proc/{server.process.pid}/root{desk.temp}/filler")
+        filler.write_bytes(bytes(59 << 20))
+        wait_for(lambda: "temporary files is full" in server.problems())
+        assert "temporary files is full" in server.log
+        filler.unlink()
+        wait_for(server.is_well)
+
+
+def test_an_upload_waits_while_the_bots_are_moved_and_then_gets_in_by_itself(desk):
+    with Server(desk) as server:
+        ada, bo = server.invite("ada"), server.invite("bo")
+        bo.upload(marked_bot("bo"))
+        (desk.folder / "bots").rename(desk.folder / "moved")
+        ada.post(marked_bot("ada"))
+        wait_for(lambda: ada.uploads()[0]["problem"])
+        assert "./bots is missing" in server.problems() and not (desk.folder / "bots").exists()
+        (desk.folder / "moved").rename(desk.folder / "bots")
+        assert_nothing_is_lost(server, ada, {1: marked_bot("ada")})
+    assert desk.sql("SELECT current FROM author") == [(1,), (1,)]
+
+
+OUR_BUGS = """
+import sys
+if {"checker", "--multiprocessing-fork"} & set(sys.orig_argv):
+    from arena.analysis.review import costs
+    from arena.entries import check, field
+    from arena.site import publishing
+
+    def failing(real, name):
+        def call(*arguments, **more):
+            if name in repr([getattr(each, "name", each) for each in arguments]):
+                raise RuntimeError(f"a bug in {real.__name__}")
+            return real(*arguments, **more)
+        return call
+
+    check.check_entry = failing(check.check_entry, "'unchecked'")
+    field.enter = failing(field.enter, "'unentered'")
+    costs.review_games = failing(costs.review_games, "")
+    publishing.mirror = failing(publishing.mirror, "")
+"""
+
+
+def test_a_fault_of_ours_that_repeats_is_held_back_and_told_until_the_next_start(desk, monkeypatch):
+    bugs = desk.write("bugs/sitecustomize.py", OUR_BUGS)
+    desk.write("mine.py")
+    monkeypatch.setenv("PYTHONPATH", str(bugs.parent))
+    with Server(desk) as server:
+        unchecked, unentered, ada = map(server.invite, ("unchecked", "unentered", "ada"))
+        unentered.post(marked_bot("unentered"))
+        assert ada.upload(marked_bot("ada"))["status"] == "accepted"
+        cookie, review = ada.sign_in(), "/me/versions/1/review"
+        wait_for(lambda: server.http.post(review, headers=cookie).status_code == 303)
+        assert "not of your bot" in desk(f"submit mine.py --to {unchecked.link}", 1).err
+        wait_for(lambda: "holds this review back" in server.http.get(review, headers=cookie).text)
+        wait_for(lambda: server.log.count("is held back") == 4)
+        for name in ("check_entry", "enter", "review_games", "mirror"):
+            assert server.log.count(f"a bug in {name}") == 5
+        for author in (unchecked, unentered):
+            assert author.statuses() == ["waiting"]
+            assert "not of your bot" in server.http.get("/me", headers=author.sign_in()).text
+        wait_for(lambda: all(word in server.problems() for word in ("uploads", "review", "Pages")))
+        assert server.http.get("/healthz").json()["uploads_waiting"] == 2
+
+        server.stop()
+        monkeypatch.delenv("PYTHONPATH")
+        server.start()
+        for author in (unchecked, unentered):
+            assert [(each["status"], each["problem"]) for each in author.checked()] == [("accepted", None)]
+        assert "holds this review back" not in server.http.get(review, headers=cookie).text
+        wait_for(lambda: server.http.get("/tournaments.html").status_code == 200 and server.is_well())
+
+
+def complain_while(flag, beat):
+    while True:
+        beat("It is stuck." if flag.exists() else None)
+        time.sleep(0.05)
+
+
+def test_a_supervised_process_has_a_problem_until_it_beats_without(desk, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    flag = desk.write("flag")
+    with Supervised("grumbler", partial(complain_while, flag)) as process:
+        process.wait_until_well()
+        assert process.problems == ["It is stuck."]
+        flag.unlink()
+        wait_for(lambda: not process.problems)
 
 
 @pytest.mark.long

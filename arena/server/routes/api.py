@@ -47,5 +47,6 @@ async def ladder(request: Request, competition: Hosted) -> Response:
 async def health(competition: Hosted) -> Response:
     waiting = await competition.reader.read(count_open)
     well = {process.name: process.is_well for process in competition.processes}
-    ok = all(well.values())
-    return as_json({"ok": ok, **well, "uploads_waiting": waiting}, 200 if ok else 503)
+    problems = [problem for process in competition.processes for problem in process.problems]
+    ok = all(well.values()) and not problems
+    return as_json({"ok": ok, **well, "uploads_waiting": waiting, "problems": problems}, 200 if ok else 503)

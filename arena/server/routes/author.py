@@ -270,7 +270,8 @@ async def review(request: Request, competition: Hosted, author: SignedIn, number
         if not (asked := database.session.get(Review, (author.id, number))):
             raise not_found()
         shown = asked.result and review_section(asked.result, watch)
-        ahead = 0 if shown else wanted_reviews(database).index((author.id, number))
-        return page(request, "server/review.html", version=number, review=shown, ahead=ahead)
+        ahead = wanted_reviews(database).index((author.id, number)) if asked.result is None else 0
+        is_held = asked.result == {}
+        return page(request, "server/review.html", version=number, review=shown, ahead=ahead, is_held=is_held)
 
     return await competition.reader.read(read)

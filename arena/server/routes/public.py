@@ -18,7 +18,7 @@ from arena.server.printer import FRONT
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.site.tournament import may_show, without_fault_messages
-from arena.sources.unpack import MAX_MEGABYTES
+from arena.sources.unpack import MAX_FILES, MAX_FOLDERS, MAX_MEGABYTES
 from arena.store.database import Database
 from arena.store.tables import Tournament
 from arena.store.tournaments import find_tournament
@@ -70,6 +70,8 @@ async def how_to_enter(request: Request, competition: Hosted) -> Response:
             closed=competition.policy.why_closed(datetime.now(UTC)),
             packages=_packages(),
             megabytes=MAX_MEGABYTES,
+            files=MAX_FILES,
+            folders=MAX_FOLDERS,
         )
 
     return await competition.reader.read(read)

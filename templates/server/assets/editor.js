@@ -37,9 +37,8 @@
   });
 
   chooser.addEventListener("change", () => {
-    const megabytes = Number(chooser.dataset.megabytes);
-    const isTooLarge = chooser.files[0]?.size > megabytes * 2 ** 20;
-    chooser.setCustomValidity(isTooLarge ? `That is too large: the most is ${megabytes} MB.` : "");
+    const isTooLarge = chooser.files[0]?.size > Number(chooser.dataset.bytes);
+    chooser.setCustomValidity(isTooLarge ? chooser.dataset.refusal : "");
     chooser.reportValidity();
   });
 })();
