@@ -15,7 +15,7 @@ from pathlib import Path
 
 from arena.entries.bots_folder import Note as Note
 from arena.entries.bots_folder import clear_staging, refuse_lost_folder, target_of, to_log, write_bot
-from arena.entries.check import Check, Report, check_entries
+from arena.entries.check import Check, Report, check_as_completed
 from arena.errors import ArenaError
 from arena.settings import declared
 from arena.settings.play import Settings
@@ -84,9 +84,8 @@ def update_field(
     if edits := watch.look():
         entries = [entry for _, entry in edits]
         sandbox = require_sandbox(settings.sandbox, entries, note, database.path)
-        reports = check_entries(entries, replace(settings, sandbox=sandbox), games)
-        for (check, _), report in zip(edits, reports, strict=True):
-            watch.checked(check, report)
+        for index, report in check_as_completed(entries, replace(settings, sandbox=sandbox), games):
+            watch.checked(edits[index][0], report)
     return watch.field()
 
 

@@ -6,7 +6,7 @@ from arena.engine.registry import GAMES
 from arena.entries.check import check_as_completed, check_entries, check_entry
 from arena.settings.play import read_settings
 from arena.sources.intake import read_bot
-from tests.desk import FIRST_LEGAL
+from tests.desk import FIRST_LEGAL, wait_for
 from tests.sandbox.gallery import PRELUDE, in_a_move
 
 
@@ -233,3 +233,12 @@ def test_a_report_need_not_wait_for_a_slower_bot_s(desk, hurried):
         (0, True),
     ]
     assert [report.bot for report in check_entries(entries, settings)] == ["slow", "broken"]
+
+
+@pytest.mark.slow
+def test_import_enters_each_bot_as_soon_as_it_has_passed(desk):
+    desk.write("class/ada.py", PRELUDE + in_a_move("time.sleep(2)"))
+    desk.write("class/bo.py")
+    with desk.started("import class --game steal-the-pile --players 2 --workers 2"):
+        wait_for((desk.folder / "bots/bo.py").exists)
+        assert not (desk.folder / "bots/ada.py").exists()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from arena.entries.bots_folder import refuse_lost_folder, target_of
-from arena.entries.check import Report, check_entries
+from arena.entries.check import Report, check_as_completed
 from arena.entries.courses.download import Submission, read_download
 from arena.entries.courses.enrol import Enrolment, Student
 from arena.entries.courses.roster import read_roster
@@ -163,8 +163,9 @@ class _Import:
             else:
                 unchecked.append((line, line.entry))
         progress(0, len(unchecked))
-        reports = check_entries([entry for _, entry in unchecked], settings, games)
-        for done, ((line, entry), report) in enumerate(zip(unchecked, reports, strict=True), 1):
+        reports = check_as_completed([entry for _, entry in unchecked], settings, games)
+        for done, (index, report) in enumerate(reports, 1):
+            line, entry = unchecked[index]
             self._enter(line, entry, report)
             self._remember_problem(line)
             progress(done, len(unchecked))
