@@ -7,16 +7,11 @@ those who write a game. Every other submodule is private.
 # Names load on first use, so that bots and `arena --help` start quickly.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from arena.api.auditing import audit_tournament
     from arena.api.authors import debug_bot, new_bot, review_bot
-    from arena.api.duels import run_duel
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
-    from arena.api.feedback import write_feedback
     from arena.api.hosting import invite, upload_bot
-    from arena.api.ladder import run_ladder
     from arena.api.learning import gymnasium_env, pettingzoo_env
-    from arena.api.managing import delete_tournament, disqualify, list_tournaments
-    from arena.api.publishing import publish_site
+    from arena.api.publishing import publish_site, write_feedback
     from arena.api.results import (
         read_games,
         read_gradebook,
@@ -26,8 +21,15 @@ if TYPE_CHECKING:
         standings_text,
         verify_tournament,
     )
-    from arena.api.running import resume_tournament, run_tournament
-    from arena.api.upkeep import backup_database, examine_sandbox
+    from arena.api.running import resume_tournament, run_duel, run_ladder, run_tournament
+    from arena.api.upkeep import (
+        audit_tournament,
+        backup_database,
+        delete_tournament,
+        disqualify,
+        examine_sandbox,
+        list_tournaments,
+    )
     from arena.api.watching import play_table, replay_game
     from arena.engine.record import views
     from arena.engine.registry import new_game
@@ -97,16 +99,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.auditing": ("audit_tournament",),
     "api.authors": ("debug_bot", "new_bot", "review_bot"),
-    "api.duels": ("run_duel",),
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
-    "api.feedback": ("write_feedback",),
     "api.hosting": ("invite", "upload_bot"),
-    "api.ladder": ("run_ladder",),
     "api.learning": ("gymnasium_env", "pettingzoo_env"),
-    "api.managing": ("delete_tournament", "disqualify", "list_tournaments"),
-    "api.publishing": ("publish_site",),
+    "api.publishing": ("publish_site", "write_feedback"),
     "api.results": (
         "read_games",
         "read_gradebook",
@@ -116,8 +113,15 @@ _HOMES = {
         "standings_text",
         "verify_tournament",
     ),
-    "api.running": ("resume_tournament", "run_tournament"),
-    "api.upkeep": ("backup_database", "examine_sandbox"),
+    "api.running": ("resume_tournament", "run_duel", "run_ladder", "run_tournament"),
+    "api.upkeep": (
+        "audit_tournament",
+        "backup_database",
+        "delete_tournament",
+        "disqualify",
+        "examine_sandbox",
+        "list_tournaments",
+    ),
     "api.watching": ("play_table", "replay_game"),
     "local.evaluation": ("evaluate",),
     "local.trusted": ("load_bot", "play_game", "state_at"),

@@ -13,7 +13,7 @@ class Words(NamedTuple):
     """What one bot printed in one game."""
 
     game: int
-    bot: int  # its roster number
+    bot: int  # its entrant number
     faulted: bool
     # By index into the game's moves. The index after the last move is its `game_over`.
     moves: dict[int, bytes]

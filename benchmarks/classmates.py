@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 from random import Random
 
-from arena.resources import resource
+from arena.files import resource
 
 # Each feature of a move `m`, in wordings that give the same value.
 STEAL = {

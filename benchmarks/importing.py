@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from statistics import median
 
-from arena.resources import resource
+from arena.files import resource
 from benchmarks.cost import cost_of
 
 STUDENTS = 30

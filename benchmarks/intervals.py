@@ -18,7 +18,7 @@ from statistics import NormalDist, fmean
 import choix
 import numpy as np
 
-from arena.schedule import Round, default_rounds, round_robin, seating, swiss_round
+from arena.schedule import Seating, default_rounds, round_robin, seating, swiss_round
 from arena.scoring import DivisionScore, Outcome, overall, score_division, swiss_points
 
 NORMAL = NormalDist()
@@ -117,7 +117,7 @@ def division(setup: Setup, rng: Random) -> DivisionScore:
     if not setup.swiss:
         return score_division(play(setup, round_robin(bots, setup.seats).tables, 1, rng), bots)
     games: list[Outcome] = []
-    rounds: list[Round] = []
+    rounds: list[Seating] = []
     seed = str(rng.random()).encode()
     for number in range(1, default_rounds(setup.field, setup.seats) + 1):
         rounds.append(swiss_round(bots, setup.seats, *swiss_points(games, bots, rounds), rounds, seed))

@@ -15,29 +15,33 @@ from statistics import median
 import numpy as np
 
 import arena
-from arena.api.ladder import store_standings
 from arena.engine.chance import root_key
 from arena.engine.record import GameRecord
 from arena.engine.registry import GAMES
 from arena.engine.values import Options
+from arena.formats.ladder.division import LANDMARKS, load_divisions
+from arena.formats.ladder.matching import Matching
+from arena.formats.ladder.setup import set_up
+from arena.formats.ladder.standings import LadderState
 from arena.referee.game import Trusted, play
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH
-from arena.settings.play import read_settings
+from arena.settings.groups import Climbing, Machine, Rules
+from arena.settings.play import settings_of
 from arena.sources.house import house_bot, house_entry
 from arena.store import games as stored_games
-from arena.store.batches import add_batch
+from arena.store.batches import NewBatch, add_batch
 from arena.store.database import writing
 from arena.store.tables import Entrant
-from arena.tournaments.ladder.board import LANDMARKS, load_boards
-from arena.tournaments.ladder.declared import DEFAULT_PRECISION
-from arena.tournaments.ladder.matching import Matching
-from arena.tournaments.ladder.setup import set_up
 
 _TABLE_GAMES, _BATCH_TABLES = 24, 8
 
 
+def ladder_in(database, **rules):
+    return set_up(database, Climbing(), settings_of(Rules(**rules), Machine()))
+
+
 def fabricate(db, authors=200, versions=2000, games=1_000_000, playable=0, **flags):
-    """Store a ladder whose results are drawn, and not played. `flags` are those of `read_settings`.
+    """Store a ladder whose results are drawn, and not played. `flags` are its `Rules`.
 
     Versions arrive one by one, and each meets the versions that were current then. The games have rows but no
     moves, so they do not verify. The last `playable` of them have those of a real game, for a replay.
@@ -45,7 +49,7 @@ def fabricate(db, authors=200, versions=2000, games=1_000_000, playable=0, **fla
     rng = np.random.default_rng(1)
     strengths = rng.normal(0, 100 / ELO_PER_STRENGTH, len(LANDMARKS) + versions)
     with writing(db, create=True) as database:
-        tournament = set_up(database, "ladder", read_settings(**flags))
+        tournament = ladder_in(database, **flags)
         played, source = list({each.game: 0 for each in tournament.divisions}), house_entry("greedy").source
         names = [*LANDMARKS, *(f"author-{number % authors:03}" for number in range(versions))]
         with database.transaction():
@@ -54,31 +58,32 @@ def fabricate(db, authors=200, versions=2000, games=1_000_000, playable=0, **fla
                 entrant = Entrant(number=number, name=name, sha256=source.sha256, main="bot.py", games=played)
                 entrant.version, entrant.retired = max(own, 0) // authors + 1, 0 <= own < versions - authors
                 tournament.entrants.append(entrant)
-        boards = load_boards(database, tournament)
+        parts = load_divisions(database, tournament)
         with database.transaction():
             while tournament.games < games:
-                board = boards[sum(each.batch_count for each in tournament.divisions) % len(boards)]
+                part = parts[sum(each.batch_count for each in tournament.divisions) % len(parts)]
                 newest = len(LANDMARKS) + authors + (versions - authors + 1) * tournament.games // games
                 field = [*range(len(LANDMARKS)), *range(newest - authors, newest)]
-                seats = board.division.players
+                seats = part.division.players
                 tables = [
                     sorted(rng.choice(field, seats, replace=False).tolist()) for _ in range(_BATCH_TABLES)
                 ]
-                batch = add_batch(database, tournament, board.division, tables, _TABLE_GAMES // seats)
-                batch.finished = True
-                records = _draw(
-                    rng, strengths, board.division, board.division.fixtures(tournament.seed, batch)
+                batch = add_batch(
+                    database, tournament, NewBatch(part.division, tables, _TABLE_GAMES // seats)
                 )
+                batch.finished = True
+                records = _draw(rng, strengths, part.division, part.division.fixtures(tournament.seed, batch))
                 if tournament.games > games - playable:
-                    records = _with_moves(records, board.division)
+                    records = _with_moves(records, part.division)
                 stored_games.add_games(database, tournament, records)
-                board.add(records, {})
-            for board in boards:
+                part.add(records, {})
+            for part in parts:
                 for number in range(len(names)):
-                    board.enter(number, 0.001, 1)
-        for board in boards:
-            board.rate()
-        store_standings(database, tournament, boards, at_rest=False)
+                    part.enter(number, 0.001, 1)
+        for part in parts:
+            part.rate()
+        with database.transaction():
+            LadderState.of(database, tournament, parts).store(database, tournament)
 
 
 def _draw(rng, strengths, division, fixtures):
@@ -100,24 +105,25 @@ def refresh_seconds(db):
     """CPU time to choose a batch and rate its division anew, to store the standings, and to start."""
     with writing(db) as database:
         began = time.process_time()
-        tournament = set_up(database, "ladder", read_settings())
-        boards = load_boards(database, tournament)
+        tournament = ladder_in(database)
+        parts = load_divisions(database, tournament)
         start = time.process_time() - began
         each, shown = [], []
         rng, flat = np.random.default_rng(2), np.zeros(len(tournament.entrants))
-        for board in boards * (6 // len(boards)):
+        for part in parts * (6 // len(parts)):
             began = time.process_time()
-            match = Matching([board], precision=1).quick()
+            match = Matching([part], precision=1).quick()
             choosing = time.process_time() - began
             with database.transaction():
-                batch = add_batch(database, tournament, board.division, match.tables, 12)
-                board.add(_draw(rng, flat, board.division, board.division.fixtures("seed", batch)), {})
+                batch = add_batch(database, tournament, match.batch._replace(deals=12))
+                part.add(_draw(rng, flat, part.division, part.division.fixtures("seed", batch)), {})
             began = time.process_time()
-            board.rate()
+            part.rate()
             each.append(choosing + time.process_time() - began)
         for _ in range(2):
             began = time.process_time()
-            store_standings(database, tournament, boards, at_rest=False)
+            with database.transaction():
+                LadderState.of(database, tournament, parts).store(database, tournament)
             shown.append(time.process_time() - began)
         return median(each), min(shown), start
 
@@ -141,9 +147,9 @@ def drawn_rest(db, players, newcomers=(0, 200, -200)):
     rng = np.random.default_rng(players)
     strengths = np.array([*rng.normal(0, 100, 33), *newcomers]) / ELO_PER_STRENGTH
     with writing(db, create=True) as database:
-        tournament = set_up(database, "ladder", read_settings(game="steal-the-pile", players=players))
-        (board,) = load_boards(database, tournament)
-        matching, division = Matching([board], DEFAULT_PRECISION), board.division
+        tournament = ladder_in(database, game="steal-the-pile", players=players)
+        (part,) = load_divisions(database, tournament)
+        matching, division = Matching([part], Climbing().precision), part.division
 
         def enter_and_rest(names):
             before = tournament.games
@@ -152,13 +158,13 @@ def drawn_rest(db, players, newcomers=(0, 200, -200)):
                     entrant.retired |= entrant.name == name
                 number = len(tournament.entrants)
                 tournament.entrants.append(Entrant(number=number, name=name, games=[division.game]))
-                board.enter(number, 0.001, 1)
-            board.look_at_field()
+                part.enter(number, 0.001, 1)
+            part.look_at_field()
             while match := matching.placing(slow=False) or matching.quick():
-                batch = add_batch(database, tournament, division, match.tables, match.deals)
-                board.add(_draw(rng, strengths, division, division.fixtures("seed", batch)), {})
-                board.rate()
-            assert not board.provisional()
+                batch = add_batch(database, tournament, match.batch)
+                part.add(_draw(rng, strengths, division, division.fixtures("seed", batch)), {})
+                part.rate()
+            assert not part.provisional()
             return tournament.games - before
 
         with database.transaction():

@@ -19,17 +19,18 @@ from pathlib import Path
 
 from arena.engine.registry import GAMES
 from arena.engine.values import Options
+from arena.formats.planning import Draft, Request, empty_tournament, entrant_of
+from arena.formats.round_robin import RoundRobin
 from arena.referee import game as referee
 from arena.referee.game import Trusted
 from arena.referee.trial import TrialResult
 from arena.sandbox.output import Output
-from arena.settings.play import read_settings
-from arena.sources.find import Roster
+from arena.settings.groups import Schedule
+from arena.sources.find import FoundBots
 from arena.sources.house import house_bot, house_entry
 from arena.store.database import writing
 from arena.store.games import add_games
 from arena.store.tournaments import add_tournament
-from arena.tournaments.plan import plan_tournament
 from benchmarks.cost import cost_of
 
 ARENA = [sys.executable, "-m", "arena"]
@@ -45,15 +46,23 @@ def careless(slips: float) -> Trusted:
 def play(db: Path) -> None:
     """A real round robin, played in this process because 100 sandboxed bots would take far longer."""
     random.seed(0)
-    roster = Roster([replace(house_entry("greedy"), name=f"bot-{number}") for number in range(BOTS)])
+    found = FoundBots([replace(house_entry("greedy"), name=f"bot-{number}") for number in range(BOTS)])
     players = [careless(number / BOTS) for number in range(BOTS)]
     tried = [TrialResult(Output(), games=tuple(GAMES))] * BOTS
-    tournament = plan_tournament(roster, tried, read_settings(seed=0), "round-robin", None, DEALS, print)
+
+    def try_out(found, settings):
+        tournament = empty_tournament(settings, RoundRobin.name)
+        tournament.entrants = [
+            entrant_of(n, entry, tried[n], settings) for n, entry in enumerate(found.entries)
+        ]
+        return Draft(tournament, settings, {}, tried)
+
+    tournament = RoundRobin.plan(Request(Schedule(deals=DEALS, seed=0)), found, try_out, print).tournament
     with writing(db, create=True) as database, database.transaction():
-        add_tournament(database, tournament, [roster.entries[0].source])
+        add_tournament(database, tournament, [found.entries[0].source])
         for division in tournament.divisions:
             game, options = GAMES[division.game], Options(division.options)
-            fixtures = division.fixtures(tournament.seed, division.pairings[0])
+            fixtures = division.fixtures(tournament.seed, division.batches[0])
             for at in map(fixtures.with_id, fixtures.ids):
                 key, seated = fixtures.deal_key(at.table, at.deal), [players[bot] for bot in at.seats]
                 add_games(database, tournament, [referee.play(game, options, at, key, seated)])

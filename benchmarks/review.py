@@ -10,7 +10,7 @@ from typing import Any
 
 from arena import play_game
 from arena.analysis.review.costs import review_games
-from arena.resources import resource
+from arena.files import resource
 from arena.settings.play import read_workers
 
 # Each replaces one line of counter.py.

@@ -172,11 +172,11 @@ def read_pages(desk: Desk, pause: float, seconds: int = 30) -> None:
                 print(f"| {kind} | {len(each):,} | {middle:.0f} ms | {slow:.0f} ms |")
         processes = (
             psutil.Process(server.process.pid),
-            *map(server.background, ("printer", "ladder", "checker")),
+            *map(server.background, ("renderer", "ladder", "checker")),
         )
         memory = ", ".join(f"{each.memory_info().rss >> 20}" for each in processes)
         played = server.standings()["games_played"] - before
-        print(f"The ladder played {played:,} games meanwhile. Web, printer, ladder, checker: {memory} MB.")
+        print(f"The ladder played {played:,} games meanwhile. Web, renderer, ladder, checker: {memory} MB.")
 
 
 def main() -> None:

@@ -16,13 +16,17 @@ from pathlib import Path
 import numpy as np
 
 import arena
+from arena.formats.contenders import Podium
+from arena.formats.planning import DEALS_PER_BOT
+from arena.formats.settling import CAP_GAMES
 from arena.schedule import round_robin
 from arena.scoring import Outcome, bradley_terry, score_division
+from arena.scoring.board import Board
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
-from arena.scoring.pairs import pairs_at
+from arena.scoring.comparisons import halves, opponents
 from arena.scoring.podium import widened
-from arena.tournaments.plan import DEALS_PER_BOT
-from arena.tournaments.settling import CAP_GAMES, DEFAULT_MARGIN, Heat, Podium
+from arena.scoring.sums import Pair, sum_pairs
+from arena.settings.groups import Settle
 
 BOTS, SPREAD, FACTOR = 32, 100, 5
 
@@ -40,26 +44,37 @@ def play(rng, strengths, table, deals):
     return (-scores).argsort(axis=2).argsort(axis=2) + 1.0
 
 
+def pairs_at(table, places) -> list[Pair]:
+    """One table's sums, from its places by deal, rotation and bot."""
+    deals, rotations, size = places.shape
+    places = places.reshape(-1, size)
+    met = opponents(np.ones(places.shape, bool))
+    taken = halves(places[:, :, None], places[:, None, :]) * met
+    return sum_pairs(np.array([table]), taken, met, [0], np.arange(deals) * rotations)
+
+
 def settle(rng, strengths, seats, places, divisions=1):
     """The places as judged, and every table that was played, with its results."""
     bots = list(range(len(strengths)))
-    heats = [Heat("game", seats, bots) for _ in range(divisions)]
+    boards = [Board("game", seats) for _ in range(divisions)]
     played, cap = [], CAP_GAMES * places * divisions
 
-    def add(heat, tables, deals):
+    def add(board, tables, deals):
         for table in tables:
             played.append((table, play(rng, strengths, table, deals)))
-            heat.add(pairs_at(table, played[-1][1]))
+            board.add(pairs_at(table, played[-1][1]))
+        board.rate()
 
     tables, deals = schedule(len(bots), seats)
-    for heat in heats:
-        add(heat, tables.tolist(), deals)
+    for board in boards:
+        board.set_field(bots)
+        add(board, tables.tolist(), deals)
     while True:
-        podium = Podium(heats, {None: bots}, places, DEFAULT_MARGIN)
+        podium = Podium(boards, {None: bots}, places, Settle().margin)
         if not (rounds := list(podium.next_round(cap))):
             return podium.places[None], played
         for each in rounds:
-            add(heats[each.heat], each.tables, each.deals)
+            add(boards[each.board], each.tables, each.deals)
             cap -= len(each.tables) * each.deals * seats
 
 
@@ -72,7 +87,7 @@ def round_robin_order(rng, strengths, seats, games):
     np.add.at(
         ahead, (tables[:, :, None], tables[:, None, :]), (scores[:, :, None] > scores[:, None]).sum(axis=3)
     )
-    return np.argsort(-bradley_terry.fit(ahead)).tolist()
+    return np.argsort(-bradley_terry.fit_matrix(ahead)).tolist()
 
 
 def covered(strengths, played):

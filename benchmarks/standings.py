@@ -65,15 +65,23 @@ def make(program: list[str], folder: Path, bots: int, swiss: bool) -> None:
                 "INSERT INTO move SELECT game.id, old.number, seat, phase, move, cpu_us"
                 " FROM game, old_move AS old WHERE old.game_id = (SELECT id FROM old_game LIMIT 1)"
             )
-        sql.execute("DELETE FROM pairing")
+        size = 2 * len(rounds[0])
+        if sql.execute("SELECT 1 FROM sqlite_master WHERE name = 'pairing'").fetchone():  # an older release's
+            table, columns, values = "pairing", "", ""
+        else:
+            table, columns = "batch", ", first_game, games, deals, same_deals, finished"
+            values = f", 1 + (?1 - 1) * {size}, {size}, 1, 0, 1"
+        sql.execute(f"DELETE FROM {table}")
         sql.executemany(
-            "INSERT INTO pairing (division_id, swiss_round, tables) SELECT id, ?, ? FROM division",
+            f"INSERT INTO {table} (division_id, swiss_round, tables{columns})"
+            f" SELECT id, ?1, ?2{values} FROM division",
             ((number, json.dumps(tables)) for number, tables in enumerate(rounds, 1)),
         )
         design = "Swiss" if swiss else "every group"
         shape = design, json.dumps(field), len(rounds), len(rounds[0])
         sql.execute("UPDATE division SET design = ?, bots = ?, rounds = ?, tables = ?", shape)
         sql.execute("UPDATE tournament SET games_played = (SELECT count(*) FROM game)")
+        sql.execute("UPDATE tournament SET format = ?", ["swiss" if swiss else "round-robin"])
 
 
 def holds(new: object, old: object) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from arena.cli import SECTIONS, main
+from arena.cli import SECTIONS
 
 PAGE = Path(__file__).with_name("commands.md")
 MARK = "<!-- `make generated` writes everything below from the commands' own help. -->\n"
@@ -29,9 +29,9 @@ def describe(command):
 
 def page():
     lines = [PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK]
-    for heading, names in SECTIONS.items():
+    for heading, commands in SECTIONS.items():
         lines.append(f"## {heading}\n")
-        lines += [line for name in names if name in main.commands for line in describe(main.commands[name])]
+        lines += [line for command in commands for line in describe(command)]
     return "\n".join(lines)
 
 

@@ -17,6 +17,8 @@ from unittest import mock
 import psutil
 
 from arena.cli import main
+from arena.settings.groups import Machine, Rules
+from arena.settings.play import settings_of
 
 ROOT = Path(__file__).parents[1]
 ARENA = str(Path(sys.executable).with_name("arena"))
@@ -129,3 +131,7 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return value
+
+
+def read_settings(workers=None, **rules):
+    return settings_of(Rules(**rules), Machine(workers))

@@ -10,11 +10,12 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import arena
-from arena.settings.play import Players
+from arena.settings.groups import Players
 from tests.desk import SMALL, Desk, wait_for
 from tests.entries.files import bot, zipped
 
@@ -52,7 +53,7 @@ CALLS = {
     "run_duel": {"first": "ada@1", "second": "greedy", "max_deals": 1} | PLAY,
     "run_ladder": {"precision": 1000, "duration": 0.01} | PLAY,
     "run_tournament": {"bots": ["ada@1", "greedy"], "deals": 1, "name": "autumn"} | PLAY,
-    "serve": {"port": 0, "workers": 1, "_announce": stop} | TABLE,
+    "serve": {"port": 0, "workers": 1, "_observer": SimpleNamespace(say=stop)} | TABLE,
     "submit_bot": {"path": "bo.py"} | STEAL,
     "upload_bot": {"path": "bo.py"},
     "write_feedback": {"out": "zips", "workers": 1},
@@ -71,32 +72,16 @@ PATHS = {
     ("check_bots", "bots"): "bo.py",
     ("import_bots", "path"): "inbox",
 }
-# The cases that are known to fail, by test.
-FAULTS = {
-    "hint": [
-        *("import_bots-dry_run", "submit_bot-replace", "run_ladder-withdraw", "serve-withdraw"),
-        *(
-            "run_tournament-bots",
-            "run_tournament-dry_run",
-            "run_tournament-against",
-            "run_tournament-withdraw",
-        ),
-    ],
-    "none": ["run_tournament-bots"],
-    "home": ["check_bots-save", "submit_bot-path"],
-}
 WITHOUT = {}  # what each call does without the argument, as several cases share that
 
 
-def arguments(test, is_wanted):
+def arguments(is_wanted):
     cases = []
     for name in arena.__all__:
         if inspect.isfunction(function := getattr(arena, name)):
             for argument in inspect.signature(function).parameters.values():
                 if not argument.name.startswith("_") and is_wanted(argument, hint_of(function, argument)):
-                    is_faulty = f"{name}-{argument.name}" in FAULTS[test]
-                    marks = [pytest.mark.xfail(strict=True)] * is_faulty
-                    cases.append(pytest.param(name, argument.name, marks=marks))
+                    cases.append((name, argument.name))
     return pytest.mark.parametrize(("name", "argument"), cases)
 
 
@@ -166,14 +151,14 @@ def files(folder):
     return found
 
 
-@arguments("hint", has_another_default)
+@arguments(has_another_default)
 def test_the_type_hint_allows_none(name, argument):
     function = getattr(arena, name)
     assert type(None) in typing.get_args(hint_of(function, inspect.signature(function).parameters[argument]))
 
 
 @pytest.mark.slow
-@arguments("none", has_another_default)
+@arguments(has_another_default)
 def test_none_means_the_default(call, name, argument):
     others = {key: value for key, value in CALLS.get(name, {}).items() if key != argument}
     if (key := (name, *others)) not in WITHOUT:
@@ -185,13 +170,17 @@ def test_none_means_the_default(call, name, argument):
 
 
 @pytest.mark.slow
-@arguments("home", lambda _, hint: "PathLike" in str(hint))
+@arguments(lambda _, hint: "PathLike" in str(hint))
 def test_a_path_may_start_with_a_tilde(call, name, argument):
     path = PATHS.get((name, argument)) or PATHS[argument]
     given = [f"~/{each}" for each in path] if isinstance(path, list) else f"~/{path}"
     others = CALLS.get(name, {})
     if (name, argument) == ("serve", "site"):  # which is written in the background
-        others = others | {"_announce": lambda _: stop(wait_for(lambda: list(Path().glob(f"**/{path}"))))}
+        others = others | {
+            "_observer": SimpleNamespace(
+                say=lambda _: stop(wait_for(lambda: list(Path().glob(f"**/{path}"))))
+            )
+        }
     *_, written = call(name, others | {argument: given})
     assert "~" not in written
     assert path != "written" or path in written

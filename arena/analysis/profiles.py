@@ -38,7 +38,7 @@ class Appearance(NamedTuple):
 
 
 @dataclass
-class Form:
+class DivisionProfile:
     """How one bot played in one division."""
 
     moves: int = 0
@@ -60,7 +60,7 @@ class Form:
 
 @dataclass
 class Profile:
-    forms: dict[int, Form] = field(default_factory=lambda: defaultdict(Form))  # by division id
+    divisions: dict[int, DivisionProfile] = field(default_factory=lambda: defaultdict(DivisionProfile))
     counted_games: Counter[str] = field(default_factory=Counter)  # by card game, like `figures`
     figures: dict[str, Counter[Any]] = field(default_factory=lambda: defaultdict(Counter))
     faults: Counter[str] = field(default_factory=Counter)  # by kind
@@ -68,12 +68,12 @@ class Profile:
 
 
 def sampling_step(tournament: Tournament) -> int:
-    """Game figures need the rules to play a game again, so a big tournament counts one deal in this many."""
+    """Count game figures in one deal of this many, as the rules must play each of those games again."""
     return max(1, ceil(tournament.games_played / max(_FIGURE_GAMES, 100 * len(tournament.entrants))))
 
 
-def survey(database: Database, tournament: Tournament) -> list[Profile]:
-    """By roster number."""
+def read_profiles(database: Database, tournament: Tournament) -> list[Profile]:
+    """Read every bot's profile, in order of entrants' numbers."""
     profiles, step = [Profile() for _ in tournament.entrants], sampling_step(tournament)
     for division in tournament.divisions:
         can_replay = has_rules(division.game, division.rules_version)
@@ -99,9 +99,9 @@ def naming_damage(tournament: Tournament, id: int) -> Iterator[None]:
 def _whole_deals(
     database: Database, tournament: Tournament, division: Division
 ) -> Iterator[list[GameRecord]]:
-    """A deal with rotations still to play is a secret, so nothing of it may reach a page."""
+    """Read the deals that have been played from every seat. Any other is still a secret."""
     records = (record for record, _ in read_records(database, tournament, division.game_ids))
-    for _, games in groupby(records, lambda r: (r.fixture.swiss_round, r.fixture.table, r.fixture.deal)):
+    for _, games in groupby(records, lambda record: record.fixture.deal_id):
         if len(deal := list(games)) == division.players:
             yield deal
 
@@ -120,7 +120,7 @@ def _add_appearances(profiles: list[Profile], division: Division, record: GameRe
         lead = merits[seat] - (second if merits[seat] == first else first)
         place = record.places[seat]
         appearance = Appearance(id, division, seat, place, record.scores[seat], (-place, lead), fault)
-        profile.forms[key].add(appearance, times)
+        profile.divisions[key].add(appearance, times)
         if fault:
             profile.faults[fault.kind] += 1
             if profile.faults[fault.kind] <= _FAULTS_LISTED:

@@ -2,26 +2,22 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.review.costs import GAMES_REVIEWED, Progress, review_entrant, review_games
+from arena.analysis.review.costs import GAMES_REVIEWED, review_entrant, review_file
 from arena.analysis.review.text import Row
 from arena.api.watching import FilePath, read_game
-from arena.engine.record import Exported
 from arena.entries.starter import write_starter
-from arena.errors import UsageError, suggest
-from arena.observer import Observer
-from arena.results.exports import check_game, games_in_file, seat_of
+from arena.errors import UsageError
+from arena.files import user_path
+from arena.observer import QUIET, Observer
 from arena.results.writing import write_whole
-from arena.settings.play import read_count, read_workers
-from arena.sources.find import user_path
+from arena.settings.play import read_workers
+from arena.settings.setting import read_count
 from arena.sources.intake import name_of
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_entrant, find_tournament
-
-_QUIET = Observer()
 
 
 def new_bot(name: FilePath, *, from_bot: str | None = None, lang: str | None = None) -> Path:
@@ -48,7 +44,7 @@ def debug_bot(
     html: FilePath | None = None,
     file: FilePath | None = None,
     db: DatabasePath = None,
-    _say: Callable[[str], None] = lambda line: None,
+    _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Feed a game's views to a bot in this process, with no sandbox, so that `breakpoint()` works.
 
@@ -73,7 +69,7 @@ def debug_bot(
     record = read_game(id, name, file, db)
     page = _page_path(html, file)
     debugging = Debugging(record, os.fspath(bot), seat, database_path(db), is_stored=file is None)
-    result = debugging.run(_say, differences=bool(differences), keep_output=page is not None)
+    result = debugging.run(_observer.say, differences=bool(differences), keep_output=page is not None)
     if page:
         from arena.site.viewer import standalone_page
 
@@ -93,7 +89,7 @@ def review_bot(
     file: FilePath | None = None,
     workers: int | None = None,
     db: DatabasePath = None,
-    _observer: Observer = _QUIET,
+    _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Weigh a bot's recorded decisions against their alternatives, and return what they cost.
 
@@ -118,10 +114,12 @@ def review_bot(
             tournament = find_tournament(database, name)
             entrant = find_entrant(tournament, bot if bot in tournament.names else _bare(bot))
             review = review_entrant(
-                database, tournament, entrant, games=most, workers=size, progress=_observer.played
+                database, tournament, entrant, games=most, workers=size, observer=_observer
             )
     else:
-        review = _review_file(user_path(file), name, bot, most, size, _observer.played)
+        review = review_file(
+            user_path(file), name, (bot, _bare(bot)), games=most, workers=size, observer=_observer
+        )
     source = ["--from", str(user_path(file))] if file else ["--db", str(user_path(db))] if db else []
     for row in review["worst"]:
         row["watch"] = f"{row['watch']} {shlex.join(source)}".strip()
@@ -135,27 +133,6 @@ def review_bot(
 
         write_whole(page, [review_page(review, replay)])
     return review
-
-
-def _review_file(
-    path: Path, name: str | None, bot: str, games: int, workers: int, progress: Progress
-) -> dict[str, Any]:
-    names: dict[str, None] = {}
-
-    def games_of(bot: str) -> Iterator[Exported]:
-        for record in games_in_file(path, name):
-            if seat_of(record, bot) is not None:
-                yield check_game(record, path)
-            elif isinstance(record.get("seats"), list):
-                names.update(dict.fromkeys(each for each in record["seats"] if isinstance(each, str)))
-
-    for spelling in dict.fromkeys((bot, _bare(bot))):
-        review = review_games(games_of(spelling), spelling, games=games, workers=workers, progress=progress)
-        if review["games"] or review["summary"]:
-            return review
-    where = f" in {name!r}" if name else ""
-    hint = f" {suggest(bot, names)}" if names else ""
-    raise UsageError(f"{path} holds no game of {bot!r}{where}.{hint}")
 
 
 def _bare(bot: str) -> str:

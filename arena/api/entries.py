@@ -4,47 +4,28 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace as replaced
 from datetime import UTC
-from pathlib import Path
 from typing import Any
 
-from arena.engine.registry import GAMES
-from arena.entries.check import Report, Step, check_entries, check_entry, save_failures, usual_tables
+from arena.entries.check import (
+    Report,
+    Step,
+    check_entries,
+    check_entry,
+    check_settings,
+    save_failures,
+)
 from arena.entries.courses.importing import import_course
 from arena.entries.submit import read_submission, submit
 from arena.errors import UsageError
-from arena.settings import declared
-from arena.settings.play import Players, Settings, read_settings
+from arena.files import user_path
+from arena.observer import QUIET, Observer
+from arena.settings.groups import Machine, Players, Rules
 from arena.sources.find import BotName, find_bots
 from arena.store import versions
 from arena.store.database import DatabasePath, database_path, reading
 from arena.workers.confinement import require_sandbox
 
 FilePath = str | os.PathLike[str]
-
-
-class CheckObserver:
-    """Hears of checks as they go, and does nothing. The command line has one that prints."""
-
-    def note(self, text: str) -> None:
-        pass
-
-    def checking(self, bot: str) -> None:
-        pass
-
-    def stepped(self, step: dict[str, Any]) -> None:
-        pass
-
-    def checked(self, report: dict[str, Any]) -> None:
-        pass
-
-    def importing(self, checked: int, total: int) -> None:
-        pass
-
-    def introduced(self, author: str, real_name: str) -> None:
-        """Who an imported author is. That is private, and so in no JSON."""
-
-
-_QUIET = CheckObserver()
 
 
 def check_bots(
@@ -60,7 +41,7 @@ def check_bots(
     memory: int | None = None,
     db: DatabasePath = None,
     sandbox: bool | None = None,
-    _observer: CheckObserver = _QUIET,
+    _observer: Observer = QUIET,
 ) -> list[dict[str, Any]]:
     """Try bots in the real sandbox, and return a `{"bot", "ok", "steps"}` for each.
 
@@ -86,7 +67,8 @@ def check_bots(
         UsageError: A bot that is named outright cannot be found or read, or a value is out of range.
         ArenaError: This machine cannot sandbox bots.
     """
-    settings, games = _settings(locals())
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
+    settings, games = check_settings(rules, Machine(sandbox=sandbox))
     roster = find_bots([bots] if isinstance(bots, (str, os.PathLike)) else bots, versions.version_lookup(db))
     for note in (*settings.notes, *roster.notes):
         _observer.note(note)
@@ -103,7 +85,7 @@ def check_bots(
     if len(roster.entries) == 1:
         (entry,) = roster.entries
         _observer.checking(entry.name)
-        reports.append(check_entry(entry, settings, lambda step: _observer.stepped(step.to_dict()), games))
+        reports.append(check_entry(entry, settings, _observer, games))
         _observer.checked(reports[0].to_dict())
     else:
         for report in check_entries(roster.entries, settings, games):
@@ -111,7 +93,7 @@ def check_bots(
     for name, reason in roster.refused.items():
         tell(Report(name, [Step("loads", "fail", reason)]))
     if save:
-        save_failures(reports, Path(save))
+        save_failures(reports, user_path(save))
     return [report.to_dict() for report in reports]
 
 
@@ -119,7 +101,7 @@ def submit_bot(
     path: FilePath,
     *,
     name: str | None = None,
-    replace: bool = False,
+    replace: bool | None = False,
     to: str | None = None,
     game: str | Iterable[str] | None = None,
     players: Players | None = None,
@@ -130,7 +112,7 @@ def submit_bot(
     memory: int | None = None,
     db: DatabasePath = None,
     sandbox: bool | None = None,
-    _observer: CheckObserver = _QUIET,
+    _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Check a bot, record it as a version, and enter it in ./bots.
 
@@ -160,22 +142,20 @@ def submit_bot(
         UsageError: The path is no bot, or the name cannot be used or is taken.
         ArenaError: This machine cannot sandbox bots, or the database or server cannot be used.
     """
-    settings, games = _settings(locals())
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
+    settings, games = check_settings(rules, Machine(sandbox=sandbox))
 
     if to := to or os.environ.get("ARENA_LINK"):
         from arena.api.hosting import upload_bot
 
         if name is not None:
             raise UsageError("On a server, your link decides your bot's name: leave out --name.")
-        return upload_bot(path, to=to, _on_step=_observer.stepped)
+        return upload_bot(path, to=to, _observer=_observer)
 
-    def on_step(step: Step) -> None:
-        _observer.stepped(step.to_dict())
-
-    entry, number = read_submission(Path(path), name, replace, database_path(db))
+    entry, number = read_submission(user_path(path), name, bool(replace), database_path(db))
     if number is None:
         _observer.checking(entry.name)
-    result = submit(entry, number, replace, database_path(db), settings, games, _observer.note, on_step)
+    result = submit(entry, number, bool(replace), database_path(db), settings, games, _observer)
     if result["report"]:
         _observer.checked(result["report"])
     return result
@@ -185,7 +165,7 @@ def import_bots(
     path: FilePath,
     *,
     roster: FilePath | None = None,
-    dry_run: bool = False,
+    dry_run: bool | None = False,
     game: str | Iterable[str] | None = None,
     players: Players | None = None,
     option: Mapping[str, object] | None = None,
@@ -196,7 +176,7 @@ def import_bots(
     workers: int | None = None,
     db: DatabasePath = None,
     sandbox: bool | None = None,
-    _observer: CheckObserver = _QUIET,
+    _observer: Observer = QUIET,
 ) -> list[dict[str, Any]]:
     """Check every bot of a course download or a folder, and enter those that pass in ./bots.
 
@@ -227,16 +207,16 @@ def import_bots(
         UsageError: The download or the roster cannot be read, or an alias is taken. Nothing is entered then.
         ArenaError: This machine cannot sandbox bots, or the database cannot be used.
     """
-    settings, games = _settings(locals())
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
+    settings, games = check_settings(rules, Machine(workers, sandbox=sandbox))
     lines = import_course(
-        Path(path).expanduser(),
-        None if roster is None else Path(roster).expanduser(),
+        user_path(path),
+        None if roster is None else user_path(roster),
         database_path(db),
         settings,
         games,
-        dry_run,
-        _observer.note,
-        _observer.importing,
+        bool(dry_run),
+        _observer,
     )
     for line in lines:
         if line.student and line.student.real_name not in ("", line.author):
@@ -276,14 +256,3 @@ def read_versions(bot: str | None = None, *, db: DatabasePath = None) -> list[di
             for author in authors
             for version in versions.versions_of(database, author)
         ]
-
-
-def _settings(arguments: dict[str, Any]) -> tuple[Settings, list[str] | None]:
-    """The settings, and the games that a check is limited to."""
-    given = declared.given((*declared.PLAY, declared.WORKERS, declared.SANDBOX), arguments)
-    defaults: dict[str, Any] = {"game": list(GAMES), "players": "all"}
-    settings = read_settings(**defaults | given)
-    if "players" not in given:
-        usual = (replaced(contest, players=usual_tables(contest.game)) for contest in settings.contests)
-        settings = replaced(settings, contests=tuple(usual))
-    return settings, [contest.game.name for contest in settings.contests] if "game" in given else None

@@ -1,14 +1,15 @@
 """Personal links to a server, and uploading with one. `serve` itself is in `arena.server`."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
 from arena.entries.client import Client
 from arena.entries.courses.enrol import enrol
 from arena.errors import UsageError
-from arena.sources.find import user_path
+from arena.files import user_path
+from arena.observer import QUIET, Observer
 from arena.store.database import DatabasePath, writing
 from arena.store.links import has_link, link_address, remembered_url, replace_link, revoke_link
 from arena.store.versions import add_author, find_author, require_author
@@ -21,7 +22,7 @@ def invite(
     url: str | None = None,
     revoke: bool | None = False,
     db: DatabasePath = None,
-    _note: Callable[[str], None] = lambda text: None,
+    _observer: Observer = QUIET,
 ) -> list[dict[str, Any]]:
     """Make personal links to the server, and return a `{"name", "link"}` for each.
 
@@ -45,7 +46,7 @@ def invite(
         raise UsageError("Name the authors, or give a --roster.")
     base = None if url is None else read_url(url)
     with writing(db, create=not revoke) as database:
-        enrolled = [] if roster is None else enrol(database, user_path(roster), _note)
+        enrolled = [] if roster is None else enrol(database, user_path(roster), _observer.note)
         with database.transaction():
             if revoke:
                 named = [require_author(database, name) for name in names]
@@ -65,7 +66,7 @@ def upload_bot(
     path: str | os.PathLike[str],
     *,
     to: str | None = None,
-    _on_step: Callable[[dict[str, Any]], None] | None = None,
+    _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Upload a bot to a server, wait for its check, and return the upload as `GET /api/versions` lists it.
 
@@ -85,9 +86,9 @@ def upload_bot(
     def watch(upload: dict[str, Any]) -> None:
         for step in upload["report"]["steps"] if upload["report"] else ():
             # A check starts again if the server does.
-            if _on_step and (step["name"], step["status"]) not in seen:
+            if (step["name"], step["status"]) not in seen:
                 seen.add((step["name"], step["status"]))
-                _on_step(step)
+                _observer.stepped(step)
 
     upload = client.wait(client.send(user_path(path)), watch)
     watch(upload)

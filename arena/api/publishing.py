@@ -1,4 +1,4 @@
-"""Writing the site."""
+"""Writing the site, and feedback for authors."""
 
 import os
 from collections.abc import Iterable
@@ -6,10 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from arena.errors import UsageError
-from arena.settings.declared import DEFAULT_SITE
-from arena.site import SiteChoices, publish
-from arena.site.publishing import Request
-from arena.sources.find import user_path
+from arena.files import user_path
+from arena.observer import QUIET, Observer
+from arena.settings.groups import DEFAULT_SITE, Feedback, Publishing
+from arena.settings.play import read_workers
+from arena.site.choices import SiteChoices
+from arena.site.publishing import Extras, publish
 from arena.store.database import DatabasePath, database_path
 
 Names = str | Iterable[str] | None
@@ -65,10 +67,45 @@ def publish_site(
         database_path(db),
         names,
         user_path(DEFAULT_SITE if site is None else site),
-        choices=SiteChoices(title, repository, replays, _list(withdraw), best),
-        request=Request(bool(all), _list(private), _list(public), games, bool(sources), bool(logs)),
+        choices=SiteChoices.of(Publishing(site, title, repository, replays, withdraw), best),
+        extras=Extras(bool(all), _list(private), _list(public), games, bool(sources), bool(logs)),
     )
     return asdict(published) | {"page": str(published.page)}
+
+
+def write_feedback(
+    name: str | None = None,
+    *,
+    out: str | os.PathLike[str],
+    bot: str | Iterable[str] | None = (),
+    replays: int | None = Feedback().replays,
+    review: int | None = Feedback().review,
+    workers: int | None = None,
+    db: DatabasePath = None,
+    _observer: Observer = QUIET,
+) -> list[dict[str, Any]]:
+    """Write one private zip for each author: their standing, log, faults, games, replays and review.
+
+    Returns each one's `bot`, `file` and gradebook `status`. A gauntlet marks whatever is entered afterwards,
+    as the zips show its deals.
+
+    Args:
+        name: The tournament, which must be finished or a ladder. By default, the latest.
+        out: The folder for the zips. Earlier feedback in it is replaced.
+        bot: Only these authors. By default, all but the house bots and a gauntlet's references.
+        replays: The most replays in a zip, beyond those that its review links to.
+        review: How many of a bot's games of each card game to review. 0 for no review.
+        workers: Processes for the reviews. By default, the usable cores.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+
+    Raises:
+        ArenaError: A name is wrong, the tournament is unfinished, or `out` is no safe place.
+        OSError: A zip cannot be written. Those before it are whole.
+    """
+    from arena.site.feedback import write_zips
+
+    asked, size = Feedback(replays, review), read_workers(workers)
+    return write_zips(db, name, user_path(out), _list(bot), asked.replays, asked.review, size, _observer)
 
 
 def _list(names: Names) -> list[str]:

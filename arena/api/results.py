@@ -1,26 +1,24 @@
 """Reading results."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
+from json import dumps
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from arena.errors import UsageError
+from arena.files import user_path
 from arena.results.exports import export_games
 from arena.results.gradebook import gradebook, gradebook_csv
-from arena.results.logs import log_lines
+from arena.results.logs import FAULTS_SHOWN, log_lines
 from arena.results.season import Summary, add_up, find_season, season_csv
-from arena.results.standings import load_standings
+from arena.results.standings import load_standings, standings_of
+from arena.results.standings_json import standings_csv, standings_dict, standings_json
 from arena.results.verify import verify
-from arena.results.writing import BOM, json_pieces, standings_csv, write_whole
-from arena.sources.find import user_path
+from arena.results.writing import BOM, write_whole
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
-
-FAULTS_SHOWN = 20
 
 
 def read_standings(
@@ -41,9 +39,8 @@ def read_standings(
     Raises:
         ArenaError: There is no such database or tournament.
     """
-    with reading(db) as database:
-        standings = load_standings(database, find_tournament(database, name))
-        return standings.to_dict(head_to_head is None or head_to_head, bool(lazy))
+    pairs = (iter if lazy else list) if head_to_head is None or head_to_head else None
+    return standings_dict(standings_of(name, db), pairs)
 
 
 def read_season(season: str, *, best: int | None = None, db: DatabasePath = None) -> dict[str, Any]:
@@ -61,8 +58,7 @@ def read_season(season: str, *, best: int | None = None, db: DatabasePath = None
         raise UsageError(f"best must be a whole number from 1, not {best!r}.")
     with reading(db) as database:
         label, tournaments = find_season(all_tournaments(database), season)
-        results = (load_standings(database, each).to_dict(head_to_head=False) for each in tournaments)
-        return add_up(label, [msgspec.convert(result, Summary) for result in results], best)
+        return add_up(label, [Summary.of(load_standings(database, each)) for each in tournaments], best)
 
 
 def read_gradebook(name: str | None = None, *, db: DatabasePath = None) -> dict[str, Any]:
@@ -113,14 +109,13 @@ def standings_text(
 
         check_private(path)
     json = json or (path is not None and path.suffix.lower() == ".json")
-    as_csv: Callable[[dict[str, Any]], str]
-    if season is not None:
-        result, as_csv = read_season(season, best=best, db=db), season_csv
-    elif overall:
-        result, as_csv = read_gradebook(name, db=db), gradebook_csv
+    if season is None and not overall:
+        standings = standings_of(name, db)
+        pieces = standings_json(standings, indent=2) if json else iter([standings_csv(standings)])
     else:
-        result, as_csv = read_standings(name, db=db, lazy=True), standings_csv
-    pieces = chain(json_pieces(result, indent=2), "\n") if json else iter([as_csv(result)])
+        result = read_gradebook(name, db=db) if season is None else read_season(season, best=best, db=db)
+        as_csv = gradebook_csv if season is None else season_csv
+        pieces = iter([dumps(result, indent=2, allow_nan=False) + "\n" if json else as_csv(result)])
     if path:
         write_whole(path, chain("" if json else BOM, pieces))
     return pieces

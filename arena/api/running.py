@@ -1,29 +1,43 @@
-"""Playing tournaments."""
+"""Playing tournaments, ladders and duels."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+import time
+from collections.abc import Iterable, Mapping
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError
-from arena.observer import Observer
+from arena.formats.planning import Request
+from arena.observer import QUIET, Observer
 from arena.results.standings import load_standings
+from arena.results.standings_json import standings_dict
+from arena.runner.duel import play_duel
+from arena.runner.ladder import open_ladder
+from arena.runner.tournament import Run, resume
 from arena.sandbox.helpers import shared_helpers
-from arena.settings import declared
-from arena.settings.declared import Duration, given
-from arena.settings.play import Players, read_workers, settings_from, wants_sandbox
-from arena.sources.find import BotName
+from arena.settings.groups import (
+    Climbing,
+    Duelling,
+    Grading,
+    Machine,
+    Players,
+    Publishing,
+    Rules,
+    Schedule,
+    Settle,
+)
+from arena.settings.play import settings_of
+from arena.settings.setting import Duration
+from arena.site.choices import prepare_site
+from arena.sources.find import BotName, find_bot
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
-from arena.tournaments import extension, gauntlet
-from arena.tournaments import tournament as runner
-from arena.tournaments.estimate import EMPTY_PLAN
-
-_QUIET = Observer()
+from arena.store.versions import version_lookup
 
 
 def run_tournament(
-    bots: BotName | Iterable[BotName] = (),
+    bots: BotName | Iterable[BotName] | None = (),
     *,
     name: str | None = None,
     game: str | Iterable[str] | None = None,
@@ -43,9 +57,9 @@ def run_tournament(
     db: DatabasePath = None,
     site: str | os.PathLike[str] | None = None,
     sandbox: bool | None = None,
-    dry_run: bool = False,
+    dry_run: bool | None = False,
     season: str | None = None,
-    against: BotName | Iterable[BotName] = (),
+    against: BotName | Iterable[BotName] | None = (),
     extend: str | None = None,
     settle: int | None = None,
     margin: float | None = None,
@@ -55,8 +69,8 @@ def run_tournament(
     title: str | None = None,
     repository: str | None = None,
     replays: int | None = None,
-    withdraw: Iterable[str] = (),
-    _observer: Observer = _QUIET,
+    withdraw: Iterable[str] | None = (),
+    _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Play a tournament and return its standings, as `arena standings --json` gives them.
 
@@ -105,36 +119,22 @@ def run_tournament(
     Example:
         >>> run_tournament(["ada.py", "greedy"], players=2, deals=10)["overall"][0]["bot"]  # doctest: +SKIP
     """
-    values = given(declared.RUN, locals() | {"against": tuple(_listed(against or ()))})
-    _refuse_mixtures(values)
-    private = bool(private if private is not None or extend else "against" in values)
-    request = runner.Request(
-        bots=_listed(bots),
-        db=database_path(db),
-        site=None if private or site is None else Path(os.path.expanduser(site)),  # noqa: PTH111 - never raises
-        name=name,
-        format=format,
-        rounds=rounds,
-        deals=deals,
-        private=private,
-        cluster=cluster,
-        season=season,
-        against=values.get("against", ()),
-        settle=declared.SETTLE.count(settle),
-        margin=declared.MARGIN.number(margin),
-        settle_cap=declared.SETTLE_CAP.count(settle_cap),
-        seconds=declared.DURATION.seconds(duration),
+    request = Request(
+        Schedule(bots, name, format, rounds, deals, seed, private, season, dry_run),
+        Grading(against, extend),
+        Settle(settle, margin, settle_cap, duration),
+        Rules(game, players, option, move_time, time_bank, import_time, memory, preload),
+        Machine(workers, cluster, db, sandbox),
+        Publishing(site, title, repository, replays, withdraw),
     )
     with shared_helpers():
-        if extend is not None:
-            return _extend(extend, request, values, _observer)
-        settings = settings_from(values)
-        remember = site_memory(request.site, request.db, values, _observer)
-        prepared = runner.prepare(request, settings, _observer)
+        run = Run(request, _observer)
+        save_choices = prepare_site(run.site, request.db, request.publishing, _observer)
+        plan = run.plan()
         if dry_run:
-            return prepared.plan
-        name = runner.start(prepared, request, settings.workers, _observer, remember)
-    return conclude(name, request.db, _observer)
+            return plan
+        name = run.play(stored=save_choices)
+    return _conclude(name, request.db, _observer, publishing=run.site is not None)
 
 
 def resume_tournament(
@@ -144,7 +144,7 @@ def resume_tournament(
     workers: int | None = None,
     cluster: str | None = None,
     sandbox: bool | None = None,
-    _observer: Observer = _QUIET,
+    _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Finish an interrupted tournament from its bots' stored sources, and return its standings.
 
@@ -158,69 +158,160 @@ def resume_tournament(
     Raises:
         ArenaError: If there is no such tournament, another process is running it, or its rules are missing.
     """
-    path = database_path(db)
     with shared_helpers():
-        name = runner.resume(path, name, read_workers(workers), wants_sandbox(sandbox), cluster, _observer)
-    return conclude(name, path, _observer)
+        name = resume(name, Machine(workers, cluster, db, sandbox), _observer)
+    return _conclude(name, database_path(db), _observer)
 
 
-def _refuse_mixtures(values: Mapping[str, Any]) -> None:
-    settling = (declared.SETTLE, declared.MARGIN, declared.SETTLE_CAP, declared.DURATION)
-    if "against" in values or "extend" in values:
-        for setting in (declared.FORMAT, declared.ROUNDS, *settling):
-            if setting.name in values and str(values[setting.name]).lower() != gauntlet.FORMAT:
-                raise UsageError(f"A gauntlet takes no --{setting.key}: every entrant plays the same games.")
-    elif str(values.get("format")).lower() == gauntlet.FORMAT:
-        raise UsageError("A gauntlet needs reference bots: name each with --against.")
-    elif declared.SETTLE.name not in values:
-        for setting in settling:
-            if setting.name in values:
-                raise UsageError(f"--{setting.key} is for settling: add --settle N.")
+def run_ladder(
+    *,
+    name: str | None = None,
+    duration: Duration | None = None,
+    precision: float | None = None,
+    budget: Duration | None = None,
+    game: str | Iterable[str] | None = None,
+    players: Players | None = None,
+    option: Mapping[str, object] | None = None,
+    seed: str | int | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    import_time: float | None = None,
+    memory: int | None = None,
+    preload: str | Iterable[str] | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    sandbox: bool | None = None,
+    private: bool | None = None,
+    db: DatabasePath = None,
+    site: str | os.PathLike[str] | None = None,
+    title: str | None = None,
+    repository: str | None = None,
+    replays: int | None = None,
+    withdraw: Iterable[str] | None = (),
+    _observer: Observer = QUIET,
+) -> dict[str, Any]:
+    """Bring the ladder of ./bots up to date, and return its standings.
+
+    It checks what has changed in ./bots, places new versions, and plays until every rating has reached the
+    precision. A ladder is made on first use, and remembers its settings. Those from `game` to `memory` decide
+    results, so they cannot be changed later.
+
+    Args:
+        name: The ladder's name. By default, "ladder".
+        duration: Stop after this long, such as "10m" or a number of seconds, even if it is not at rest.
+        precision: Rest once every 95% interval reaches at most this many Elo either way. At first, 30.
+        budget: Seek no more games for a version that has used this much time. At first, five minutes.
+        game: The card games. By default, both built-in ones.
+        players: The table sizes, such as 4, [2, 4] or "2-6". By default, 2 to 4.
+        option: Game options, by name.
+        seed: Fix the deals of a new ladder, for practice. By default it is secret and random.
+        move_time: CPU seconds for each move.
+        time_bank: Extra CPU seconds for each game.
+        import_time: Seconds to import a bot.
+        memory: Megabytes for each bot.
+        preload: More installed libraries to import once for the bots that use them.
+        workers: Worker processes for quick bots. Slow bots get at least one more. By default, the cores.
+        cluster: The address of a Dask scheduler to play on.
+        sandbox: False runs the bots unprotected.
+        private: Whether to keep the ladder off the site.
+        db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+        site: The folder in which to write the site. By default, none is written.
+        title: The site's name.
+        repository: The address at which entrants open pull requests.
+        replays: How many replays the site holds for each tournament.
+        withdraw: Tournaments to keep off the site from now on.
+
+    Raises:
+        ArenaError: A setting is wrong, or differs from the ladder's; ./bots is missing; another process is
+            playing the ladder; or the machine cannot sandbox the bots.
+    """
+    asked, started = Climbing(name, precision, budget, duration, seed, private), time.monotonic()
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
+    publishing, path = Publishing(site, title, repository, replays, withdraw), database_path(db)
+    save_choices = prepare_site(publishing.site, path, publishing, _observer)
+    with open_ladder(
+        asked, rules, Machine(workers, cluster, db, sandbox), publishing.site, _observer
+    ) as runner:
+        save_choices()
+        runner.run(started + (asked.duration or inf) - time.monotonic())
+        name = runner.format.tournament.name
+    return _conclude(name, path, _observer)
 
 
-def _extend(name: str, request: runner.Request, values: dict[str, Any], observer: Observer) -> dict[str, Any]:
-    request = extension.with_stored_site(name, request, values.get("site") == declared.DEFAULT_SITE)
-    remember = site_memory(request.site, request.db, values, observer)
-    prepared, settings = extension.prepare_extension(name, request, values, observer)
-    if values.get("dry_run"):
-        return prepared.plan if prepared else dict(EMPTY_PLAN)
-    name = extension.extend(name, prepared, request, settings, observer)
-    remember()
-    return conclude(name, request.db, observer, publishing=request.site is not None)
+def run_duel(
+    first: BotName,
+    second: BotName,
+    *,
+    game: str | Iterable[str] | None = None,
+    players: Players | None = None,
+    option: Mapping[str, object] | None = None,
+    seed: str | int | None = None,
+    margin: float | None = None,
+    max_deals: int | None = None,
+    move_time: float | None = None,
+    time_bank: float | None = None,
+    import_time: float | None = None,
+    memory: int | None = None,
+    workers: int | None = None,
+    sandbox: bool | None = None,
+    preload: str | Iterable[str] | None = None,
+    save: str | os.PathLike[str] | None = None,
+    db: DatabasePath = None,
+    _observer: Observer = QUIET,
+) -> dict[str, Any]:
+    """Play two bots in the sandbox until it is clear which is better, and return the verdict.
+
+    Nothing goes into the database. On Ctrl-C, the KeyboardInterrupt has the verdict so far as its `result`,
+    once there is a whole deal to judge by.
+
+    Args:
+        first: A path, a bot in ./bots, a version such as `ada@2`, or a house bot.
+        second: Its rival, in the same forms.
+        game: The games to play. By default Steal the Pile and Pili Pili.
+        players: The table sizes, such as 4, "2,4" or "2-6". Stand-ins fill the other seats. By default 2-4.
+        option: Game options, such as `{"missions": "none"}`.
+        seed: Fixes the deals. By default they are random.
+        margin: An edge too small to matter. By default 0.02.
+        max_deals: The most deals in each division. By default 5,000.
+        move_time: CPU seconds for each move.
+        time_bank: Extra CPU seconds for each game.
+        import_time: Seconds to import a bot.
+        memory: Megabytes for each bot.
+        workers: Worker processes. By default the usable cores.
+        sandbox: False runs the bots unprotected.
+        preload: More installed libraries to import once for all of a bot's processes.
+        save: A file to export the games to, with what the bots printed.
+        db: The database in which to look up a version.
+
+    Raises:
+        ArenaError: If an argument is wrong, a bot cannot be loaded, or there is no sandbox.
+    """
+    asked = Duelling(seed, margin, max_deals, save)
+    if asked.margin in (0, 0.5):
+        raise UsageError(f"margin must be above 0 and below 0.5, not {margin!r}.")
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
+    settings = settings_of(rules, Machine(workers, sandbox=sandbox), asked.seed)
+    one, other = (find_bot(bot, version_lookup(db)) for bot in (first, second))
+    if asked.save and asked.save.resolve() in [
+        it.resolve() for it in (database_path(db), one.path, other.path)
+    ]:
+        raise UsageError(f"Saving the games would overwrite {save}. Name another file, such as duel.jsonl.")
+    return play_duel(one, other, asked, settings, _observer)
 
 
-def _listed(bots: BotName | Iterable[BotName]) -> list[BotName]:
-    return [bots] if isinstance(bots, (str, os.PathLike)) else list(bots)
-
-
-def site_memory(
-    folder: Path | None, db: Path, values: dict[str, Any], observer: Observer
-) -> Callable[[], None]:
-    """Check the site's folder and settings now, and return what stores them once there is a database."""
-    if folder is None:
-        return lambda: None
-    from arena import site
-
-    site.check_folder(folder, db)
-    choices = given(declared.SITE_CHOICES, values)
-    if "withdraw" in choices:
-        choices["withdraw"] = tuple(map(str, _listed(choices["withdraw"])))
-    chosen = site.SiteChoices(**choices)
-    return lambda: site.remember(db, folder, chosen, observer.note)
-
-
-def conclude(name: str, db: Path, observer: Observer, publishing: bool = True) -> dict[str, Any]:
+def _conclude(name: str, db: Path, observer: Observer, publishing: bool = True) -> dict[str, Any]:
     """Report a tournament's standings, write its site if it has one, and return the standings."""
     with reading(db) as database:
         tournament = find_tournament(database, name)
-        standings = load_standings(database, tournament).to_dict(head_to_head=observer.wants_head_to_head)
-        site = tournament.site if publishing else None
-    observer.finished(standings)
-    if site:
-        from arena.site import publish
+        standings, site = load_standings(database, tournament), tournament.site
+        observer.finished(standings)
+        result = standings_dict(standings, list if observer.wants_head_to_head else None)
+    del standings  # publishing makes its own, and a large field's are large
+    if site and publishing:
+        from arena.site.publishing import publish
 
         published = publish(db, (), db.parent / site, front=name)
         for note in published.notes:
             observer.note(note)
         observer.published(published.page)
-    return standings
+    return result

@@ -11,10 +11,11 @@ from arena.engine.registry import find_game
 from arena.engine.state import as_integer
 from arena.engine.story import story
 from arena.errors import UsageError
+from arena.files import user_path
 from arena.results.exports import export_game, find_in_file, seat_of
 from arena.results.logs import game_words
 from arena.results.writing import write_whole
-from arena.sources.find import find_bot, user_path
+from arena.sources.find import find_bot
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 
@@ -142,7 +143,8 @@ def play_table(
     """
     from arena.local.person import Left, Person
     from arena.local.table import play_at_table
-    from arena.settings.play import read_settings
+    from arena.settings.groups import Machine, Rules
+    from arena.settings.play import settings_of
     from arena.store.versions import version_lookup
 
     rules = find_game(game)
@@ -153,7 +155,7 @@ def play_table(
         wanted = len(bots) + 1 if bots else _USUAL_PLAYERS
         players = min(rules.players, key=lambda count: abs(count - wanted))
     rules.check_players(players)
-    settings = read_settings(game=game, players=players, option=option, seed=seed, sandbox=sandbox)
+    settings = settings_of(Rules(game, players, option), Machine(sandbox=sandbox), seed)
     entries = [find_bot(bot, version_lookup(db)) for bot in bots]
     try:
         names, record = play_at_table(settings, entries, seat, partial(Person, say=say, ask=ask), note or say)

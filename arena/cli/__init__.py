@@ -15,27 +15,15 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import (
-    auditing,
-    authors,
-    doctor,
-    entries,
-    hosting,
-    ladder,
-    managing,
-    publishing,
-    results,
-    running,
-    watching,
-)
+from arena.cli import keeping, reading, running, writing
 from arena.errors import ArenaError, UsageError
 
 # By who uses them, in `--help` and in the command reference.
 SECTIONS = {
-    "Write a bot": ("new", "check", "duel", "review", "debug", "play", "submit"),
-    "Run a competition": ("doctor", "import", "versions", "run", "resume", "ladder", "serve", "invite"),
-    "Read the results": ("list", "standings", "replay", "logs", "export", "publish", "feedback"),
-    "Keep it fair and safe": ("verify", "audit", "disqualify", "backup", "delete"),
+    "Write a bot": writing.COMMANDS,
+    "Run a competition": running.COMMANDS,
+    "Read the results": reading.COMMANDS,
+    "Keep it fair and safe": keeping.COMMANDS,
 }
 
 
@@ -43,8 +31,7 @@ class _Arena(click.Group):
     """Turns each way of stopping into one message and the documented exit status."""
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in SECTIONS.items():
-            commands = [self.commands[name] for name in names if name in self.commands]
+        for heading, commands in SECTIONS.items():
             with formatter.section(heading):
                 formatter.write_dl([(str(each.name), each.get_short_help_str(84)) for each in commands])
 
@@ -102,18 +89,6 @@ def main() -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
-for _module in (
-    auditing,
-    authors,
-    doctor,
-    entries,
-    hosting,
-    ladder,
-    managing,
-    publishing,
-    results,
-    running,
-    watching,
-):
-    for _command in _module.COMMANDS:
+for _commands in SECTIONS.values():
+    for _command in _commands:
         main.add_command(_command)

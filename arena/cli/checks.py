@@ -9,19 +9,11 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-from arena.api.entries import CheckObserver
-from arena.cli import terminal
+from arena.cli.progress import Printer
 from arena.cli.terminal import say
 
 
-class NotePrinter(CheckObserver):
-    """For commands whose standard output is JSON or a table."""
-
-    def note(self, text: str) -> None:
-        terminal.note(text)
-
-
-class CheckPrinter(NotePrinter):
+class CheckPrinter(Printer):
     """Prints each step as it ends."""
 
     def checking(self, bot: str) -> None:
@@ -43,7 +35,7 @@ class CheckPrinter(NotePrinter):
         say(f"{report['bot']} {'passed' if report['ok'] else 'failed'}.\n")
 
 
-class ImportPrinter(NotePrinter):
+class ImportPrinter(Printer):
     """Shows a bar while the checks run, if anybody is watching, and then a line for each student."""
 
     def __init__(self) -> None:
@@ -61,7 +53,7 @@ class ImportPrinter(NotePrinter):
         if self._bar.console.is_terminal:
             self._bar.stop()
 
-    def importing(self, checked: int, total: int) -> None:
+    def progressed(self, checked: int, total: int) -> None:
         if total and self._bar.console.is_terminal:
             self._bar.start()
             self._bar.update(self._task, completed=checked, total=total, refresh=True)

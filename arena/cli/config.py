@@ -1,6 +1,5 @@
 """`--config FILE.toml`: a command's options, by the same names."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
@@ -9,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from arena.errors import UsageError, suggest
-from arena.settings import declared
-from arena.settings.declared import Setting, abridged, given, overlaid
+from arena.files import encoding_of
+from arena.settings.groups import DEFAULT_SITE
+from arena.settings.setting import Group, Kind, Setting, abridged, is_absent, overlaid
 from arena.sources.house import HOUSE
 from arena.sources.inbox import BOTS_FOLDER, entered_path
 from arena.sources.names import name_key, split_version
@@ -63,11 +63,12 @@ def _options(value: object) -> dict[str, object]:
     return {key: setting for key, _, setting in pairs}
 
 
-_READERS: dict[declared.Kind, Callable[[object], Any]] = {
+_READERS: dict[Kind, Callable[[object], Any]] = {
     "text": _text,
     "path": _text,
     "duration": _text,
     "texts": _texts,
+    "sizes": _texts,
     "bots": _texts,
     "count": _number(int, "a whole number"),
     "number": _number(float, "a number"),
@@ -78,30 +79,36 @@ _READERS: dict[declared.Kind, Callable[[object], Any]] = {
 
 
 def chosen(
-    settings: Sequence[Setting], flags: Mapping[str, Any], ignored: Sequence[Setting] = ()
+    flags: Mapping[str, Any], *groups: type[Group], ignored: Sequence[type[Group]] = ()
 ) -> dict[str, Any]:
-    """The keyword arguments for a command's function: its flags, over the config that `flags` names.
+    """Make the keyword arguments for a command's function: its flags, over the config that they name.
 
     Only what was given is there, but for `site`: that is the default folder, or None for `--no-site`.
-    The config may also hold the `ignored` settings, so that one file can serve two commands.
+    The config may also hold settings of the `ignored` groups, so that one file can serve two commands.
     """
-    typed = given(settings, flags)
+    own = [setting for group in groups for setting in group.settings() if setting.name in flags]
+    others = [setting for group in ignored for setting in group.settings()]
+
+    def given(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {it.name: values[it.name] for it in own if not is_absent(values.get(it.name))}
+
+    typed = given(flags)
     if "site" in typed and typed.setdefault("no_site", False):
         raise UsageError("--site and --no-site cannot go together.")
-    config = read_config(Path(flags["config"]), [*settings, *ignored]) if flags.get("config") else {}
-    values = overlaid(given(settings, config), typed)
-    if declared.SITE in settings:
-        values["site"] = None if values.pop("no_site", False) else values.get("site", declared.DEFAULT_SITE)
+    values = overlaid(
+        given(read_config(Path(flags["config"]), [*others, *own])) if flags["config"] else {}, typed
+    )
+    values["site"] = None if values.pop("no_site", False) else values.get("site", DEFAULT_SITE)
     return values
 
 
-def read_config(path: Path, settings: Sequence[Setting] = declared.RUN) -> dict[str, Any]:
-    """The file's values under the settings' names, with paths made relative to the file."""
-    known = {setting.key: setting for setting in settings if setting is not declared.SEED}
+def read_config(path: Path, settings: Sequence[Setting[Any]]) -> dict[str, Any]:
+    """Read the file's values under the settings' names, with paths made relative to the file."""
+    known = {setting.key: setting for setting in settings if setting.name != "seed"}
     config: dict[str, Any] = {}
     for written, value in _parse(path).items():
         key = re.sub(r"[\s_-]+", "-", written.strip().lower()).strip("-")
-        if key == declared.SEED.key:
+        if key == "seed":
             raise UsageError(f"{path} may not hold a seed, because configs get published. Use --seed.")
         if key not in known:
             raise UsageError(f"{path} has an unknown key, {abridged(written)}. {suggest(key[:60], known)}")
@@ -116,7 +123,7 @@ def read_config(path: Path, settings: Sequence[Setting] = declared.RUN) -> dict[
             read = _beside(path, read)
         elif setting.kind == "bots":
             read = [_bot(path, bot) for bot in read]
-        elif setting is declared.SANDBOX:
+        elif setting.name == "sandbox":
             read = False if read else None
         config[setting.name] = read
     return config
@@ -130,9 +137,8 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UsageError(f"The config {path} cannot be read: {error.strerror}.") from None
     if len(data) > _MAX_BYTES:
         raise UsageError(f"The config {path} is larger than 1 MB.")
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = re.sub(r"\r\n?", "\n", data.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        text = re.sub(r"\r\n?", "\n", data.decode(encoding_of(data)))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"Line {line} of {path} is not UTF-8. Save the file as UTF-8.") from None

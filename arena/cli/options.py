@@ -1,14 +1,44 @@
-"""The options that several commands share."""
+"""Flags from settings, and help that groups them."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
-from arena.settings import declared
-from arena.settings.declared import Setting
+from arena.settings.groups import LIMITS, Machine, Rules
+from arena.settings.setting import Group, Setting
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_MANY_OPTIONS = 12
+
+
+class _Option(click.Option):
+    def __init__(self, *names: Any, heading: str, **how: Any) -> None:
+        super().__init__(*names, **how)
+        self.heading = heading
+
+
+class Command(click.Command):
+    """If it has many options, its help lists them under their groups' headings."""
+
+    def sections(self, ctx: click.Context) -> dict[str, list[tuple[str, str]]]:
+        found: dict[str, list[tuple[str, str]]] = {}
+        is_long = len(self.params) > _MANY_OPTIONS
+        for param in self.get_params(ctx):
+            if record := param.get_help_record(ctx):
+                heading = getattr(param, "heading", "Other options") if is_long else "Options"
+                found.setdefault(heading, []).append(record)
+        return dict(sorted(found.items(), key=lambda item: item[0] == "Other options"))
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, records in self.sections(ctx).items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., Any]], Command]:
+    return click.command(name, cls=Command)
 
 
 def _all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
@@ -45,42 +75,45 @@ _CLICK_KINDS: dict[str, dict[str, Any]] = {
 }
 
 
-def _option(setting: Setting) -> Callable[[F], F]:
-    if setting is declared.BOTS:
+def _option(group: type[Group], setting: Setting[Any]) -> Callable[[F], F]:
+    if setting.name == "bots":
         return click.argument(setting.name, nargs=-1, metavar=setting.metavar)
     how = _CLICK_KINDS.get(setting.kind, {})
-    if setting is declared.PLAYERS:  # a config may list them, but the flag takes `2,4`
-        how = {}
-    elif setting is declared.SANDBOX:
+    if setting.name == "sandbox":
         how = {"flag_value": False, "default": None, "type": bool}
-    help = f"{setting.help}  [default: {setting.default}]" if setting.default else setting.help
-    return click.option(
-        setting.flag or f"--{setting.key}", setting.name, metavar=setting.metavar, help=help, **how
-    )
+    flag, how = setting.flag or f"--{setting.key}", {**how, "heading": group.heading}
+    return click.option(flag, setting.name, cls=_Option, metavar=setting.metavar, help=setting.help, **how)
 
 
-def flags(*settings: Setting) -> Callable[[F], F]:
-    """The flags of those settings."""
-    return _all_of(*map(_option, settings))
+def flags(group: type[Group], *names: str) -> Callable[[F], F]:
+    """The flags of a group's settings: those named, or else all."""
+    return _all_of(*(_option(group, setting) for setting in group.settings(*names)))
 
 
-def configurable(*settings: Setting) -> Callable[[F], F]:
-    """Their flags, and `--config`. The command hands what it gets to `arena.cli.config.chosen`."""
-    config = click.option("--config", metavar="FILE.toml", help="Read these options from a file. Flags win.")
-    return _all_of(flags(*settings), config)
+def groups(*groups: type[Group]) -> Callable[[F], F]:
+    return _all_of(*map(flags, groups))
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-db = flags(declared.DB)
-no_sandbox = flags(declared.SANDBOX)
-workers = flags(declared.WORKERS)
-cluster = flags(declared.CLUSTER)
-game = flags(declared.GAME)
-players = flags(declared.PLAYERS)
-option = flags(declared.OPTION)
-seed = flags(declared.SEED)
-limits = flags(*declared.LIMITS)
-preload = flags(declared.PRELOAD)
+config = click.option("--config", metavar="FILE.toml", help="Read these options from a file. Flags win.")
+db = flags(Machine, "db")
+no_sandbox = flags(Machine, "sandbox")
+workers = flags(Machine, "workers")
+# A check has other defaults than a tournament.
+checked_rules = _all_of(
+    click.option(
+        "--game",
+        multiple=True,
+        metavar="NAME",
+        help="Check only this game.  [default: all that a bot enters]",
+    ),
+    click.option(
+        "--players",
+        metavar="COUNTS",
+        help="Such as 2,4 or 2-6 or all.  [default: 2-4, and the largest table]",
+    ),
+    flags(Rules, "option", *LIMITS),
+)
 game_id = _all_of(
     click.argument("game_id", callback=_game_id),
     click.option("--from", "file", metavar="FILE", help="Read the game from an export, not the database."),

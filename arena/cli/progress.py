@@ -10,13 +10,22 @@ from typing import Any, Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
-from arena.cli import tables, terminal
+from arena.cli import terminal
 from arena.observer import Observer
+from arena.text import duration
 
 _LINE_EVERY_SECONDS = 10
 
 
-class Reporter(Observer):
+class Printer(Observer):
+    def note(self, text: str) -> None:
+        terminal.note(text)
+
+    def say(self, text: str) -> None:
+        terminal.say(text)
+
+
+class Reporter(Printer):
     """A bar on a terminal, and a line now and then in a log. An open-ended duel has no time remaining."""
 
     wants_head_to_head = False
@@ -29,10 +38,9 @@ class Reporter(Observer):
         self._first: tuple[float, int] | None = None  # the time and the games played, when we first heard
         self._last_line = self._last_drawn = 0.0
 
-    def note(self, text: str) -> None:
-        terminal.note(text)
-
     def planned(self, plan: dict[str, Any]) -> None:
+        from arena.cli import tables
+
         tables.print_plan(plan, stderr=not self._plan_is_result)
         for slow in plan["dominant"]:
             text = f"About {slow['share']:.0%} of that time is spent waiting for {slow['bot']}."
@@ -41,7 +49,7 @@ class Reporter(Observer):
     def started(self, name: str) -> None:
         self._unfinished = name
 
-    def played(self, games: int, total: int) -> None:
+    def progressed(self, games: int, total: int) -> None:
         now = time.monotonic()
         if self._first is None:
             self._first, self._last_line = (now, games), now
@@ -51,7 +59,7 @@ class Reporter(Observer):
                 self._draw(games, total)
         elif now - self._last_line > _LINE_EVERY_SECONDS and games > self._first[1]:
             self._last_line = now
-            left = tables.duration((total - games) * (now - self._first[0]) / (games - self._first[1]))
+            left = duration((total - games) * (now - self._first[0]) / (games - self._first[1]))
             self.note(
                 f"{games:,} games" if self._open_ended else f"{games:,} of {total:,} games, {left} remaining"
             )
@@ -81,7 +89,9 @@ class Reporter(Observer):
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=games, refresh=True)
 
-    def finished(self, standings: dict[str, Any]) -> None:
+    def finished(self, standings: Any) -> None:
+        from arena.cli import tables
+
         self._unfinished = None
         self._stop_bar()
         self.note("")

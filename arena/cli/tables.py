@@ -1,27 +1,21 @@
-"""Plans, standings and duels, for the terminal."""
+"""Plans, standings, seasons, gradebooks and duels, for the terminal."""
 
-from array import array
-from collections.abc import Iterable, Iterator
-from math import isnan, nan
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from textwrap import indent
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
-from arena.cli.gauntlet import print_grades
 from arena.cli.terminal import note, print_table, say
-from arena.cli.unsure import bot_cell, ladder_lines, ladder_status, print_settling
 from arena.engine.registry import game_title
-from arena.results.places import CLOSE, close_above, headline, listed
-from arena.text import counted, escape_controls
+from arena.formats.scores import Detail
+from arena.results.places import close_above
+from arena.results.standings import Standings, confined_by, has_rank
+from arena.scoring import DivisionScore, OverallRow, OverallTable, Row
+from arena.text import CLOSE, counted, duration, escape_controls, listed
 
 Result = dict[str, Any]
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.0f} s"
 
 
 def _title(division: Result) -> str:
@@ -38,107 +32,88 @@ def print_plan(plan: Result, stderr: bool) -> None:
     (note if stderr else say)(f"{len(plan['bots'])} bots, {plan['games']:,} games: {cost}.")
 
 
-def ranked(rows: list[Result]) -> Iterator[tuple[Result, str]]:
-    """Each row with its rank, marked if it cannot be told from the row above."""
-    close = close_above((row["bot"], row["close_to"]) for row in rows)
-    for row in rows:
-        yield row, f"{f'{CLOSE} ' * (row['bot'] in close)}{row['rank'] or '-'}"
-
-
-def print_standings(standings: Result, head_to_head: bool = False) -> None:
-    for division in standings["divisions"]:
+def print_standings(standings: Standings, head_to_head: bool = False) -> None:
+    names, detail = standings.names, standings.detail
+    for division, score in standings.divisions:
         rows = [
             (
-                *(rank, bot_cell(row)),
-                "benched" if row["benched"] else "-" if row["rating"] is None else f"{row['rating']:.0f}",
-                "" if row["rating"] is None else f"{row['low']:.0f} to {row['high']:.0f}",
-                *(f"{row['points']:.3f}", f"{row['games']:,}", f"{row['wins']:,.1f}", f"{row['faults']:,}"),
+                *(rank if has_rank(row) else "-", names[row.bot] + detail.mark(division.id, row.bot)),
+                "benched" if row.benched else "-" if row.rating is None else f"{row.rating:.0f}",
+                "" if row.rating is None else f"{row.low:.0f} to {row.high:.0f}",
+                *(f"{row.points:.3f}", f"{row.games:,}", f"{row.wins:,.1f}", f"{row.faults:,}"),
             )
-            for row, rank in ranked(division["rows"])
+            for row, rank in zip(score.rows, _ranks(score.rows), strict=True)
         ]
         headers = (">Rank", "Bot", ">Rating", ">95% interval", ">Points", ">Games", ">Wins", ">Faults")
-        print_table(headers, rows, f"{_title(division)} ({division['design']})")
+        print_table(headers, rows, f"{division.title} ({division.design})")
         if head_to_head:
-            _print_head_to_head(division)
+            _print_head_to_head(score, names)
 
-    if standings["format"] != "gauntlet":
-        _print_overall(standings)
-    elif standings["overall"]:
-        print_grades(standings, [rank for _, rank in ranked(standings["overall"])])
-    if "settling" in standings:
-        print_settling(standings["settling"])
-    print_winners(standings)
-    print_footnotes(standings)
-
-
-def _print_overall(standings: Result) -> None:
-    by_game = {f"Overall in {game_title(game)}": rows for game, rows in standings["overall_by_game"].items()}
-    for title, overall in ({"Overall": standings["overall"]} | by_game).items():
-        if overall:
-            cells = [
-                (rank, bot_cell(row), f"{row['points']:.2f}", f"{row['low']:.2f} to {row['high']:.2f}")
-                for row, rank in ranked(overall)
-            ]
-            print_table((">Rank", "Bot", ">Points", ">95% interval"), cells, title)
-    if standings["overall"] or by_game:
-        say("Overall points are the fraction of the field that a bot out-rates, averaged over the divisions.")
-        say(f"{CLOSE} marks a bot that cannot be told apart from the one above it.")
-    if any(division["design"] == "Swiss" for division in standings["divisions"]):
-        say("Ratings decide the ranks. Swiss points, like Buchholz scores, only pair the rounds.")
-
-
-def print_winners(standings: Result) -> None:
-    field = len({row["bot"] for division in standings["divisions"] for row in division["rows"]})
-    for winner in standings["winners"]:
-        title = winner["game"] and game_title(winner["game"])
-        parts = headline(winner, title, standings["status"] == "finished", field)
+    for table in standings.overall:
+        _print_overall(table, names, detail)
+    for remark in chain(detail.legend() if standings.overall else (), detail.remarks()):
+        if isinstance(remark, str):
+            say(remark)
+        else:
+            print_table(*remark)
+    for winner in standings.winners:
+        parts = winner.headline(bool(standings.tournament.finished_at), len(standings.bots))
         say("".join(part if isinstance(part, str) else listed(part) for _, part in parts))
+    _print_footnotes(standings)
 
 
-def print_footnotes(standings: Result) -> None:
-    """Who is not ranked and why, who faulted, and how far the tournament has come."""
-    for bot in standings["outside"] if standings["winners"] else ():
-        say(f"Not in the overall table: {bot['bot']}, as {bot['reason']}.")
-    for bot in standings["disqualified"]:
-        say(f"Disqualified: {bot['bot']}{bot['reason'] and ': '}{bot['reason']}")
-    for bot in standings["excluded"]:
-        say(f"Left out: {bot['bot']}, as {bot['reason']}")
-    if faulty := sorted({row["bot"] for d in standings["divisions"] for row in d["rows"] if row["faults"]}):
+def _ranks(rows: Sequence[Row | OverallRow]) -> list[str]:
+    """Each row's rank, marked if it cannot be told from the row above."""
+    close = close_above(rows)
+    return [f"{CLOSE} " * (row.bot in close) + str(row.rank) for row in rows]
+
+
+def _print_overall(table: OverallTable, names: list[str], detail: Detail) -> None:
+    def cells(row: OverallRow, rank: str) -> list[str]:
+        points, low, high = (f"{figure:.{detail.decimals}f}" for figure in (row.points, row.low, row.high))
+        name = names[row.bot] + detail.mark(None, row.bot)
+        return [rank, name, points, f"{low} to {high}", *detail.columns(row.bot).values()]
+
+    if table.rows:
+        headers = (">Rank", "Bot", ">Points", ">95% interval", *detail.columns(table.rows[0].bot))
+        title = f"Overall in {game_title(table.game)}" if table.game else "Overall"
+        print_table(headers, map(cells, table.rows, _ranks(table.rows)), title)
+
+
+def _print_footnotes(standings: Standings) -> None:
+    """Say who is not ranked and why, who faulted, and how far the tournament has come."""
+    tournament, names = standings.tournament, standings.names
+    for bot, reason in standings.outside.items() if standings.winners else ():
+        say(f"Not in the overall table: {names[bot]}, as {reason}.")
+    for name, reason in standings.disqualified.items():
+        say(f"Disqualified: {name}{reason and ': '}{reason}")
+    for name, reason in standings.excluded.items():
+        say(f"Left out: {name}, as {reason}")
+    if faulty := sorted(
+        {names[row.bot] for _, score in standings.divisions for row in score.rows if row.faults}
+    ):
         say(f"`arena logs BOT` explains the faults of {', '.join(faulty)}.")
-    if standings["confined_by"] == "wasmtime":
+    confined = confined_by(tournament)
+    if confined == "wasmtime":
         say("Wasmtime alone confined the bots: it lets them reach no file or network.")
-    marks = ", practice" * standings["practice"] + ", played without the sandbox" * (
-        not standings["confined_by"]
-    )
-    played = f"{standings['games_played']:,} of {standings['games']:,} games"
-    status = f"{standings['status']}, {played}"
-    if "ladder" in standings:
-        status = ladder_status(standings)
-        for line in ladder_lines(standings):
-            say(line)
-    say(f"{standings['tournament']}: {status}{marks}.")
+    marks = ", practice" * tournament.practice + ", played without the sandbox" * (not confined)
+    say(f"{tournament.name}: {standings.detail.status(tournament)}{marks}.")
 
 
-def _print_head_to_head(division: Result) -> None:
-    """A line at a time, as a large field has a million cells."""
-    index = {row["bot"]: number for number, row in enumerate(division["rows"])}
-    for row in division["rows"]:
-        for reference in row.get("against", ()):  # a gauntlet's references have no rows
-            index.setdefault(reference["bot"], len(index))
-    shares = [array("d", [nan]) * len(index) for _ in index]
-    for pair in division["head_to_head"]:
-        if pair["bot"] in index and pair["opponent"] in index:
-            one, other = index[pair["bot"]], index[pair["opponent"]]
-            shares[one][other], shares[other][one] = pair["share"], 1 - pair["share"]
-    labels = [escape_controls(f"{number + 1}. {bot}") for bot, number in index.items()]
+def _print_head_to_head(score: DivisionScore, names: list[str]) -> None:
+    """Print a line at a time, as a large field has a million cells."""
+    ranked = [row.bot for row in score.rows]
+    bots = [*ranked, *sorted(score.by_seat.keys() - set(ranked))]  # a gauntlet's references have no rows
+    labels = [escape_controls(f"{number}. {names[bot]}") for number, bot in enumerate(bots, 1)]
     width = max(map(cell_len, ["Share against", *labels]))
 
     def line(label: str, cells: Iterable[str]) -> None:
         say(set_cell_size(label, width) + "".join(f"{cell:>7}" for cell in cells))
 
-    line("Share against", map(str, range(1, len(index) + 1)))
-    for label, row in zip(labels, shares, strict=True):
-        line(label, ("" if isnan(share) else f"{share:.2f}" for share in row))
+    line("Share against", map(str, range(1, len(bots) + 1)))
+    for label, bot in zip(labels, bots, strict=True):
+        meetings = (score.head_to_head.get((bot, other)) if other != bot else None for other in bots)
+        line(label, (f"{met.share:.2f}" if met else "" for met in meetings))
     say()
 
 
@@ -196,13 +171,18 @@ def print_gradebook(book: Result) -> None:
 
 def print_duel(duel: Result) -> None:
     first, second = duel["bots"]
+    for bot, output, faults in zip(duel["bots"], duel["output"], duel["faults"], strict=True):
+        if output and not faults:
+            say(f"Some of what {bot} printed:\n{indent(output, '    ')}\n")
     if len(duel["divisions"]) > 1:
-        rows = [(_title(division), f"{division['share']:.3f}") for division in duel["divisions"]]
+        rows = [(_title(d), f"{d['share']:.3f}") for d in duel["divisions"]]
         print_table(("Division", f">Share of {first}"), rows)
     if duel["winner"]:
         say(f"{duel['winner']} is better than {second if duel['winner'] == first else first}.")
     elif duel["verdict"] == "level":
         say(f"{first} and {second} are level: any edge is below {duel['margin']:g}.")
+    elif duel["interrupted"]:
+        say("Undecided so far.")
     else:
         say("Undecided at the cap. Raise --max-deals, or --margin.")
     interval = f"95% interval {duel['low']:+.3f} to {duel['high']:+.3f}"
@@ -210,6 +190,10 @@ def print_duel(duel: Result) -> None:
     deals = counted(duel["deals"], "deal") + " in each division" * (len(duel["divisions"]) > 1)
     early = " A duel stops as soon as the interval clears 0." * bool(duel["winner"])
     say(f"It took {duel['games']:,} games, from {deals}.{early}")
-    for bot, count, example in zip(duel["bots"], duel["faults"], duel["first_faults"], strict=True):
-        if count:
-            say(f"{bot} had {counted(count, 'fault')}. The first: {example}")
+    for number, bot in enumerate(duel["bots"]):
+        if count := duel["faults"][number]:
+            say(f"{bot} had {counted(count, 'fault')}. The first: {duel['first_faults'][number]}")
+            if traceback := duel["tracebacks"][number]:
+                say(indent(traceback.rstrip(), "    "))
+            if output := duel["output"][number]:
+                say(f"Some of what it printed:\n{indent(output, '    ')}")

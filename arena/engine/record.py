@@ -18,6 +18,7 @@ MAX_OUTPUT_BYTES = 64 * 1024  # kept for each bot in a tournament
 
 FaultKind = Literal["error", "illegal", "timeout", "memory", "crash"]
 Move = tuple[int, str, int, int]  # seat, phase, move, CPU microseconds
+DealId = tuple[int, int, int]  # round, table and deal: what a division's games on the same cards share
 Exported = Mapping[str, Any]  # one line of `arena export`
 
 
@@ -36,13 +37,23 @@ class Fault(msgspec.Struct, frozen=True):
 
 
 class Fixture(msgspec.Struct, frozen=True, gc=False):
-    """A game's place in its division's schedule. `seats` holds roster numbers, and None for a stand-in."""
+    """A game's place in its division's schedule. `seats` holds entrants' numbers, and None for a stand-in."""
 
     id: int
     swiss_round: int
     table: int
     deal: int
     seats: tuple[int | None, ...]
+
+    @classmethod
+    def of(cls, record: Exported) -> "Fixture":
+        """The fixture of an exported game, without its seats. One that names no deal has its own."""
+        id = record["id"]
+        return cls(id, record.get("swiss_round", 1), record.get("table", 1), record.get("deal", id), ())
+
+    @property
+    def deal_id(self) -> DealId:
+        return self.swiss_round, self.table, self.deal
 
 
 class GameRecord(msgspec.Struct, frozen=True, gc=False):
@@ -58,7 +69,7 @@ class GameRecord(msgspec.Struct, frozen=True, gc=False):
     def outcome(self) -> "Outcome":
         at, faulted = self.fixture, tuple(fault.seat for fault in self.faults)
         absent = tuple(fault.seat for fault in self.faults if fault.is_absence)
-        return Outcome(at.swiss_round, at.table, at.deal, at.seats, self.places, faulted, absent)
+        return Outcome(*at.deal_id, at.seats, self.places, faulted, absent)
 
     def digest(self) -> bytes:
         """A checksum of the whole record. Stored ones must keep matching, so the layout is spelt out."""
@@ -168,3 +179,7 @@ class Outcome(NamedTuple):
     places: tuple[int, ...]  # By seat, from 1, with faulted seats already last.
     faulted: tuple[int, ...]  # Seats, not bots.
     absent: tuple[int, ...] = ()  # Those of the faulted seats whose bot was never asked to play.
+
+    @property
+    def deal_id(self) -> DealId:
+        return self[:3]

@@ -11,8 +11,9 @@ from functools import cache
 from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
-from arena.engine.values import MOVE_TIME, TIME_BANK, Event, Options, Value
+from arena.engine.values import Event, Options, Value
 from arena.errors import ArenaError, UsageError
+from arena.limits import MOVE_TIME, TIME_BANK
 
 if TYPE_CHECKING:
     from arena.engine.encoding import Mask, Observation

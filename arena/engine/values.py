@@ -4,9 +4,6 @@ from typing import Any, ClassVar, Literal, NoReturn
 
 from msgspec import Struct
 
-MOVE_TIME = 1.0
-TIME_BANK = 2.0
-
 
 class Options(dict[str, Any]):
     """A game's options: a dict that cannot be changed."""

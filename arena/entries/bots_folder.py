@@ -6,19 +6,18 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, UsageError
+from arena.observer import Note
 from arena.sources.inbox import BOTS_FOLDER, entered_path, paths_of, read_entry
 from arena.sources.intake import MAIN_NOTE, Refused, suffix_of
 from arena.sources.source import Source
 from arena.store.database import Database
 from arena.store.versions import current_versions
 from arena.text import counted
-
-Note = Callable[[str], None]
 
 _STAGING = ".submit-"
 _PLAIN = (".py", ".zip", ".wasm")

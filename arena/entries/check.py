@@ -4,10 +4,10 @@ import json
 import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
-from statistics import fmean, pstdev
+from statistics import fmean
 from typing import Any, Literal, Self
 
 import msgspec
@@ -18,6 +18,7 @@ from arena.engine.record import export, views
 from arena.engine.registry import GAMES
 from arena.engine.state import View
 from arena.engine.values import Options
+from arena.observer import QUIET, Observer
 from arena.referee.rehearsal import Played, Rehearsal, Series
 from arena.referee.sitting import Bot, Sitting, WorkerContext
 from arena.sandbox.limits import Limits
@@ -25,8 +26,9 @@ from arena.sandbox.output import Output
 from arena.sandbox.process import BotFault
 from arena.sandbox.wasm_compiling import NoWasmtime
 from arena.scoring import shares
-from arena.settings import declared
-from arena.settings.play import Settings, read_players
+from arena.scoring.share import Share
+from arena.settings.groups import LIMITS, Machine, Rules
+from arena.settings.play import Settings, read_players, settings_of
 from arena.sources.house import STAND_IN, house_entry
 from arena.sources.source import Entry
 from arena.workers.confinement import sources_of
@@ -80,28 +82,37 @@ class Report:
         return {"bot": self.bot, "ok": self.ok, "steps": [step.to_dict() for step in self.steps]}
 
 
-def usual_tables(game: Game) -> tuple[int, ...]:
+def check_settings(rules: Rules, machine: Machine) -> tuple[Settings, list[str] | None]:
+    """Settings for checking bots that have no competition, and the games that the check is limited to."""
+    settings = settings_of(rules.over({"game": list(GAMES), "players": "all"}), machine)
+    if "players" not in rules.given:
+        usual = (replace(contest, players=_usual_tables(contest.game)) for contest in settings.contests)
+        settings = replace(settings, contests=tuple(usual))
+    return settings, [contest.game.name for contest in settings.contests] if rules.game else None
+
+
+def _usual_tables(game: Game) -> tuple[int, ...]:
     """The tables to check if no players are given: a tournament's, and the smallest and the largest."""
-    usual = {*read_players(str(declared.PLAYERS.default)), game.players[0], game.players[-1]}
+    usual = {*read_players(Rules().players), game.players[0], game.players[-1]}
     return tuple(players for players in game.players if players in usual)
 
 
 def check_entry(
     entry: Entry,
     settings: Settings,
-    on_step: Callable[[Step], None] | None = None,
+    observer: Observer = QUIET,
     games: Collection[str] | None = None,
 ) -> Report:
-    """Check one bot at the contests of `settings`, and call `on_step` as each step ends.
+    """Check one bot at the contests of `settings`, and tell the observer as each step ends.
 
     `games` limits it to those card games. It ends within a minute, plus the time of one import.
     """
     told: set[str] = set()
 
     def hear(step: Step) -> None:
-        if on_step and (step.name not in told or step.status == "fail"):  # a worker that died starts again
+        if step.name not in told or step.status == "fail":  # a worker that died starts again
             told.add(step.name)
-            on_step(step)
+            observer.stepped(step.to_dict())
 
     with Pool(1, settings.sandbox, sources_of([entry]), hear=hear) as pool:
         ((_, report),) = pool.run([Check.of(entry, settings, games)])
@@ -190,13 +201,13 @@ class Check:
         """The command that makes the same check."""
         words = ["arena", "check", str(self.path), *["--no-sandbox"] * (not self.sandbox)]
         words += [word for game in self.games for word in ("--game", game)]
-        if any(tables != usual_tables(GAMES[game]) for game, _, tables in self.contests):
+        if any(tables != _usual_tables(GAMES[game]) for game, _, tables in self.contests):
             counts = sorted({players for _, _, tables in self.contests for players in tables})
             words += ["--players", ",".join(map(str, counts))]
         for game, options, _ in self.contests:
             for name, value in GAMES[game].changed_options(options).items():
                 words += ["--option", f"{name}={value}"]
-        for setting in declared.LIMITS:
+        for setting in Rules.settings(*LIMITS):
             if (value := getattr(self.limits, setting.name)) != getattr(Limits, setting.name):
                 words += [f"--{setting.key}", f"{value:.12g}"]
         return shlex.join(words)
@@ -346,10 +357,11 @@ class _Checker:
                 return Step(name, "warn", _UNTRIED)
             for number, record in enumerate(played.records[: played.finished]):
                 by_deal[number] += shares(seats, record.places)[seat] / len(seats)
-        # The same floor as in the standings: few deals, or all ties, must not look certain.
-        error = 2 * max(pstdev(by_deal) / len(by_deal) ** 0.5, 0.5 / len(by_deal))
-        rival, games = STAND_IN if game.built_in else "its stand-in", len(seats) * len(by_deal)
-        rough = f"a share of {fmean(by_deal):.2f} ± {error:.2f} against {rival} in {games} games"
+        found, rival = Share.of_deals(by_deal, len(seats)), STAND_IN if game.built_in else "its stand-in"
+        low, high = found.interval
+        rough = (
+            f"a share of {found.mean:.2f} ({low:.2f} to {high:.2f}) against {rival} in {found.games} games"
+        )
         return Step(name, "ok", f"{rough}; 0.5 is level, and `arena duel` is surer")
 
 

@@ -13,11 +13,10 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 
-from arena.entries.bots_folder import Note as Note
 from arena.entries.bots_folder import clear_staging, refuse_lost_folder, target_of, to_log, write_bot
 from arena.entries.check import Check, Report, check_as_completed
 from arena.errors import ArenaError
-from arena.settings import declared
+from arena.observer import Note
 from arena.settings.play import Settings
 from arena.sources import inbox
 from arena.sources.house import HOUSE
@@ -150,7 +149,7 @@ class FieldWatch:
     ) -> None:
         self._database, self._settings, self._note, self._games = database, settings, note, games
         self._keys = None if only is None else set(map(name_key, only))
-        self._conditions = repr((declared.given(declared.LIMITS, vars(settings.limits)), sorted(games or ())))
+        self._conditions = repr((settings.stored(), sorted(games or ())))
         self._checking: dict[tuple[str, str], Entry] = {}  # by name key and hash
         self._held: dict[str, _Held] = {}
         self._authors: dict[str, Author] = {}
@@ -193,7 +192,7 @@ class FieldWatch:
         self._current = versions.current_versions(self._database)
 
     def _fingerprint(self, held: _Held) -> str:
-        """Under other limits, the same file deserves another check."""
+        """Hash the file with the rules of play, as under other rules it deserves another check."""
         what = f"{held.sha256} {self._conditions}" if held.path else repr(sorted(held.refused.items()))
         return sha256(what.encode()).hexdigest()
 

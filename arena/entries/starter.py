@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from arena.errors import UsageError, suggest
-from arena.resources import resource
+from arena.files import resource
 from arena.sources.house import HOUSE, house_entry
 from arena.sources.names import file_safe_name, name_key
 from arena.sources.source import MAIN

@@ -1,14 +1,15 @@
 """Entering one bot in ./bots."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from arena.entries.bots_folder import refuse_lost_folder, target_of
-from arena.entries.check import Report, Step, check_entry
-from arena.entries.field import Note, enter, go_back, update_field
+from arena.entries.check import Report, check_entry
+from arena.entries.field import enter, go_back, update_field
 from arena.errors import UsageError
+from arena.observer import Observer
 from arena.settings.play import Settings
 from arena.sources.house import HOUSE
 from arena.sources.inbox import BOTS_FOLDER, entered_path, entries_in
@@ -49,15 +50,15 @@ def submit(
     db: Path,
     settings: Settings,
     games: Collection[str] | None,
-    note: Note,
-    on_step: Callable[[Step], None],
+    observer: Observer,
 ) -> dict[str, Any]:
     """Check a bot and enter it, or go back to its version `number`. A failed check writes nothing."""
     report: Report | None = None
+    note = observer.note
     result = {"author": entry.name, "status": "failed", "version": None, "path": None, "report": None}
     if number is None:
         settings = replace(settings, sandbox=require_sandbox(settings.sandbox, [entry], note, db))
-        report = check_entry(entry, settings, on_step, games)
+        report = check_entry(entry, settings, observer, games)
         if not report.ok:
             return result | {"report": report.to_dict()}
     _check_free(entry.name, may_replace)

@@ -7,7 +7,6 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import cached_property
-from math import sqrt
 from multiprocessing import get_context
 from statistics import fmean
 from typing import Any
@@ -19,8 +18,8 @@ from arena.errors import ArenaError, UsageError
 from arena.local.loading import seeded
 from arena.local.trusted import AnyBot, DatabasePath, Seated, play_seated, seat_bots
 from arena.scoring import shares
-from arena.scoring.student import t_95
-from arena.settings.play import read_count
+from arena.scoring.share import Share
+from arena.settings.setting import read_count
 from arena.workers.runlog import start_method
 
 DEALS = 200
@@ -82,14 +81,11 @@ def evaluate(
     results = _play_all(match, count, processes)
 
     per_deal = [share for share, _ in results]
-    share = fmean(per_deal)
-    # The quarter is one more deal won outright: deals that all split evenly do not prove the bots level.
-    error = sqrt(0.25 + sum((each - share) ** 2 for each in per_deal)) / count
-    reach = t_95(max(count - 1, 1)) * error
+    share = Share.of_deals(per_deal, match.players)
     return {
-        "share": share,
-        "low": max(share - reach, 0.0),
-        "high": min(share + reach, 1.0),
+        "share": share.mean,
+        "low": share.interval[0],
+        "high": share.interval[1],
         "score": fmean(score for _, score in results),
         "deals": count,
         "games": count * match.players,

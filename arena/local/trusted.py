@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+from cachetools import LRUCache
+
 from arena.engine.chance import derive_seed, root_key
 from arena.engine.game import Game
 from arena.engine.record import Exported, Fixture, GameRecord, export, replay
@@ -22,8 +24,8 @@ from arena.sources.source import Entry
 AnyBot = Callable[[Any], Any] | BotName
 DatabasePath = str | os.PathLike[str] | None  # as in the store, which is slow to import
 
-_MOST_KEPT = 32
-_kept: dict[tuple[str, int], LocalBot] = {}  # by hash and copy, so that a loop over games imports a bot once
+# By hash and copy, so that a loop over games imports a bot once.
+_kept: LRUCache[tuple[str, int], LocalBot] = LRUCache(32)
 
 
 def load_bot(path_or_name: BotName, *, db: DatabasePath = None) -> Callable[[Any], int]:
@@ -156,7 +158,6 @@ def find_entry(bot: BotName, db: DatabasePath = None) -> Entry:
 
 def _copy_of(entry: Entry, copy: int) -> LocalBot:
     key = entry.source.sha256, copy
-    _kept[key] = _kept.pop(key) if key in _kept else load_entry(entry)
-    if len(_kept) > _MOST_KEPT:
-        del _kept[next(iter(_kept))]
+    if key not in _kept:
+        _kept[key] = load_entry(entry)
     return _kept[key]

@@ -20,7 +20,7 @@ from arena.words import Words
 @dataclass(frozen=True)
 class JobResult:
     records: list[GameRecord]
-    output: dict[int, Output]  # by roster number, like the rest
+    output: dict[int, Output]  # by entrant number, like the rest
     waited: dict[int, float] = field(default_factory=dict)  # wall seconds, with imports and `game_over`
     words: Sequence[Words] = ()
 

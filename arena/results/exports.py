@@ -1,6 +1,5 @@
 """Games in their exported form, from the database or from a file."""
 
-import codecs
 import io
 import json
 from collections.abc import Iterator, Mapping
@@ -12,6 +11,8 @@ import msgspec
 from arena.engine.record import BadRecord, GameRecord, export, replay
 from arena.engine.registry import GAMES
 from arena.errors import UsageError
+from arena.files import encoding_of
+from arena.formats.registry import kind_of
 from arena.schedule.fixtures import deal_key, division_key
 from arena.sources.names import name_key
 from arena.store.database import Database
@@ -24,14 +25,12 @@ _MAX_LINE_CHARS = 20_000_000
 
 def export_record(record: GameRecord, tournament: Tournament, division: Division) -> dict[str, Any]:
     at = record.fixture
-    key = deal_key(
-        division_key(tournament.seed, division.game, division.players), at.swiss_round, at.table, at.deal
-    )
+    key = deal_key(division_key(tournament.seed, division.game, division.players), at.deal_id)
     try:
         seated = {bot: tournament.entrant(bot) for bot in at.seats if bot is not None}
         names = {bot: entrant.name for bot, entrant in seated.items()}
         exported = export(record, key, tournament.name, GAMES[division.game], division.options, names)  # type: ignore[arg-type]
-        if tournament.is_ladder:
+        if kind_of(tournament).never_ends:
             exported["versions"] = [None if bot is None else seated[bot].version for bot in at.seats]
         return exported
     except (IndexError, TypeError):
@@ -142,9 +141,7 @@ def _check_shape(record: dict[str, Any]) -> None:
 
 def _records_in(path: Path) -> Iterator[Any]:
     with path.open("rb") as raw:
-        # Redirecting to a file in Windows PowerShell writes UTF-16.
-        is_utf16 = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        file = io.TextIOWrapper(raw, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+        file = io.TextIOWrapper(raw, encoding_of(raw.peek()[:3]), errors="replace")
         for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARS), ""), 1):
             if not line.strip():
                 continue

@@ -18,7 +18,7 @@ _COLUMNS = (
 
 
 def gradebook(database: Database, standings: Standings) -> dict[str, Any]:
-    """In order of rank, and then those that have none."""
+    """Make the rows: in order of rank, and then those that have none."""
     tournament = standings.tournament
     rows: list[dict[str, Any]] = []
     graded = set()
@@ -65,7 +65,7 @@ def _results(standings: Standings) -> Iterator[tuple[Entrant, dict[str, Any]]]:
                     name: round(getattr(placed, name), 4) for name in ("rank", "points", "low", "high")
                 }
                 more = {
-                    **standings.more_by_row.get((None, placed.bot), {}),
+                    **standings.detail.row_keys(None, placed.bot),
                     **({"game": table.game} if table.game else {}),
                 }
                 yield entrants[placed.bot], figures | totals[placed.bot] | {"status": "ranked"} | more

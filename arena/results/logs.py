@@ -19,6 +19,8 @@ from arena.store.words import allowance_is_spent, read_words
 from arena.text import counted
 from arena.words import MAX_WORDS_BYTES, last_lines
 
+FAULTS_SHOWN = 20
+
 _TRIAL = "its trial, before the tournament"
 _SPENT = (
     f"[No output was kept from this game: a bot keeps {MAX_WORDS_BYTES >> 20} MB in a tournament."
@@ -29,7 +31,7 @@ _SPENT = (
 def log_lines(
     database: Database, tournament: Tournament, entrant: Entrant, most_faults: int | None
 ) -> Iterator[str]:
-    """Past `most_faults`, only a fault with a new traceback is shown."""
+    """Tell a bot's faults and output. Past `most_faults`, only a fault with a new traceback is shown."""
 
     def place(game: int) -> str:
         return f"game {game} ({tournament.division_of(game).title})"
@@ -99,7 +101,7 @@ def game_words(record: Exported, bot: str, db: DatabasePath) -> dict[int, str]:
 
 
 def seated_entrants(database: Database, tournament: Tournament, game_id: int) -> dict[int, Entrant]:
-    """By seat. Names would not do, as in a ladder the versions of a bot share one."""
+    """Find a game's entrants by seat. Names would not do, as in a ladder the versions of a bot share one."""
     ((record, _),) = read_records(database, tournament, range(game_id, game_id + 1))
     return {
         seat: tournament.entrants[bot] for seat, bot in enumerate(record.fixture.seats) if bot is not None

@@ -1,64 +1,54 @@
 """What the rows of a ranked table say: who won, and which ranks are not clear.
 
-These read the standings' JSON, so that the terminal, the site and feedback cannot disagree.
+The terminal, the site and feedback all take their words from here, so that they cannot disagree.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Self
 
-from arena.text import counted
+import msgspec
 
-Bot = TypeVar("Bot")
-JsonRow = Mapping[str, Any]
-
-CLOSE = "\N{ALMOST EQUAL TO}"
+from arena.engine.registry import game_title
+from arena.scoring import OverallRow, OverallTable, Row
 
 
-def close_above(rows: Iterable[tuple[Bot, Container[Bot]]]) -> dict[Bot, Bot]:
-    """The rule for "≈": each bot that cannot be told apart from the one ranked just above it, with that one.
-
-    The rows are in order of rank, each a bot and its `close_to`.
-    """
-    return {bot: above for (above, _), (bot, close_to) in pairwise(rows) if above in close_to}
+def close_above(rows: Sequence[Row | OverallRow]) -> dict[int, int]:
+    """The rule for "≈": each bot that cannot be told apart from the one just above it, with that one."""
+    return {row.bot: above.bot for above, row in pairwise(rows) if above.bot in row.close_to}
 
 
-def first_place(game: str | None, rows: Sequence[JsonRow]) -> dict[str, Any]:
-    """One of the standings' `winners`. Its `rivals` are those that a winner cannot be told apart from."""
-    first = [row for row in rows if row["rank"] == 1]
-    close = {bot for row in first for bot in row["close_to"]}
-    return {
-        "game": game,
-        "bots": [row["bot"] for row in first],
-        "rivals": [row["bot"] for row in rows if row["rank"] != 1 and row["bot"] in close],
-        "among": len(rows),
-    }
+class Winner(msgspec.Struct):
+    """First place in an overall table."""
 
+    game: str | None
+    bots: list[str]
+    rivals: list[str]  # those that a winner cannot be told apart from
+    among: int
 
-def headline(
-    winner: JsonRow, title: str | None, finished: bool, field: int
-) -> Iterator[tuple[str, list[str] | str]]:
-    """A sentence on one of the `winners`, in parts: ("winners", names), ("rivals", names) or ("text", words).
+    @classmethod
+    def of(cls, table: OverallTable, names: Sequence[str]) -> Self:
+        first = [row for row in table.rows if row.rank == 1]
+        close = {bot for row in first for bot in row.close_to}
+        rivals = [names[row.bot] for row in table.rows if row.rank != 1 and row.bot in close]
+        return cls(table.game, [names[row.bot] for row in first], rivals, len(table.rows))
 
-    `title` is the card game's, and `field` is the number of bots in the tournament.
-    """
-    alone = len(winner["bots"]) == 1
-    yield "winners", winner["bots"]
-    if finished:
-        yield "text", " wins" if alone else " share first place"
-    else:
-        yield "text", " leads" if alone else " share the lead"
-    if title:
-        yield "text", f" in {title}"
-    elif winner["among"] < field:
-        yield "text", f" among the {winner['among']:,} of {field:,} bots that are in the overall table"
-    if winner["rivals"]:
-        yield "text", ", but cannot be told apart from "
-        yield "rivals", winner["rivals"]
-    yield "text", "."
+    def headline(self, finished: bool, field: int) -> Iterator[tuple[str, list[str] | str]]:
+        """A sentence in parts: ("winners", names), ("rivals", names) or ("text", words).
 
-
-def listed(names: Sequence[str], most: int = 3) -> str:
-    """Such as "ada, bo and cy", or "ada, bo, cy and 2 others"."""
-    words = [*names[:most], *([counted(len(names) - most, "other")] if len(names) > most else [])]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+        `field` is the number of bots in the tournament.
+        """
+        alone = len(self.bots) == 1
+        yield "winners", self.bots
+        if finished:
+            yield "text", " wins" if alone else " share first place"
+        else:
+            yield "text", " leads" if alone else " share the lead"
+        if self.game:
+            yield "text", f" in {game_title(self.game)}"
+        elif self.among < field:
+            yield "text", f" among the {self.among:,} of {field:,} bots that are in the overall table"
+        if self.rivals:
+            yield "text", ", but cannot be told apart from "
+            yield "rivals", self.rivals
+        yield "text", "."

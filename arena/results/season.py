@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from math import inf
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
 from arena.errors import UsageError, suggest
+from arena.results.places import Winner
+from arena.results.standings import Standings
 from arena.results.writing import to_csv
-from arena.scoring.ranks import shared_ranks
+from arena.scoring.comparisons import shared_ranks
 from arena.sources.names import name_key
 from arena.store.tables import Tournament
 
@@ -25,15 +27,32 @@ class _Placed(_Named):
 
 
 class Summary(msgspec.Struct):
-    """The little of a tournament's standings JSON that a season or a list of tournaments needs."""
+    """The little of a tournament's standings that a season or a list of tournaments needs.
+
+    Its fields are the JSON's, so that a site can read it from a folder that it need not write again.
+    """
 
     tournament: str
     status: str
     overall: list[_Placed]
     overall_by_game: dict[str, list[_Placed]]
-    winners: list[dict[str, Any]]
+    winners: list[Winner]
     outside: list[_Named]
     disqualified: list[_Named]
+
+    @classmethod
+    def of(cls, standings: Standings) -> Self:
+        names, tournament = standings.names, standings.tournament
+        tables = {
+            table.game: [
+                _Placed(names[it.bot], it.rank, round(it.points, 4), round(it.low, 4), round(it.high, 4))
+                for it in table.rows
+            ]
+            for table in standings.overall
+        }
+        overall, by_game = tables.get(None, []), {game: rows for game, rows in tables.items() if game}
+        absent = [_Named(names[bot]) for bot in standings.outside], list(map(_Named, standings.disqualified))
+        return cls(tournament.name, tournament.status, overall, by_game, standings.winners, *absent)
 
     @property
     def field(self) -> int:
@@ -42,7 +61,7 @@ class Summary(msgspec.Struct):
 
 
 def seasons_of(tournaments: Iterable[Tournament]) -> dict[str, list[Tournament]]:
-    """By each season's label, as it was first spelt."""
+    """Group them by season, under each label as it was first spelt."""
     labels: dict[str, str] = {}
     seasons: dict[str, list[Tournament]] = {}
     for tournament in tournaments:
@@ -115,7 +134,7 @@ def season_csv(season: dict[str, Any]) -> str:
 
 
 def _results(summary: Summary) -> dict[str, dict[str, Any]]:
-    """If each card game has its own table, a bot gets its mean over them, with 0 for any that it skips."""
+    """Each bot's result. With a table for each card game, that is its mean, with 0 for any that it skips."""
     nothing = dict.fromkeys(("rank", "points", "low", "high"))
     results = {row.bot: {"status": "unranked", **nothing} for row in summary.outside}
     results |= {row.bot: {"status": "disqualified", **nothing} for row in summary.disqualified}

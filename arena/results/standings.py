@@ -1,38 +1,29 @@
-"""A tournament's standings, and their JSON form."""
+"""A tournament's standings. Bots are entrants' numbers, and `names` gives their names."""
 
-from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from arena.engine.registry import game_title
-from arena.results import gauntlet, ladder
-from arena.results.places import first_place, listed
-from arena.results.scores import Divisions, Scores, disqualified, overall_tables, without_disqualified
-from arena.results.settling import with_settling
-from arena.schedule import Round
-from arena.scoring import DivisionScore, OverallTable, Row, score_division
-from arena.scoring.ranks import shared_ranks
+from arena.formats.registry import format_of
+from arena.formats.scores import Scores
+from arena.results.places import Winner
+from arena.scoring import DivisionScore, OverallTable, Row
+from arena.scoring.comparisons import shared_ranks
 from arena.sources.house import HOUSE
 from arena.sources.names import name_key
-from arena.store.database import Database
-from arena.store.games import read_outcomes
+from arena.store.database import Database, DatabasePath, reading
 from arena.store.tables import Division, Tournament
-
-# By format. Round robin and Swiss are scored here.
-_SCORERS: Mapping[str, Callable[[Database, Tournament], Scores]] = {
-    "gauntlet": gauntlet.score,
-    "ladder": ladder.score,
-}
+from arena.store.tournaments import find_tournament
+from arena.text import listed
 
 
 class Standings:
     """A tournament's scores, without the ranks that no game has earned yet."""
 
     def __init__(self, tournament: Tournament, scores: Scores) -> None:
-        self.tournament, self.divisions = tournament, scores.divisions
-        self.names = scores.names or tournament.names
-        self.more, self.more_by_row, self.detail = scores.more, scores.more_by_row, scores.detail
+        self.tournament, self.scores, self.names = tournament, scores, tournament.names
+        self.divisions, self.detail = scores.divisions, scores.detail
+        self.excluded, self.disqualified = scores.participation.excluded, scores.participation.disqualified
         self.overall, self.by_game = self._earned(scores.overall), self._earned(scores.by_game)
 
     @cached_property
@@ -67,95 +58,9 @@ class Standings:
         return {bot: reason(bot) for bot in sorted(self.bots) if bot not in inside}
 
     @cached_property
-    def disqualified(self) -> dict[str, str]:
-        """The reasons, by name."""
-        return {
-            self.names[e.number]: e.disqualified
-            for e in self.tournament.entrants
-            if e.disqualified is not None
-        }
-
-    @cached_property
-    def winners(self) -> list[dict[str, Any]]:
+    def winners(self) -> list[Winner]:
         """Of each overall table, and of each card game."""
-        return [
-            first_place(table.game, self._overall_rows(table)) for table in (*self.overall, *self.by_game)
-        ]
-
-    def to_dict(self, head_to_head: bool = True, lazy: bool = False) -> dict[str, Any]:
-        """With `lazy`, each division's `head_to_head` is an iterator, which makes pairs on demand."""
-        tournament, names, ranked = self.tournament, self.names, set(self.bots)
-
-        def pairs(score: DivisionScore) -> dict[str, Any]:
-            rows = _head_to_head(score, names)
-            return {"head_to_head": rows if lazy else list(rows)} if head_to_head else {}
-
-        return {
-            "tournament": tournament.name,
-            "status": tournament.status,
-            "practice": tournament.practice,
-            "sandbox": tournament.sandbox,
-            "games": tournament.games,
-            "games_played": tournament.games_played,
-            "bots": [
-                {"bot": names[e.number], "sha256": e.sha256, "games": list(e.games)}
-                for e in tournament.entrants
-                if not e.excluded and e.disqualified is None
-            ],
-            "excluded": [
-                {"bot": names[e.number], "reason": e.excluded}
-                for e in tournament.entrants
-                if e.excluded and e.disqualified is None and e.number not in ranked
-            ],
-            "overall": [row for t in self.overall if t.game is None for row in self._overall_rows(t)],
-            "overall_by_game": {
-                table.game: self._overall_rows(table) for table in self.overall if table.game
-            },
-            "divisions": [
-                {"game": division.game, "players": division.players, "design": division.design}
-                | {"rows": [self._division_row(division, row) for row in score.rows]}
-                | pairs(score)
-                for division, score in self.divisions
-            ],
-            "confined_by": confined_by(tournament),
-            "format": tournament.format,
-            "season": tournament.season,
-            "winners": self.winners,
-            "outside": [{"bot": names[bot], "reason": reason} for bot, reason in self.outside.items()],
-            "disqualified": [{"bot": bot, "reason": reason} for bot, reason in self.disqualified.items()],
-            **self.more,
-        }
-
-    def _overall_rows(self, table: OverallTable) -> list[dict[str, Any]]:
-        return [
-            {
-                "rank": row.rank,
-                "bot": self.names[row.bot],
-                "points": _rounded(row.points, 4),
-                "low": _rounded(row.low, 4),
-                "high": _rounded(row.high, 4),
-                "close_to": [self.names[bot] for bot in row.close_to],
-                **self.more_by_row.get((None, row.bot), {}),
-            }
-            for row in table.rows
-        ]
-
-    def _division_row(self, division: Division, row: Row) -> dict[str, Any]:
-        return {
-            "rank": row.rank if has_rank(row) else None,
-            "bot": self.names[row.bot],
-            "points": _rounded(row.points, 6),
-            "rating": _rounded(row.rating, 1),
-            "low": _rounded(row.low, 1),
-            "high": _rounded(row.high, 1),
-            "games": row.games,
-            "wins": _rounded(row.wins, 4),
-            "faults": row.faults,
-            "benched": row.benched,
-            "buchholz": _rounded(row.buchholz, 6),
-            "close_to": [self.names[bot] for bot in row.close_to],
-            **self.more_by_row.get((division.id, row.bot), {}),
-        }
+        return [Winner.of(table, self.names) for table in (*self.overall, *self.by_game)]
 
     def _earned(self, tables: list[OverallTable]) -> list[OverallTable]:
         """The tables without the bots that have yet to play in them."""
@@ -169,7 +74,7 @@ class Standings:
 
 
 def has_rank(row: Row) -> bool:
-    """A bot that has yet to play is neither ahead of another nor level with it."""
+    """Whether it is ranked. A bot that has yet to play is neither ahead of another nor level."""
     return row.rating is not None or row.benched
 
 
@@ -182,31 +87,13 @@ def confined_by(tournament: Tournament) -> str | None:
 
 
 def load_standings(database: Database, tournament: Tournament) -> Standings:
-    scores = _SCORERS.get(tournament.format, _score)(database, tournament)
-    if tournament.settling:
-        scores = with_settling(database, tournament, scores, _score(database, tournament, batches=False))
-    return Standings(tournament, scores)
+    return Standings(tournament, format_of(database, tournament).score())
 
 
-def _score(database: Database, tournament: Tournament, batches: bool = True) -> Scores:
-    out = disqualified(tournament)
-    divisions: Divisions = []
-    for division in tournament.divisions:
-        rounds = (
-            [Round(each.tables, None if each.bye in out else each.bye) for each in division.paired_rounds]
-            if division.is_swiss
-            else None
-        )
-        ids = division.game_ids if batches else division.scheduled_ids
-        score = score_division(
-            without_disqualified(read_outcomes(database, tournament, ids), tournament),
-            [bot for bot in division.bots if bot not in out],
-            benched=[entrant.number for entrant in tournament.entrants if division.game in entrant.benched],
-            rounds=rounds,
-            table_games=division.deals * division.players,
-        )
-        divisions.append((division, score))
-    return Scores(divisions, *overall_tables(divisions))
+def standings_of(name: str | None, db: DatabasePath) -> Standings:
+    """Open the database, and score the tournament of that name, or the latest."""
+    with reading(db) as database:
+        return load_standings(database, find_tournament(database, name))
 
 
 def _only(table: OverallTable, bots: set[int]) -> OverallTable:
@@ -219,18 +106,3 @@ def _only(table: OverallTable, bots: set[int]) -> OverallTable:
         for row in rows
     )
     return OverallTable(table.game, tuple(kept))
-
-
-def _head_to_head(score: DivisionScore, names: list[str]) -> Iterator[dict[str, Any]]:
-    for (bot, other), meeting in score.head_to_head.items():
-        if bot < other:
-            yield {
-                "bot": names[bot],
-                "opponent": names[other],
-                "games": meeting.games,
-                "share": round(meeting.share, 4),
-            }
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)

@@ -7,46 +7,49 @@ from arena.engine.record import BadRecord, GameRecord, follow
 from arena.engine.registry import GAMES
 from arena.engine.values import Options
 from arena.errors import ArenaError
-from arena.results.ladder import check_sums
+from arena.formats.registry import format_of
 from arena.schedule.fixtures import Fixtures
 from arena.store.database import Database
 from arena.store.games import count_games, read_records
-from arena.store.tables import Batch, Pairing, Tournament
+from arena.store.tables import Tournament
 from arena.store.tournaments import read_source
 
 
 def verify(database: Database, tournament: Tournament) -> Iterator[str]:
     """Yield a sentence for each mismatch."""
+    format = format_of(database, tournament)
     for entrant in tournament.entrants:
         if entrant.sha256:
             try:
                 read_source(database, entrant.sha256)
             except ArenaError:
-                name = entrant.label if tournament.is_ladder else entrant.name
+                name = entrant.label if format.never_ends else entrant.name
                 yield f"The source of {name} is missing or altered."
 
     sound = True
     for problem in _check_games(database, tournament):
         sound = False
         yield problem
-    if sound and tournament.is_ladder:
-        yield from check_sums(database, tournament)
+    if sound:
+        yield from format.check()
 
 
 def _check_games(database: Database, tournament: Tournament) -> Iterator[str]:
     for division in tournament.divisions:
         game, options = GAMES[division.game], Options(division.options)
-        if tournament.finished_at and len(division.pairings) < division.rounds:
+        if (
+            tournament.finished_at
+            and sum(it.first_game in division.scheduled_ids for it in division.batches) < division.rounds
+        ):
             yield f"The tables of a round of {division.title} are missing."
-        parts: list[Pairing | Batch] = [*division.pairings, *division.batches]
-        for part in parts:
-            fixtures = division.fixtures(tournament.seed, part)
+        for batch in division.batches:
+            fixtures = division.fixtures(tournament.seed, batch)
             for number in fixtures.ids:
                 try:
                     stored = list(read_records(database, tournament, range(number, number + 1)))
                     if stored:
                         _check(game, options, fixtures, *stored[0])
-                    elif tournament.finished_at or (isinstance(part, Batch) and part.finished):
+                    elif tournament.finished_at or batch.finished:
                         yield f"Game {number} is missing."
                 except BadRecord as error:
                     yield str(error)

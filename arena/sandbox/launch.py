@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from types import MappingProxyType
 from typing import Self
 
 import msgspec
+from cachetools import LRUCache
 
 from arena.sandbox import wire
 from arena.sandbox.failures import SandboxError, writing_temp
@@ -93,9 +93,10 @@ class LockedLauncher(Launcher):
 
     def __init__(self) -> None:
         self.refused: dict[Levels, str] = {}
-        self._zygotes: OrderedDict[Levels, Zygote] = OrderedDict()
-        self._surveys: OrderedDict[object, tuple[Levels, bytes]] = OrderedDict()
-        self._surveyed_bytes = 0
+        self._zygotes: LRUCache[Levels, Zygote] = LRUCache(
+            _KEPT_ZYGOTES
+        )  # a dropped one ends with its last bot
+        self._surveys: LRUCache[object, tuple[Levels, bytes]] = LRUCache(_KEPT_SURVEY_BYTES, _survey_size)
         self._stack = ExitStack()
         self._helpers = self._stack.enter_context(shared_helpers())
 
@@ -103,9 +104,6 @@ class LockedLauncher(Launcher):
         """One with those libraries, but for any that a helper cannot share. Bots import those themselves."""
         if levels not in self._zygotes:
             self._zygotes[levels] = self._new_zygote(levels)
-            if len(self._zygotes) > _KEPT_ZYGOTES:
-                self._zygotes.popitem(last=False)  # it ends with its last bot
-        self._zygotes.move_to_end(levels)
         return self._zygotes[levels]
 
     def _new_zygote(self, levels: Levels) -> Zygote:
@@ -145,13 +143,9 @@ class LockedLauncher(Launcher):
             zygote, started = self.zygote(), time.monotonic()
             found = _survey(zygote, source, {name for name in listed(preload) if "." not in name})
             self._surveys[key] = select(found.used, preload, own_modules(source.files.keys())), found.compiled
-            self._surveyed_bytes += len(found.compiled)
-            while len(self._surveys) > _KEPT_SURVEYS or self._surveyed_bytes > _KEPT_SURVEY_BYTES:
-                self._surveyed_bytes -= len(self._surveys.popitem(last=False)[1][1])
             taken = time.monotonic() - started
             self.preload_seconds += taken
             self.survey_seconds += taken
-        self._surveys.move_to_end(key)
         return self._surveys[key]
 
     def close(self) -> None:
@@ -174,6 +168,11 @@ def _fork(zygote: Zygote, source: Source, compiled: bytes, memory_mb: int, pipes
             os.kill(pid, signal.SIGKILL)
 
     return files, compiled, kill, partial(zygote.reap, pid)
+
+
+def _survey_size(survey: tuple[Levels, bytes]) -> int:
+    """Its bytes, but within bounds: so that any one fits in the cache, and no more than so many."""
+    return min(max(len(survey[1]), _KEPT_SURVEY_BYTES // _KEPT_SURVEYS), _KEPT_SURVEY_BYTES)
 
 
 def _survey(zygote: Zygote, source: Source, libraries: set[str]) -> wire.Surveyed:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arena.engine.values import MOVE_TIME, TIME_BANK
+from arena.limits import IMPORT_TIME, MEMORY, MOVE_TIME, TIME_BANK
 
 MAX_THREADS = 256
 MAX_OPEN_FILES = 128
@@ -14,8 +14,8 @@ class Limits:
 
     move_time: float = MOVE_TIME
     time_bank: float = TIME_BANK
-    import_time: float = 20.0
-    memory: int = 1024
+    import_time: float = IMPORT_TIME
+    memory: int = MEMORY
     preload: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:

@@ -1,24 +1,26 @@
-"""From a round's tables to its games and their keys. The schedule alone decides these, so a resume agrees."""
+"""From a batch's tables to its games and their keys. The schedule alone decides these, so a resume agrees."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from arena.engine.chance import derive, derive_seed, root_key
-from arena.engine.record import Fixture
+from arena.engine.record import DealId, Fixture
 from arena.schedule import seating
+
+Run = list[tuple[int, int]]  # tables and deals
 
 
 def division_key(seed: str, game: str, players: int) -> bytes:
     return derive(root_key(seed), "division", game, players)
 
 
-def deal_key(division_key: bytes, swiss_round: int, table: int, deal: int) -> bytes:
-    return derive(division_key, "deal", swiss_round, table, deal)
+def deal_key(division_key: bytes, deal: DealId) -> bytes:
+    return derive(division_key, "deal", *deal)
 
 
 @dataclass(frozen=True)
 class Fixtures:
-    """The games of one round or batch of a division. Tables and deals count from 1."""
+    """The games of one batch of a division. Tables and deals count from 1."""
 
     key: bytes
     swiss_round: int
@@ -50,14 +52,14 @@ class Fixtures:
         return self.at(table + 1, deal + 1, rotation)
 
     def deal_key(self, table: int, deal: int) -> bytes:
-        return deal_key(self.key, self.swiss_round, table, deal)
+        return deal_key(self.key, (self.swiss_round, table, deal))
 
     def import_seed(self, table: int, deal: int) -> int:
         return derive_seed(self.key, "import", self.swiss_round, table, deal)
 
-    def runs(self, most_games: int, most_bots: int) -> Iterator[list[tuple[int, int]]]:
+    def runs(self, most_games: int, most_bots: int) -> Iterator[Run]:
         """The (table, deal) pairs in order, cut into runs. A job is one rotation of a run."""
-        run: list[tuple[int, int]] = []
+        run: Run = []
         live: set[int] = set()
         for table, bots in enumerate(self.tables, 1):
             for deal in range(1, self.deals + 1):

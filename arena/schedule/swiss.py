@@ -12,7 +12,7 @@ from arena.schedule.matching import pair
 
 
 @dataclass(frozen=True)
-class Round:
+class Seating:
     tables: tuple[tuple[int, ...], ...]
     bye: int | None
 
@@ -36,9 +36,9 @@ def swiss_round(
     seats: int,
     points: Mapping[int, float],
     buchholz: Mapping[int, float],
-    earlier: Sequence[Round],
+    earlier: Sequence[Seating],
     seed: bytes,
-) -> Round:
+) -> Seating:
     """The next round, leaders' table first. The seed orders bots that are level on points and Buchholz."""
     rng = Random(int.from_bytes(seed + len(earlier).to_bytes(4)))
     lots = {bot: rng.random() for bot in sorted(bots)}
@@ -52,13 +52,13 @@ def swiss_round(
         tables, bye = pair(levels, met, _due_a_bye(ranked, earlier))
     else:
         tables = group(levels, met, swiss_table_count(len(ranked), seats), rng)
-    return Round(
+    return Seating(
         tuple(tuple(ranked[position] for position in table) for table in sorted(map(sorted, tables))),
         None if bye is None else ranked[bye],
     )
 
 
-def _meetings(ranked: Sequence[int], earlier: Sequence[Round]) -> list[list[int]]:
+def _meetings(ranked: Sequence[int], earlier: Sequence[Seating]) -> list[list[int]]:
     positions = {bot: position for position, bot in enumerate(ranked)}
     met = [[0] * len(ranked) for _ in ranked]
     for played in earlier:
@@ -68,7 +68,7 @@ def _meetings(ranked: Sequence[int], earlier: Sequence[Round]) -> list[list[int]
     return met
 
 
-def _due_a_bye(ranked: Sequence[int], earlier: Sequence[Round]) -> list[int]:
+def _due_a_bye(ranked: Sequence[int], earlier: Sequence[Seating]) -> list[int]:
     if len(ranked) % 2 == 0:
         return []
     byes = Counter(played.bye for played in earlier)

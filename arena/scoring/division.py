@@ -6,9 +6,9 @@ from math import inf
 from typing import Any
 
 from arena.engine.record import Outcome
-from arena.schedule import Round
+from arena.schedule import Seating
+from arena.scoring.comparisons import shared_ranks
 from arena.scoring.head_to_head import HeadToHead, Meeting
-from arena.scoring.ranks import shared_ranks
 from arena.scoring.ratings import rate
 from arena.scoring.swiss import SwissScore, score_rounds
 from arena.scoring.tally import Tally
@@ -49,7 +49,7 @@ def score_division(
     bots: Sequence[int],
     *,
     benched: Collection[int] = (),
-    rounds: Sequence[Round] | None = None,
+    rounds: Sequence[Seating] | None = None,
     table_games: int = 0,
 ) -> DivisionScore:
     """Score a stream in which each deal's games are adjacent.

@@ -2,88 +2,21 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import inf, log, sqrt
+from math import inf
 
 import numpy as np
 
 from arena.engine.record import Outcome
-from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
+from arena.scoring.comparisons import Comparisons, Floats, Ints, Mask, forfeits_lose, shared_ranks
 from arena.scoring.division import BENCHED, UNPLAYED, DivisionScore, Row, described, plain_row
 from arena.scoring.overall_table import OverallRow, OverallTable
-from arena.scoring.ranks import shared_ranks
-from arena.scoring.student import t_95
-from arena.scoring.tally import Floats, Tally
-
-
-@dataclass(frozen=True, eq=False)
-class Share:
-    """How often a bot finished ahead of the references, and how sure that is."""
-
-    mean: float
-    residuals: Floats  # By deal. Their squares add up to the variance of the mean.
-    deals: float  # The number of equally weighted deals that would be as good.
-    games: int
-
-    @classmethod
-    def of(cls, halves: Floats, placings: Floats, games: int) -> "Share":
-        """From sums by table and deal. This is a ratio estimator, with each table as a stratum."""
-        total = placings.sum()
-        if not total:
-            return cls(0.0, np.zeros(placings.size), inf, 0)
-        taken, deals = halves / 2, int(np.count_nonzero(placings))
-        if placings.shape[1] == 1:  # One deal shows no spread within a table.
-            taken, placings = taken.T, placings.T
-        expected = taken.sum(axis=1, keepdims=True) / np.maximum(placings.sum(axis=1, keepdims=True), 1)
-        size = placings.shape[1]
-        residuals = (taken - expected * placings) / total * sqrt(size / max(size - 1, 1))
-        return cls(float(taken.sum() / total), residuals.ravel(), deals, games)
-
-    @classmethod
-    def mixed(cls, parts: Sequence[tuple[float, "Share"]]) -> "Share":
-        """The weighted mean of shares from different deals."""
-        total = sum(weight for weight, _ in parts)
-        spread = sum((weight / total) ** 2 / share.deals for weight, share in parts)
-        return cls(
-            sum(weight * share.mean for weight, share in parts) / total,
-            np.concatenate([weight / total * share.residuals for weight, share in parts]),
-            1 / spread if spread else inf,
-            sum(share.games for _, share in parts),
-        )
-
-    @property
-    def critical(self) -> float:
-        return t_95(max(round(min(self.deals, 1e9)) - 1, 1))
-
-    @property
-    def least_variance(self) -> float:
-        """That of half a deal. Few deals, or nothing but ties, must not look certain."""
-        return (0.5 / self.deals) ** 2
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, for the number of coin tosses that would have this share's variance."""
-        if not self.games:
-            return 0.0, 0.0
-        toss = self.mean * (1 - self.mean)
-        variance = max(float(self.residuals @ self.residuals), self.least_variance)
-        tosses = max(self.deals, toss / variance) if self.deals > 1 else 1
-        pull = self.critical**2 / tosses
-        centre, reach = self.mean + pull / 2, sqrt(pull * toss + pull**2 / 4)
-        return max(0.0, (centre - reach) / (1 + pull)), min(1.0, (centre + reach) / (1 + pull))
-
-    @property
-    def ratings(self) -> tuple[float, ...]:
-        """The performance rating against references that count as 1500, and its interval.
-
-        One more game, a tie, keeps the rating of an unbeaten bot finite.
-        """
-        shrunk = [(share * self.games + 0.5) / (self.games + 1) for share in (self.mean, *self.interval)]
-        return tuple(round(MEAN_RATING + ELO_PER_STRENGTH * log(share / (1 - share)), 3) for share in shrunk)
+from arena.scoring.share import Share
+from arena.scoring.tally import Tally
 
 
 @dataclass(frozen=True)
 class Grade:
-    """An entrant's share against all the references, and against each by roster number."""
+    """An entrant's share against all the references, and against each by its number."""
 
     share: Share
     against: Mapping[int, Share]
@@ -101,7 +34,7 @@ class Grade:
 
 
 def unentered(tables: int, deals: int) -> Grade:
-    """For a division that a bot does not play, which counts as a share of 0."""
+    """A share of 0, for a division that a bot does not play."""
     return Grade(Share(0.0, np.zeros(tables * deals), inf, 0), {})
 
 
@@ -159,28 +92,30 @@ def _graded(
     games: Mapping[int, Iterable[Outcome]], references: Sequence[int], deals: int, grades: dict[int, Grade]
 ) -> Iterator[Outcome]:
     """Pass the games on for a tally, and fill `grades` on the way."""
-    indexes = {bot: index for index, bot in enumerate(references)}
-    tables = len(references)
     for bot, outcomes in games.items():
-        halves, placings = np.zeros((2, len(references), tables, deals))
-        played = whole = 0
-        for game in outcomes:
-            own = game.seats.index(bot)
-            played, whole = played + 1, tables * deals * len(game.seats)
-            for seat, other in enumerate(game.seats):
-                if other in indexes and seat not in game.absent:
-                    at = indexes[other], game.table - 1, game.deal - 1
-                    halves[at] += (game.places[own] < game.places[seat]) + (
-                        game.places[own] <= game.places[seat]
-                    )
-                    placings[at] += 1
-            # The entrant's forfeits are losses, as here they favour nobody. Its number keeps its deals apart.
-            yield game._replace(swiss_round=bot, absent=tuple(seat for seat in game.absent if seat != own))
-        if played and played == whole:
-            against = {
-                other: Share.of(halves[index], placings[index], played) for other, index in indexes.items()
-            }
-            grades[bot] = Grade(Share.of(halves.sum(axis=0), placings.sum(axis=0), played), against)
+        # Its number, as the round, keeps its deals apart from the next entrant's in the tally.
+        played = [forfeits_lose(game, bot)._replace(swiss_round=bot) for game in outcomes]
+        yield from played
+        if played and len(played) == len(references) * deals * len(played[0].seats):
+            grades[bot] = _grade(bot, played, references, deals)
+
+
+def _grade(bot: int, games: Sequence[Outcome], references: Sequence[int], deals: int) -> Grade:
+    """Grade an entrant on all its games, in schedule order."""
+    compared = Comparisons(games)
+    own = compared.bots == bot
+
+    def by_deal(amounts: Ints | Mask) -> Floats:
+        """By reference, table and deal."""
+        sums = [(amounts[own] * (compared.bots == other)).sum(axis=1) for other in references]
+        totals: Floats = (
+            np.array(sums, float).reshape(len(references), len(references), deals, -1).sum(axis=3)
+        )
+        return totals
+
+    halves, placings = by_deal(compared.halves), by_deal(compared.met)
+    against = {other: Share.of(halves[at], placings[at], len(games)) for at, other in enumerate(references)}
+    return Grade(Share.of(halves.sum(axis=0), placings.sum(axis=0), len(games)), against)
 
 
 def _too_close(shares: Mapping[int, Share], ranks: Mapping[int, int]) -> dict[int, tuple[int, ...]]:

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from arena.scoring.tally import Ints, Tally, opponents
+from arena.scoring.comparisons import Ints, opponents
+from arena.scoring.tally import Tally
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from arena.scoring.comparisons import halves, shared_ranks
 from arena.scoring.division import DivisionScore, Row
-from arena.scoring.ranks import shared_ranks
 from arena.scoring.redraws import told_apart
 
 Divisions = Sequence[tuple[str, DivisionScore]]
@@ -40,20 +40,24 @@ def overall(divisions: Divisions) -> list[OverallTable]:
     return [table for table in tables if table.rows]
 
 
+def division_weights(games: Sequence[str]) -> list[Fraction]:
+    """Weigh the divisions of these card games: each card game alike, and within it each division."""
+    per_game = Counter(games)
+    return [Fraction(1, len(per_game) * per_game[game]) for game in games]
+
+
 def _rows(divisions: Divisions) -> tuple[OverallRow, ...]:
     fields = [{row.bot: row for row in score.rows} for _, score in divisions]
     entries = Counter(bot for field in fields for bot in field)
     bots = sorted(bot for bot, count in entries.items() if count == len(fields))
     if len(bots) < 2:
         return ()
-    per_game = Counter(game for game, _ in divisions)
-    weights = [Fraction(1, len(per_game) * per_game[game]) for game, _ in divisions]
-
+    weights = division_weights([game for game, _ in divisions])
     low, points, high = (dict.fromkeys(bots, Fraction(0)) for _ in range(3))
     for field, weight in zip(fields, weights, strict=True):
         for bot in bots:
-            for total, halves in zip((low, points, high), _out_rated(field[bot], field), strict=True):
-                total[bot] += weight * Fraction(halves, 2 * (len(field) - 1))
+            for total, taken in zip((low, points, high), _out_rated(field[bot], field), strict=True):
+                total[bot] += weight * Fraction(taken, 2 * (len(field) - 1))
 
     ranks = shared_ranks({bot: float(points[bot]) for bot in bots})
     bots.sort(key=ranks.__getitem__)
@@ -83,9 +87,9 @@ def _out_rated(row: Row, field: Mapping[int, Row]) -> tuple[int, int, int]:
         if other is row:
             continue
         unknown = not (row.benched or other.benched) and (row.rating is None or other.rating is None)
-        halves = 1 if unknown else (row.rank < other.rank) + (row.rank <= other.rank)
+        taken = 1 if unknown else halves(row.rank, other.rank)
         doubtful = unknown or other.bot in close
-        least += 0 if doubtful else halves
-        counted += halves
-        most += 2 if doubtful else halves
+        least += 0 if doubtful else taken
+        counted += taken
+        most += 2 if doubtful else taken
     return least, counted, most

@@ -11,8 +11,9 @@ import numpy as np
 
 from arena.scoring import bradley_terry
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING, PRIOR_PRECISION
+from arena.scoring.comparisons import Floats, Ints, opponents
 from arena.scoring.student import NORMAL_95, t_95
-from arena.scoring.tally import Floats, Ints, Tally, opponents
+from arena.scoring.tally import Tally
 
 # Rounding hides the last bits, which depend on how the bots are numbered.
 _DECIMALS = 3
@@ -40,7 +41,7 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     among = np.ix_(rated, rated)
     ahead = tally.by_pair(tally.tables["halves"])[among] / 2
     strengths = np.where(tally.in_fit, 0.0, _HOPELESS)
-    strengths[rated] = bradley_terry.fit(ahead)
+    strengths[rated] = bradley_terry.fit_matrix(ahead)
 
     compared = opponents(tally.in_fit[tally.tables["members"]]).any(axis=2)
     deals = tally.by_bot(tally.tables["deals"][:, None] * compared)[rated]
@@ -55,7 +56,7 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
         covariance *= _swiss_variance_inflation(ratings - MEAN_RATING, covariance)
     critical = np.array([t_95(max(count - 1, 1)) for count in deals.tolist()])
     variances = covariance.diagonal()
-    gap_variances = np.maximum(variances[:, None] + variances - 2 * covariance, 0)
+    gap_variances = bradley_terry.gap_variances(covariance)
     close = np.abs(ratings[:, None] - ratings) <= np.maximum.outer(critical, critical) * np.sqrt(
         gap_variances
     )

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.scoring.bradley_terry import MEAN_RATING, PRIOR_ELO
+from arena.scoring.comparisons import Floats
 from arena.scoring.division import Row
-from arena.scoring.tally import Floats
 
 _REDRAWS = 2000
 _UPSETS = _REDRAWS // 40  # 2.5%, one tail of a 95% interval.

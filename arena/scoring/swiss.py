@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.engine.record import Outcome
-from arena.schedule import Round
-from arena.scoring.outcome import shares
-from arena.scoring.tally import Ints, Tally, opponents
+from arena.schedule import Seating
+from arena.scoring.comparisons import Ints, opponents, shares
+from arena.scoring.tally import Tally
 
 
 class SwissScore(NamedTuple):
@@ -18,15 +18,16 @@ class SwissScore(NamedTuple):
 
 
 def swiss_points(
-    games: Iterable[Outcome], bots: Sequence[int], rounds: Sequence[Round]
+    games: Iterable[Outcome], bots: Sequence[int], rounds: Sequence[Seating]
 ) -> tuple[dict[int, float], dict[int, float]]:
     """Each bot's points and Buchholz score, without the cost of a rating fit."""
+    bots = sorted(bots)
     score = score_rounds(Tally(games, bots), bots, rounds)
     return score.points, score.buchholz
 
 
 def score_rounds(
-    tally: Tally, bots: Sequence[int], rounds: Sequence[Round], table_games: int = 0
+    tally: Tally, bots: Sequence[int], rounds: Sequence[Seating], table_games: int = 0
 ) -> SwissScore:
     """A table earns nothing until it has played `table_games`."""
     # Whole units, because bots that are level must compare equal however their points were added up.

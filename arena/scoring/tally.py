@@ -1,55 +1,44 @@
-"""One pass over a division's games, keeping only sums.
+"""One pass over a division's games, keeping the sums by table that errors by deal need.
 
-Every sum is an integer, so the order of the games cannot change it. A placing against one opponent counts in
-*halves*: 2 for finishing ahead and 1 for a tie. A bot is known by its index in the field, and the index after
-the last bot's means nobody: a stand-in, or a bot that was absent from the game because it had been stopped.
+Every sum is an integer, so the order of the games cannot change it. A bot is known by its index in the field,
+and the index after the last bot's means nobody: a stand-in, or a bot that forfeited the game.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from math import lcm
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from arena.engine.record import Outcome
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
-
-_BATCH_GAMES = 1024
-
-# A bot that was stopped, and faulted in this share of the games that it did play, counts as benched.
-_BENCH_AT_SHARE = 0.75
+from arena.scoring.comparisons import Comparisons, Ints, Mask, deals_of, in_chunks, is_benched, opponents
 
 
 class Tally:
     """Sums by bot and seat, and by table. A table has one record for each set of bots that were present."""
 
     def __init__(self, games: Iterable[Outcome], bots: Sequence[int], benched: Collection[int] = ()) -> None:
+        """`bots` must be in rising order."""
         self.nobody = len(bots)
         # The opponents that count in a table's `score_` sums, which is settled before any game is read.
         self.in_scores = np.array([bot not in benched for bot in bots] + [False])
-        self._indexes: dict[int | None, int] = {bot: index for index, bot in enumerate(bots)}
-        self._indexes[None] = self.nobody
+        self._bots = np.array(bots, np.int64)
         self._slots: dict[tuple[int, ...], int] = {}
         self._clear(seats=0)
-        for batch, starts in _batches(games):
+        for chunk, starts in in_chunks(_deals(games)):
             if not self._slots:
-                self._clear(seats=len(batch[0].seats))
-            self._add(batch, starts)
+                self._clear(seats=len(chunk[0].seats))
+            self._add(chunk, starts)
         # A fixed order of tables, so that later sums of floats do not depend on the stream's order either.
         self.tables: NDArray[np.void] = self.tables[[self._slots[key] for key in sorted(self._slots)]]
-        played, failed = self.games.sum(axis=1) - self.absences, self.faults - self.absences
-        # The few games of such a bot were against whoever came first in its sittings, and would favour them.
-        self.in_fit = self.in_scores & ~((self.absences > 0) & (failed >= _BENCH_AT_SHARE * played))
+        self.in_fit = self.in_scores & ~is_benched(self.games.sum(axis=1), self.faults, self.forfeits)
 
     def _clear(self, seats: int) -> None:
         self.whole = 2 * lcm(*range(1, seats + 1))  # In these units, any share or shared win is an integer.
         self.games, self.contests, self.shares, self.wins = np.zeros((4, self.nobody + 1, seats), np.int64)
-        self.faults, self.absences = np.zeros((2, self.nobody + 1), np.int64)
+        self.faults, self.forfeits = np.zeros((2, self.nobody + 1), np.int64)
         shapes = {
             "swiss_round": (),
             "seated": (seats,),
@@ -66,27 +55,12 @@ class Tally:
         self.tables = np.zeros(0, [(name, np.int64, shape) for name, shape in shapes.items()])
 
     def _add(self, games: list[Outcome], starts: list[int]) -> None:
-        indexes = self._indexes
-        bots = np.array([indexes[bot] for game in games for bot in game.seats]).reshape(len(games), -1)
-        places = np.array([place for game in games for place in game.places]).reshape(bots.shape)
-        faulted, absent = np.zeros((2, *bots.shape), bool)
-        for number, game in enumerate(games):
-            if game.faulted:
-                faulted[number, game.faulted] = absent[number, game.absent] = True
-        np.add.at(self.faults, bots[faulted], 1)
-        np.add.at(self.absences, bots[absent], 1)
-        won = (places == places.min(axis=1, keepdims=True)) & ~faulted
-        won[(~absent).sum(axis=1) < 2] = False  # A walkover is no win.
-
-        # Put each game's columns in order of bot, so that all the games of a table line up.
-        seats = bots.argsort(axis=1)
-        bots, places, won, absent = (
-            np.take_along_axis(each, seats, 1) for each in (bots, places, won, absent)
-        )
-        members = np.where(absent, self.nobody, bots)
-        compared = opponents(members != self.nobody)
-        halves = (1 + np.sign(places[:, None, :] - places[:, :, None])) * compared
-        self._add_by_seat((bots, seats), won, compared.sum(axis=2), halves.sum(axis=2))
+        compared = Comparisons(games)
+        bots, halves = self._bots.searchsorted(compared.bots), compared.halves
+        np.add.at(self.faults, bots[compared.faulted], 1)
+        np.add.at(self.forfeits, bots[compared.forfeited], 1)
+        members = np.where(compared.forfeited, self.nobody, bots)
+        self._add_by_seat((bots, compared.seats), compared.won, compared.met.sum(axis=2), halves.sum(axis=2))
         self._add_by_table(
             [games[start].swiss_round for start in starts],
             bots[starts],
@@ -95,7 +69,7 @@ class Tally:
             np.add.reduceat(halves, starts),
         )
 
-    def _add_by_seat(self, at: tuple[Ints, Ints], won: NDArray[np.bool_], rivals: Ints, halves: Ints) -> None:
+    def _add_by_seat(self, at: tuple[Ints, Ints], won: Mask, rivals: Ints, halves: Ints) -> None:
         np.add.at(self.games, at, 1)
         np.add.at(self.contests, at, np.minimum(rivals, 1))
         np.add.at(self.shares, at, self._in_units(halves, rivals))
@@ -156,29 +130,9 @@ class Tally:
         return totals[:-1, :-1]
 
 
-def opponents(counted: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """For each row of seats, which pairs of different seats both count."""
-    return counted[:, :, None] & counted[:, None, :] & ~np.eye(counted.shape[1], dtype=bool)
-
-
-def _batches(games: Iterable[Outcome]) -> Iterator[tuple[list[Outcome], list[int]]]:
-    """Runs of whole deals, long enough for NumPy to pay off, with the index at which each deal starts."""
-    batch: list[Outcome] = []
-    starts: list[int] = []
-    for deal in _deals(games):
-        if len(batch) >= _BATCH_GAMES:
-            yield batch, starts
-            batch, starts = [], []
-        starts.append(len(batch))
-        batch += deal
-    if batch:
-        yield batch, starts
-
-
 def _deals(games: Iterable[Outcome]) -> Iterator[list[Outcome]]:
     """The games of each deal. If a bot was absent from only some of them, those count as a deal apart."""
-    for _, rotations in groupby(games, itemgetter(0, 1, 2)):
-        deal = list(rotations)
+    for deal in deals_of(games):
         if any(game.absent for game in deal):
             yield from (list(part) for _, part in groupby(sorted(deal, key=_absentees), _absentees))
         else:

@@ -1,20 +1,18 @@
 """`arena serve`: uploads, private pages and a live ladder.
 
-Three processes meet in the database. The web process stores uploads and reads results, and never runs a bot.
-It keeps the other two running: the ladder's, and the checker. A helper renders the ladder's pages for it.
+Its processes meet in the database. The web process stores uploads and reads results, and never runs a bot. It
+keeps the ladder's process and the checker running, and has others render its public pages.
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from arena.errors import ArenaError
-from arena.settings.declared import Duration
-
-if TYPE_CHECKING:
-    from arena.settings.play import Players
+from arena.observer import Observer
+from arena.settings.groups import Climbing, Hosting, Machine, Players, Publishing, Rules
+from arena.settings.setting import Duration
 
 _Path = str | os.PathLike[str]
 
@@ -33,7 +31,7 @@ def serve(
     precision: float | None = None,
     budget: Duration | None = None,
     game: str | Iterable[str] | None = None,
-    players: "Players | None" = None,
+    players: Players | None = None,
     option: Mapping[str, object] | None = None,
     move_time: float | None = None,
     time_bank: float | None = None,
@@ -48,8 +46,8 @@ def serve(
     title: str | None = None,
     repository: str | None = None,
     replays: int | None = None,
-    withdraw: Iterable[str] = (),
-    _announce: Callable[[str], None] | None = None,
+    withdraw: Iterable[str] | None = (),
+    _observer: Observer | None = None,
 ) -> None:
     """Host a competition on the ladder of ./bots, and return after Ctrl-C or SIGTERM.
 
@@ -92,11 +90,17 @@ def serve(
         ArenaError: The extra is missing, the port is taken, another process is serving this database or
             playing this ladder, or ./bots holds bots that cannot be sandboxed here.
     """
-    values = dict(locals())
     if not all(map(find_spec, ("fastapi", "uvicorn", "python_multipart"))):
         raise ArenaError(
             "Serving needs the extra `server`. In Card Arena's source, run: pip install '.[server]'"
         )
     from arena.server.running import run
 
-    run(values, _announce)
+    run(
+        Hosting(host, port, url, join_code, uploads_per_day, deadline, storage, wheel),
+        Climbing(name, precision, budget),
+        Rules(game, players, option, move_time, time_bank, import_time, memory, preload),
+        Machine(workers, cluster, db, sandbox),
+        Publishing(site, title, repository, replays, withdraw),
+        _observer,
+    )

@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Mapping
-from hashlib import blake2b
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from starlette.requests import Request
@@ -12,15 +10,6 @@ from starlette.responses import HTMLResponse, Response
 
 from arena.site.render import render
 
-_TYPES = {
-    "html": "text/html",
-    "css": "text/css",
-    "js": "text/javascript",
-    "svg": "image/svg+xml",
-    "json": "application/json",
-    "csv": "text/csv",
-}
-_MOST_RECENT = 500
 _HEADINGS = {401: "You are not signed in", 404: "Not found", 429: "Not so fast", 503: "Try again soon"}
 
 
@@ -52,7 +41,7 @@ def page(request: Request, template: str, status: int = 200, **context: object) 
 
 
 def as_json(value: object, status: int = 200) -> Response:
-    return Response(json.dumps(value, allow_nan=False) + "\n", status, media_type=_TYPES["json"])
+    return Response(json.dumps(value, allow_nan=False) + "\n", status, media_type="application/json")
 
 
 def redirect(address: str) -> Response:
@@ -67,41 +56,6 @@ def refusal_page(request: Request, refusal: Refusal) -> Response:
         response = page(request, "server/refusal.html", refusal.status, heading=heading, refusal=refusal)
     response.headers.update(refusal.headers)
     return response
-
-
-class PublicFile:
-    """The same for everybody. A browser that has it already is told so, and not sent it again."""
-
-    def __init__(self, name: str, content: str | bytes) -> None:
-        self.content = content.encode() if isinstance(content, str) else content
-        self._type = _TYPES.get(name.rpartition(".")[2], "application/octet-stream")
-        self._tag = f'"{blake2b(self.content, digest_size=12).hexdigest()}"'
-
-    def answer(self, request: Request) -> Response:
-        headers = {"ETag": self._tag, "Cache-Control": "no-cache"}
-        if self._tag in request.headers.get("if-none-match", ""):
-            return Response(status_code=304, headers=headers)
-        return Response(self.content, headers=headers, media_type=self._type)
-
-
-class Recent:
-    """The pages that were rendered last, each by a key that holds all that it depends on."""
-
-    def __init__(self) -> None:
-        self._pages: OrderedDict[Hashable, bytes] = OrderedDict()
-
-    def get(self, key: Hashable) -> bytes | None:
-        return self._pages.get(key)
-
-    def keep(self, key: Hashable, content: bytes) -> Response:
-        self._pages[key] = content
-        self._pages.move_to_end(key)
-        if len(self._pages) > _MOST_RECENT:
-            self._pages.popitem(last=False)
-        return HTMLResponse(content)
-
-    def page(self, key: Hashable, make: Callable[[], Response]) -> Response:
-        return self.keep(key, self.get(key) or bytes(make().body))
 
 
 def attachment(name: str) -> dict[str, str]:

@@ -5,34 +5,56 @@ passes, it supersedes the earlier ones, and if not they have their turn: the las
 can be done twice, so after a crash the checker just starts again.
 """
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from arena.entries.check import Report, Step, check_entry
 from arena.entries.field import enter, go_back
 from arena.errors import ArenaError
+from arena.observer import Observer
 from arena.sandbox.helpers import shared_helpers
-from arena.server.errands import Errand, News, Retries, Tell
-from arena.server.log import log
+from arena.server.log import LOGGED, log
 from arena.server.policy import Policy
+from arena.server.processes import ChildTask, News, Tell
 from arena.settings.play import Settings, read_workers
 from arena.sources.intake import Refused, read_upload
 from arena.store.database import Database
 from arena.store.uploads import MOST_DRAFT_BYTES, Upload, close_upload, open_uploads, read_file
 from arena.store.versions import Author, find_version, versions_of
-from arena.workers.base import describe
+from arena.workers.base import MAX_ATTEMPTS, describe
 
 _SLOW_SECONDS = 2  # after which a check no longer keeps others from starting
 _MOST_FOR_A_CORE, _MOST_ANYWAY = 4, 10  # checks at once
 _STUCK_SECONDS, _STUCK_IMPORTS = 300, 10  # together, far longer than any bot can make its check last
 
 
+class Retries(dict[Hashable, tuple[int, float]]):
+    """Work that a fault of ours has stopped: by key, how often it has failed and when it is due again."""
+
+    def is_due(self, key: Hashable) -> bool:
+        return key not in self or time.monotonic() >= self[key][1]
+
+    def failed(self, key: Hashable, what: str, reason: object) -> bool:
+        """Log a failure, and return whether it was the last attempt."""
+        count = self[key][0] + 1 if key in self else 1
+        reason = str(reason).rstrip(".")
+        pause = 2 ** (count - 1) if count < MAX_ATTEMPTS else math.inf
+        self[key] = count, time.monotonic() + pause
+        if pause == math.inf:
+            log.error("%s is held back: %s. Mend that, and start the server again.", what, reason)
+        else:
+            log.error("%s must wait %d s: %s.", what, pause, reason)
+        return pause == math.inf
+
+
 @dataclass
 class _Check:
     upload: Upload
-    errand: Errand
+    task: ChildTask
 
 
 class Checks:
@@ -47,16 +69,16 @@ class Checks:
         self.retries = Retries()  # by upload
 
     @property
-    def errands(self) -> list[Errand]:
-        return [check.errand for check in self._running.values()]
+    def tasks(self) -> list[ChildTask]:
+        return [check.task for check in self._running.values()]
 
     def step(self) -> None:
         patience = _STUCK_SECONDS + _STUCK_IMPORTS * self._settings.limits.import_time
         for check in list(self._running.values()):
             with self._attempt(check.upload):
-                for news in check.errand.news():
+                for news in check.task.news():
                     self._hear(check.upload, news)
-                if check.upload.author_id in self._running and check.errand.seconds > patience:
+                if check.upload.author_id in self._running and check.task.seconds > patience:
                     raise ArenaError("its check did not end")
         newest: dict[int, int] = {}  # by author
         for id, author_id, is_superseded in open_uploads(self._database):
@@ -77,7 +99,7 @@ class Checks:
     def _has_room(self) -> bool:
         if len(self._running) >= max(_MOST_ANYWAY, _MOST_FOR_A_CORE * self._cores):
             return False
-        return sum(errand.seconds < _SLOW_SECONDS for errand in self.errands) < self._cores
+        return sum(task.seconds < _SLOW_SECONDS for task in self.tasks) < self._cores
 
     def _upload(self, id: int) -> Upload:
         return self._database.session.get_one(Upload, id, populate_existing=True)
@@ -98,7 +120,7 @@ class Checks:
         arguments = upload.file, read_file(database, upload), author.name, self._settings, self._policy, sizes
         with shared_helpers() as helpers:
             helpers.start()  # before the fork, so that a heavy library is imported once for all checks
-        self._running[author.id] = _Check(upload, Errand("fork", _check, *arguments))
+        self._running[author.id] = _Check(upload, ChildTask("check", _check, *arguments, fork=True))
 
     def _hear(self, upload: Upload, news: News) -> None:
         if news.kind == "told":
@@ -108,7 +130,7 @@ class Checks:
             return
         del self._running[upload.author_id]
         if news.kind == "failed":
-            raise ArenaError(news.value)
+            raise news.value
         report: Report = news.value
         with self._database.transaction():
             upload.report = report.to_dict()
@@ -124,13 +146,14 @@ class Checks:
         database, author = self._database, self._author(upload)
         if upload.file is None:
             assert upload.version
-            version = go_back(database, author, upload.version)
+            version = go_back(database, author, upload.version, LOGGED.note)
         else:
             entry = read_upload(upload.file, read_file(database, upload) or b"", author.name)
             if report := self._passed.get(upload.id):
-                version = enter(database, entry, report)
+                version = enter(database, entry, report, note=LOGGED.note)
             elif known := find_version(database, author, entry.source.sha256):
-                version = go_back(database, author, known.number)  # a second check must not say otherwise
+                # A second check must not say otherwise.
+                version = go_back(database, author, known.number, LOGGED.note)
             else:
                 return False
         self._close(upload, "accepted", version.number)
@@ -148,7 +171,7 @@ class Checks:
     def _stop(self, upload: Upload, status: str) -> None:
         """End its check, if that is under way, and leave it open."""
         if check := self._running.pop(upload.author_id, None):
-            check.errand.stop()
+            check.task.stop()
         with self._database.transaction():
             upload.status = status
             upload.report = upload.report if upload.report and upload.report["ok"] else None
@@ -166,6 +189,14 @@ class Checks:
 
     def _title(self, upload: Upload) -> str:
         return f"Upload {upload.number} of {self._author(upload).name}"
+
+
+class _Telling(Observer):
+    def __init__(self, tell: Tell) -> None:
+        self._tell = tell
+
+    def stepped(self, step: dict[str, Any]) -> None:
+        self._tell(step)
 
 
 def _check(
@@ -188,4 +219,4 @@ def _check(
         if problem := policy.why_no_room(sum(sizes.values()), size):
             return Report(name, [Step("fits", "fail", problem)])
     games = [contest.game.name for contest in settings.contests]
-    return check_entry(entry, settings, lambda step: tell(step.to_dict()), games)
+    return check_entry(entry, settings, _Telling(tell), games)

@@ -2,23 +2,22 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse
 
-from arena.server.answers import Recent, Refusal, too_many
-from arena.server.lanes import Lane
-from arena.server.live import LivePages
+from arena.server.answers import Refusal, too_many
+from arena.server.connections import DatabaseThread
+from arena.server.pages import PublicPages
 from arena.server.policy import Policy
-from arena.server.public_pages import PublicPages
-from arena.server.replays import Replays
-from arena.server.supervisor import Supervised
+from arena.server.processes import Supervisor
 from arena.server.throttle import Throttle, network_of
-from arena.site.options import SiteOptions
+from arena.site.choices import SiteOptions
 from arena.store.database import Database
 from arena.store.links import SESSION_LIFE, Holder, link_holder, session_holder
 
@@ -29,15 +28,11 @@ class Competition:
     url: str | None  # as the organiser gave it
     address: str  # where it listens
     pages: PublicPages
-    live: LivePages
-    replays: Replays
-    processes: Sequence[Supervised]
-    reader: Lane
-    writer: Lane
+    processes: Sequence[Supervisor]
+    reader: DatabaseThread
+    writer: DatabaseThread
     # The event loop's own, for tokens: an upload must not wait behind pages before its time is taken.
     tokens: Database
-    rendered: Recent = field(default_factory=Recent)  # for the reader's thread
-    drawn: Recent = field(default_factory=Recent)  # public replays, which only the event loop adds to
     wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     wrong_codes: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     new_authors: Throttle = field(default_factory=lambda: Throttle(burst=500, seconds=60))
@@ -46,7 +41,18 @@ class Competition:
 
     @property
     def options(self) -> SiteOptions:
-        return self.live.edition.options
+        return self.pages.edition.options
+
+    async def own_page(
+        self, key: Hashable, revision: Callable[[Database], Hashable], render: Callable[[Database], Response]
+    ) -> Response:
+        """Answer with an author's page, which is rendered anew only once its revision has changed."""
+        current = self.options, await self.reader.read(revision)
+
+        async def make() -> tuple[Hashable, bytes]:
+            return current, bytes((await self.reader.read(render)).body)
+
+        return HTMLResponse((await self.pages.cache.get(key, current, make)).content)
 
     def base(self, request: Request) -> str:
         """The server's address, for text that people copy."""

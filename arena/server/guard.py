@@ -1,9 +1,11 @@
 """What holds for every request and every answer."""
 
 import asyncio
+import sqlite3
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from sqlalchemy.exc import DBAPIError
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -50,6 +52,8 @@ class Guard:
                     headers.setdefault(name, value)
             await send(message)
 
+        with suppress(sqlite3.Error, DBAPIError):  # the request itself will meet it, and explain
+            self._pages.refresh()
         # The server leaves out the body of an answer to HEAD.
         scope = {**scope, "app": self._app, "method": "GET" if scope["method"] == "HEAD" else scope["method"]}
         app: ASGIApp = self._app

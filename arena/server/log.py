@@ -4,9 +4,20 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from arena.observer import Observer
 from arena.text import escape_controls
 
 log = logging.getLogger("arena.server")
+
+
+class _Logged(Observer):
+    def note(self, text: str) -> None:
+        log.info("%s", text)
+
+    say = note
+
+
+LOGGED = _Logged()
 
 
 class _Formatter(logging.Formatter):

@@ -7,9 +7,10 @@ from collections.abc import Hashable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from arena.resources import resource
+from arena.files import resource
+from arena.results.privacy import redactor
 from arena.server.competition import Competition
-from arena.server.receiving import uploads_left
+from arena.server.uploads import uploads_left
 from arena.site.paths import bot_page
 from arena.sources.source import MAIN
 from arena.sources.unpack import MAX_MEGABYTES, MAX_PACKED_BYTES, TOO_LARGE
@@ -39,10 +40,10 @@ class Excerpt(NamedTuple):
 
 
 def fingerprint(database: Database, competition: Competition, author_id: int) -> Hashable:
-    """It changes whenever the page would, and costs far less: an open page asks again every few seconds."""
+    """Something that changes whenever the page would. It costs far less, and an open page asks often."""
     now, policy = datetime.now(UTC), competition.policy
     stored = database.sql.execute(_STATE, {"author": author_id}).fetchone()
-    return stored, competition.live.edition, policy.day_of(now), policy.why_closed(now)
+    return stored, policy.day_of(now), policy.why_closed(now)
 
 
 def gather(
@@ -62,6 +63,7 @@ def gather(
         code, origin = draft, "This is your latest upload."
     return {
         "author": author,
+        "disqualified": author.disqualified and redactor(database)(author.disqualified),
         "standing": place if place and place["version"] == author.current else None,
         "public_page": f"{competition.pages.ladder_folder}/{bot_page(author.name)}",
         "closed": policy.why_closed(now),

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from arena.errors import UsageError
-from arena.server.declared import STORAGE, UPLOADS_PER_DAY
+from arena.settings.groups import Hosting
 from arena.sources.intake import SUFFIXES
 
 _EXAMPLES = "'2027-05-01 18:00 Europe/Rome' or 2027-05-01T18:00+02:00"
@@ -18,8 +18,8 @@ _EXAMPLES = "'2027-05-01 18:00 Europe/Rome' or 2027-05-01T18:00+02:00"
 
 @dataclass(frozen=True)
 class Policy:
-    uploads_per_day: int = 50
-    storage: int = 200  # megabytes for each author
+    uploads_per_day: int
+    storage: int  # megabytes for each author
     deadline: datetime | None = None
     join_code: str | None = None
     wheel: Path | None = None
@@ -70,13 +70,8 @@ def _plain(code: str) -> bytes:
     return "".join(normalize("NFKC", code).casefold().split()).encode(errors="replace")
 
 
-def read_policy(
-    uploads_per_day: int | None,
-    storage: int | None,
-    deadline: str | datetime | None,
-    join_code: str | None,
-    wheel: Path | None,
-) -> Policy:
+def read_policy(asked: Hosting) -> Policy:
+    join_code, wheel = asked.join_code, asked.wheel
     if join_code is not None and not (join_code.strip() and join_code.isprintable()):
         raise UsageError("The join code must be printable text, and not empty.")
     if wheel and not (re.fullmatch(r"[\w.+!]+(-[\w.+!]+){4,5}\.whl", wheel.name, re.ASCII)):
@@ -86,16 +81,16 @@ def read_policy(
     if wheel and not zipfile.is_zipfile(wheel):
         raise UsageError(f"There is no wheel at {wheel}. `pip wheel --no-deps .` builds one from the source.")
     return Policy(
-        uploads_per_day=UPLOADS_PER_DAY.count(uploads_per_day) or Policy.uploads_per_day,
-        storage=STORAGE.count(storage) or Policy.storage,
-        deadline=None if deadline is None else read_deadline(deadline),
+        uploads_per_day=asked.uploads_per_day,
+        storage=asked.storage,
+        deadline=None if asked.deadline is None else read_deadline(asked.deadline),
         join_code=join_code,
         wheel=wheel and wheel.absolute(),
     )
 
 
 def read_deadline(given: str | date) -> datetime:
-    """A date and a time, with an offset or the name of a zone."""
+    """Read a date and a time, with an offset or the name of a zone."""
     if isinstance(given, datetime) and given.tzinfo:
         return given
     text = str(given).strip()

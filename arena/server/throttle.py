@@ -3,9 +3,10 @@
 import asyncio
 import ipaddress
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+
+from cachetools import LRUCache
 
 _MOST_ADDRESSES = 20_000
 _MOST_WAITING = 50
@@ -34,7 +35,7 @@ class Throttle:
 
     def __init__(self, burst: int, seconds: float) -> None:
         self._burst, self._seconds = burst, seconds
-        self._buckets: OrderedDict[str, _Bucket] = OrderedDict()
+        self._buckets: LRUCache[str, _Bucket] = LRUCache(_MOST_ADDRESSES)
 
     def delay(self, address: str) -> float:
         """The seconds until the address has a token."""
@@ -73,9 +74,4 @@ class Throttle:
             bucket.waiting -= 1
 
     def _bucket(self, address: str) -> _Bucket:
-        if address not in self._buckets:
-            if len(self._buckets) >= _MOST_ADDRESSES:
-                self._buckets.popitem(last=False)
-            self._buckets[address] = _Bucket()
-        self._buckets.move_to_end(address)
-        return self._buckets[address]
+        return self._buckets.setdefault(address, _Bucket())

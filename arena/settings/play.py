@@ -1,9 +1,9 @@
-"""What a user asked for, checked. The names are those of the options of `arena run`."""
+"""The rules of play as the referee needs them: games and options looked up, and every default filled in."""
 
 import os
 import re
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -13,12 +13,7 @@ from arena.engine.values import Options
 from arena.errors import UsageError, suggest
 from arena.sandbox.libraries import read_preload
 from arena.sandbox.limits import Limits
-from arena.settings import declared
-from arena.settings.declared import given
-
-Players = str | int | Iterable[int]
-
-FORMATS = ("round-robin", "swiss")
+from arena.settings.groups import Machine, Players, Rules
 
 
 @dataclass(frozen=True)
@@ -43,34 +38,21 @@ class Settings:
     notes: tuple[str, ...]
 
     def stored(self) -> dict[str, Any]:
-        """What decides results, as JSON values that `read_settings` takes back."""
+        """What decides results, as JSON values that `Rules` takes back."""
         return {
             "game": [contest.game.name for contest in self.contests],
             "players": sorted({count for contest in self.contests for count in contest.players}),
             "option": {name: value for contest in self.contests for name, value in contest.options.items()},
-        } | given((*declared.LIMITS, declared.PRELOAD), asdict(self.limits))
+        } | {name: value for name, value in asdict(self.limits).items() if value != ()}
 
 
-def read_settings(
-    *,
-    game: str | Iterable[str] | None = None,
-    players: Players | None = None,
-    option: Mapping[str, object] | None = None,
-    seed: str | int | None = None,
-    move_time: float | None = None,
-    time_bank: float | None = None,
-    import_time: float | None = None,
-    memory: int | None = None,
-    workers: int | None = None,
-    sandbox: bool | None = None,
-    preload: str | Iterable[str] | None = None,
-) -> Settings:
-    """Check the values, and fill in the default for each None. Raise UsageError for a wrong one."""
-    names = [game] if isinstance(game, str) else list(game or DEFAULT_GAMES)
+def settings_of(rules: Rules, machine: Machine, seed: str | int | None = None) -> Settings:
+    """Look up the games, their options and the machine's defaults. Raise UsageError for a wrong value."""
+    names = rules.game or DEFAULT_GAMES
     wanted = {find_game(name).name for name in names}
     games = [known for known in GAMES.values() if known.name in wanted]
-    counts = read_players("2-4" if players is None else players)
-    options = _read_options(games, option or {})
+    counts = read_players(rules.players)
+    options = _read_options(games, rules.option)
     contests, notes = [], []
     for known in games:
         if fitting := tuple(count for count in counts or known.players if count in known.players):
@@ -82,27 +64,17 @@ def read_settings(
         games[0].check_players(counts[0])
     if seed is not None and not (str(seed) and str(seed).isprintable()):
         raise UsageError("The seed must be printable text, and not empty.")
-    limits = {
-        "move_time": declared.MOVE_TIME.number(move_time),
-        "time_bank": declared.TIME_BANK.number(time_bank),
-        "import_time": declared.IMPORT_TIME.number(import_time),
-        "memory": declared.MEMORY.count(memory),
-    }
     return Settings(
         contests=tuple(contests),
-        limits=Limits(**given(declared.LIMITS, limits), preload=read_preload(preload)),
+        limits=Limits(
+            rules.move_time, rules.time_bank, rules.import_time, rules.memory, read_preload(rules.preload)
+        ),
         seed=secrets.token_hex(16) if seed is None else str(seed),
         practice=seed is not None,
-        workers=read_workers(workers),
-        sandbox=wants_sandbox(sandbox),
+        workers=read_workers(machine.workers),
+        sandbox=wants_sandbox(machine.sandbox),
         notes=tuple(notes),
     )
-
-
-def settings_from(values: Mapping[str, Any]) -> Settings:
-    """`read_settings` of those values that it takes. A public function can pass its `locals()`."""
-    taken = (*declared.PLAY, declared.SEED, declared.WORKERS, declared.SANDBOX)
-    return read_settings(**{setting.name: values.get(setting.name) for setting in taken})
 
 
 def wants_sandbox(sandbox: bool | None) -> bool:
@@ -113,14 +85,7 @@ def wants_sandbox(sandbox: bool | None) -> bool:
 
 def read_workers(workers: int | None) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return declared.WORKERS.count(workers) or cores
-
-
-def read_format(text: str | None) -> str:
-    plain = re.sub(r"[\s_-]+", "-", (text or FORMATS[0]).strip().lower())
-    if plain not in FORMATS:
-        raise UsageError(f"There is no format called {text!r}. {suggest(plain, FORMATS)}")
-    return plain
+    return Machine(workers).workers or cores
 
 
 def read_players(players: Players) -> tuple[int, ...]:
@@ -142,11 +107,6 @@ def read_players(players: Players) -> tuple[int, ...]:
             raise UsageError(f"No game is for {low if low < 2 else high} players: the limits are {ranges}.")
         counts.update(range(low, high + 1))
     return tuple(sorted(counts))
-
-
-def read_count(name: str, value: int | None, least: int, most: int) -> int | None:
-    """For a count that has no declared setting."""
-    return declared.Setting(name, "count", None, "", None, least, most).count(value)
 
 
 def _read_options(games: list[Game], values: Mapping[str, object]) -> dict[str, Options]:

@@ -1,4 +1,4 @@
-"""One author's zip: a page that opens with no install, and the files behind it.
+"""Each author's zip: a page that opens with no install, and the files behind it.
 
 Of other bots it holds only what was seen at the table: their names and their moves.
 """
@@ -6,39 +6,111 @@ Of other bots it holds only what was seen at the table: their names and their mo
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from arena.analysis.profiles import Profile
+from arena.analysis.profiles import Profile, read_profiles
 from arena.analysis.review.costs import review_entrant
 from arena.engine.registry import has_rules
-from arena.errors import UsageError
+from arena.errors import UsageError, suggest
+from arena.formats.registry import kind_of
+from arena.observer import Observer
 from arena.results.exports import export_game, export_record
+from arena.results.gradebook import gradebook
 from arena.results.logs import log_lines
-from arena.results.standings import Standings
+from arena.results.privacy import Privacy, game_for
+from arena.results.standings import Standings, load_standings
 from arena.results.writing import replacing
 from arena.site.bot_page import PublishedGame
-from arena.site.options import SiteOptions
+from arena.site.choices import SiteOptions
+from arena.site.folder import check_private
 from arena.site.paths import slugs
 from arena.site.render import inlined, render
 from arena.site.review_page import review_section
 from arena.site.showcase import wishes
-from arena.site.tournament import without_fault_messages
 from arena.site.viewer import standalone_page
-from arena.sources.names import file_safe_name
-from arena.store.database import Database
+from arena.sources.house import HOUSE
+from arena.sources.inbox import BOTS_FOLDER
+from arena.sources.names import file_safe_name, name_key
+from arena.store.database import Database, DatabasePath, writing
 from arena.store.games import read_records
-from arena.store.tables import Entrant
+from arena.store.tables import Entrant, Tournament
+from arena.store.tournaments import find_entrant, find_tournament
 from arena.store.words import read_words
 from arena.text import escape_controls
 
 _MARK = b"Card Arena feedback"  # a zip's comment, by which we know that it may be replaced
 
 
-def zip_path(folder: Path, bot: str) -> Path:
-    """Raises UsageError if a file of someone else's is there, such as the entry itself."""
+def write_zips(
+    db: DatabasePath,
+    name: str | None,
+    folder: Path,
+    bots: list[str],
+    replays: int,
+    review: int,
+    workers: int,
+    observer: Observer,
+) -> list[dict[str, Any]]:
+    """Write the zips of those bots, or else of every author, and return what was written."""
+    check_private(folder)
+    if folder.resolve() == Path(BOTS_FOLDER).resolve():
+        raise UsageError(f"Zips in {folder} would be taken for entries. Name another folder with --out.")
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"Feedback needs a folder, and {folder} is a file.")
+
+    with writing(db) as database:
+        tournament = find_tournament(database, name)
+        if not (tournament.finished_at or kind_of(tournament).never_ends):
+            raise UsageError(
+                f"{tournament.name!r} is unfinished, so its deals are secret. `arena resume` it first."
+            )
+        database.sql.execute("BEGIN")  # one moment's results, whatever a ladder adds meanwhile
+        standings = load_standings(database, tournament)
+        grades = _chosen(gradebook(database, standings)["rows"], bots)
+        database.sql.execute("COMMIT")
+        paths = [_zip_path(folder, grade["bot"]) for grade in grades]
+        folder.mkdir(parents=True, exist_ok=True)
+        _mark(database, tournament)
+
+        privacy, profiles = Privacy(database, tournament), read_profiles(database, tournament)
+        feedback = _Feedback(
+            database, privacy, privacy.standings(standings), profiles, replays, review, workers
+        )
+        entered, written = set(map(name_key, tournament.names)), []
+        for grade, path in zip(grades, paths, strict=True):
+            has_entrant = name_key(grade["bot"]) in entered
+            feedback.write(path, grade, find_entrant(tournament, grade["bot"]) if has_entrant else None)
+            written.append({"bot": grade["bot"], "file": str(path), "status": grade["status"]})
+            observer.note(str(path) if grade["status"] == "ranked" else f"{path} ({grade['status']})")
+    return written
+
+
+def _chosen(grades: list[dict[str, Any]], bots: list[str]) -> list[dict[str, Any]]:
+    by_name = {name_key(grade["bot"]): grade for grade in grades}
+    for bot in bots:
+        if name_key(bot) not in by_name:
+            raise UsageError(
+                f"There is no author called {bot!r}. {suggest(bot, [each['bot'] for each in grades])}"
+            )
+    wanted = set(map(name_key, bots)) or by_name.keys() - set(HOUSE)
+    if not wanted:
+        raise UsageError("Only house bots played, and they have no authors. --bot names one all the same.")
+    return [grade for key, grade in by_name.items() if key in wanted]
+
+
+def _mark(database: Database, tournament: Tournament) -> None:
+    """Record that feedback has gone out. This comes first, so that no crash can leave a zip unrecorded."""
+    if not tournament.feedback_at:
+        with database.transaction():
+            tournament.feedback_at = datetime.now(UTC)
+
+
+def _zip_path(folder: Path, bot: str) -> Path:
+    """Name a bot's zip. Raise UsageError if another file is there, such as the entry itself."""
     try:
         name = bot if file_safe_name(bot) == bot else slugs([bot])[0]
     except UsageError:
@@ -60,18 +132,22 @@ def _is_ours(path: Path) -> bool:
 
 
 @dataclass(frozen=True)
-class Feedback:
+class _Feedback:
     """What the zips of one tournament have in common."""
 
     database: Database
-    standings: Standings
+    privacy: Privacy
+    standings: Standings  # as anybody may see them
     profiles: Sequence[Profile]
     replays: int  # the most in a zip, beyond those that its review links to
     review: int  # the games of each card game to review
     workers: int
 
     def write(self, path: Path, grade: dict[str, Any], entrant: Entrant | None) -> None:
-        """`grade` is the author's row of the gradebook. One who handed in nothing has no entrant."""
+        """Write a zip, given its author's row of the gradebook. One who sent nothing has no entrant."""
+        grade = grade | {
+            "reason": grade["reason"] and self.privacy.text(grade["reason"])
+        }  # it may name a classmate
         with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
             archive.comment = _MARK
             page = self._add_play(archive, entrant) if entrant else {}
@@ -79,7 +155,7 @@ class Feedback:
             archive.writestr("index.html", self._page(grade, page))
 
     def _add_play(self, archive: ZipFile, entrant: Entrant) -> dict[str, Any]:
-        """Returns what the page says of it."""
+        """Add its log, games, review and replays, and return what the page says of them."""
         database, tournament = self.database, self.standings.tournament
         log = escape_controls("\n".join(log_lines(database, tournament, entrant, None)))
         archive.writestr("log.txt", log + "\n")
@@ -120,12 +196,12 @@ class Feedback:
             if has_rules(division.game, division.rules_version):
                 for stored, _ in read_records(self.database, tournament, division.game_ids, entrant.number):
                     seat = stored.fixture.seats.index(entrant.number)
-                    record = without_fault_messages(export_record(stored, tournament, division), [seat])
+                    record = game_for(export_record(stored, tournament, division), [seat])
                     yield PublishedGame.of(record, division, seat), record
 
     def _replay(self, entrant: Entrant, game: PublishedGame) -> str:
         tournament = self.standings.tournament
-        record = without_fault_messages(export_game(self.database, tournament, game.id), [game.seat])
+        record = game_for(export_game(self.database, tournament, game.id), [game.seat])
         words = read_words(self.database, tournament, entrant, game.id)
         return standalone_page(record, notes=words, seat=game.seat, messages=[game.seat])
 

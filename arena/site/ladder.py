@@ -1,22 +1,22 @@
 """A ladder's pages. They never read more than a few of its games."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from copy import copy
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, Self
 
 from arena.analysis.profiles import Profile
 from arena.engine.registry import has_rules
-from arena.results.ladder import stored_scores
+from arena.formats.ladder.standings import LadderState
+from arena.formats.registry import kind_of
 from arena.results.standings import Standings
-from arena.results.writing import BOM, standings_csv
+from arena.results.standings_json import standings_dict
 from arena.site import bot_page
 from arena.site.chart import charts
-from arena.site.options import SiteOptions
+from arena.site.choices import SiteOptions
 from arena.site.showcase import NOTABLE_REPLAYS, choose_replays
-from arena.site.tournament import File, Pages
+from arena.site.tournament import Pages
 from arena.store import ladder as stored
 from arena.store.database import Database
 from arena.store.games import has_game
@@ -25,46 +25,22 @@ from arena.store.tables import Division, Tournament
 _GAMES_LISTED, _FAULTS_LISTED = 20, 10
 
 
-def ladder_files(
-    database: Database,
-    tournament: Tournament,
-    options: SiteOptions,
-    earlier: Collection[int] = (),
-    named: Collection[int] = (),
-) -> Iterator[File]:
-    return LadderPages(database, tournament, options, earlier=earlier, named=named).files()
+def pages_of(database: Database, tournament: Tournament, options: SiteOptions, **more: Any) -> Pages:
+    return (LadderPages if kind_of(tournament).never_ends else Pages)(database, tournament, options, **more)
 
 
 class LadderPages(Pages):
+    """For a tournament that never ends, and so has too many games to read."""
+
     @classmethod
     def as_stored(
-        cls, database: Database, tournament: Tournament, options: SiteOptions, text: str, **context: Any
-    ) -> "LadderPages":
-        """For a server: from the text of the stored standings, which saves a fit."""
-        standings = Standings(tournament, stored_scores(database, tournament, json.loads(text)))
-        return cls(database, tournament, options, standings=standings, replays={}, **context)
-
-    def page_paths(self) -> list[str]:
-        """Of the divisions, and then of the bots."""
-        divisions = [self.paths.division(division) for division, _ in self.standings.divisions]
-        return divisions + [self.paths.bot(bot) for bot in self.standings.bots]
-
-    def at(self, path: str, **context: object) -> str | None:
-        """The file at that path from the ladder's folder, if there is one. Replays are not among them."""
-        pages = copy(self)
-        pages._shared = self._shared | context
-        if path == "index.html":
-            return pages.front()
-        if path in ("standings.json", "standings.csv"):
-            data = self._data(head_to_head=False)
-            return json.dumps(data) + "\n" if path.endswith("json") else BOM + standings_csv(data)
-        for division, _ in self.standings.divisions:
-            if path == self.paths.division(division):
-                return pages.division(division)
-        for bot in (*self.standings.bots, *self._out):
-            if path == self.paths.bot(bot):
-                return pages.disqualified(bot) if bot in self._out else pages.bot(bot)
-        return None
+        cls, database: Database, tournament: Tournament, options: SiteOptions, **context: Any
+    ) -> Self:
+        """For a server: from the stored standings, which saves a fit."""
+        scores = LadderState.load(database, tournament).scores(database, tournament, lazy=True)
+        pages = cls(database, tournament, options, standings=Standings(tournament, scores), **context)
+        pages.replays = {}
+        return pages
 
     @cached_property
     def replays(self) -> Mapping[int, Division]:
@@ -84,16 +60,16 @@ class LadderPages(Pages):
         chosen = choose_replays(tournament, notable, {*notable, *earlier}, earlier, cap)
         return {id: tournament.division_of(id) for id in sorted({*chosen, *self._named})}
 
-    def division(self, division: Division) -> str:
-        index, score = next(
-            (i, s) for i, (d, s) in enumerate(self.standings.divisions) if d.id == division.id
-        )
-        anchor = self.standings.more["ladder"]["anchors"][index]
-        return self.page(
-            self.paths.division(division), "division.html", division=division, score=score, anchor=anchor
-        )
+    def standings_json(self) -> Iterable[str]:
+        if "live" in self._shared:  # without the tables of all pairs, as readers ask for it again and again
+            return [json.dumps(standings_dict(self.standings), allow_nan=False) + "\n"]
+        return super().standings_json()
 
-    def bot(self, number: int, published: Sequence[bot_page.PublishedGame] = ()) -> str:
+    def division(self, division: Division) -> str:
+        score = next(score for each, score in self.standings.divisions if each.id == division.id)
+        return self.page(self.paths.division(division), "division.html", division=division, score=score)
+
+    def bot(self, number: int) -> str:
         entrant = self._tournament.entrants[number]
         where = self._database, self._tournament.name, entrant.name
         history = stored.history_of(*where)
@@ -107,9 +83,9 @@ class LadderPages(Pages):
                 each for each in stored.faults_of(*where, limit=_FAULTS_LISTED) if each[1] == entrant.version
             ],
             meetings=bot_page.meetings(self.standings, number),
-            published=self._latest(number) if self._options.hosted else published,
+            published=self._latest(number) if self._options.hosted else self._published[entrant.name],
             source=self._source(entrant),
-            log=self._log(entrant),
+            log=self.privacy.log(entrant),
             profile=Profile(),
         )
 

@@ -15,7 +15,7 @@ _RESERVED = re.compile(rf"{ASSETS}|index|con|prn|aux|nul|(com|lpt)\d")  # ours, 
 
 
 def slugs(names: Iterable[str]) -> list[str]:
-    """A file name for each name. It depends on that name alone, so that links outlive a change of roster."""
+    """A file name for each name. It depends on that name alone, so that links outlive a change of field."""
     taken: dict[str, None] = {}
     for name in names:
         slug = _slug(name)
@@ -47,7 +47,7 @@ class Paths:
     """The files of one tournament, from its folder."""
 
     def __init__(self, names: Mapping[int, str]) -> None:
-        """`names` are those of the bots that have a page, by roster number."""
+        """`names` are those of the bots that have a page, by entrant's number."""
         self._bots = dict(zip(names, slugs(names.values()), strict=True))
 
     def has_bot(self, number: int) -> bool:

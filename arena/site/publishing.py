@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -13,31 +13,30 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from arena.engine.registry import require_rules
 from arena.errors import ArenaError, UsageError
-from arena.resources import resource
+from arena.files import resource
+from arena.formats.registry import kind_of
 from arena.results.exports import export_game
-from arena.results.places import listed
-from arena.results.privacy import private_words
+from arena.results.privacy import Privacy, private_words
 from arena.results.season import Summary
 from arena.site.across import Listed, shared_files
+from arena.site.choices import SiteChoices, SiteOptions, apply_choices, shown_tournaments, site_options
 from arena.site.folder import Draft, check_folder, drafting
-from arena.site.ladder import ladder_files
-from arena.site.memory import apply_choices, shown_tournaments, site_options
-from arena.site.options import SiteChoices, SiteOptions
+from arena.site.ladder import pages_of
 from arena.site.paths import slugs
-from arena.site.tournament import shows_games, tournament_files, without_rules
+from arena.site.tournament import without_rules
 from arena.store.database import Database, reading, writing
 from arena.store.games import count_games
 from arena.store.ladder import standings_revision
-from arena.store.sites import deal_is_whole, read_site, save_site
+from arena.store.sites import read_site, save_site
 from arena.store.tables import Tournament
 from arena.store.tournaments import all_tournaments, find_tournament
-from arena.text import counted
+from arena.text import counted, listed
 
 _AS_REMEMBERED = SiteChoices()
 
 
 @dataclass(frozen=True)
-class Request:
+class Extras:
     """What `arena publish` takes beyond the names and the `SiteChoices`."""
 
     everything: bool = False  # bring back all that were withdrawn
@@ -48,7 +47,7 @@ class Request:
     logs: bool = False
 
 
-_NOTHING_MORE = Request()
+_NOTHING_MORE = Extras()
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def publish(
     *,
     front: str | None = None,
     choices: SiteChoices = _AS_REMEMBERED,
-    request: Request = _NOTHING_MORE,
+    extras: Extras = _NOTHING_MORE,
 ) -> Published:
     """Write the site as it was left, but for the choices given. Naming tournaments withdraws the others.
 
@@ -75,31 +74,18 @@ def publish(
     """
     check_folder(site, db)
     with reading(db) as database:
-        _Edition(database, site, names, choices, request, front)  # so that a mistake changes nothing on disk
+        _Edition(database, site, names, choices, extras, front)  # so that a mistake changes nothing on disk
     try:
         # Read only once the site is ours, so that the last to publish has the latest results.
         with drafting(site) as draft:
             with reading(db) as database:
-                edition = _Edition(database, site, names, choices, request, front)
+                edition = _Edition(database, site, names, choices, extras, front)
                 published = edition.write(draft)
             draft.install()
             edition.remember(db)
     except OSError as error:
         cause = f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}"
         raise ArenaError(f"The site {site} could not be written, and is as it was. {cause}.") from error
-    return published
-
-
-def mirror(db: Path, site: Path, folder: Path, *, leave_out: int | None = None) -> Published:
-    """Write into a server's own `folder` what `site` would hold, but for the tournament with that id.
-
-    Nothing is remembered, and the database is only read.
-    """
-    with drafting(folder) as draft, reading(db) as database:
-        edition = _Edition(database, site, (), _AS_REMEMBERED, _NOTHING_MORE, None)
-        edition.host(leave_out)
-        published = edition.write(draft)
-        draft.install()
     return published
 
 
@@ -112,7 +98,7 @@ class _Edition:
         site: Path,
         names: Sequence[str],
         choices: SiteChoices,
-        request: Request,
+        extras: Extras,
         front: str | None,
     ) -> None:
         self._database, self._site, self._front = database, site, front
@@ -120,7 +106,7 @@ class _Edition:
         self._memory = memory = read_site(database, site)
         self._all = all_tournaments(database)
 
-        named, private, public = (self._ids(each) for each in (names, request.private, request.public))
+        named, private, public = (self._ids(each) for each in (names, extras.private, extras.public))
         if both := (named | public) & (private | (self._ids(choices.withdraw) if names else set())):
             name = next(each.name for each in self._all if each.id in both)
             raise UsageError(f"{name!r} cannot be both shown and kept off the site.")
@@ -128,14 +114,14 @@ class _Edition:
         for tournament in self._all:
             # This connection only reads. `remember` stores it, once the site is written.
             set_committed_value(tournament, "private", self._privacy.get(tournament.id, tournament.private))
-            if tournament.id in named | public or request.everything:
+            if tournament.id in named | public or extras.everything:
                 memory.listing(tournament).withdrawn = False
             elif named and not tournament.private:
                 memory.listing(tournament).withdrawn = True
         apply_choices(database, memory, choices, self._notes.append if front else None)
-        self._options = site_options(memory, sources=request.sources, logs=request.logs)
+        self._options = site_options(memory, sources=extras.sources, logs=extras.logs)
         self._shown = shown_tournaments(database, memory, named)
-        for game in request.games:
+        for game in extras.games:
             self._name_game(*game)
 
     def _ids(self, names: Sequence[str]) -> set[int]:
@@ -151,17 +137,14 @@ class _Edition:
         if 0 < id <= tournament.games:
             division = tournament.division_of(id)
             require_rules(division.game, division.rules_version)
-        if not shows_games(tournament):
+        privacy = Privacy(self._database, tournament)
+        if not privacy.shows_games:
             raise UsageError(f"{game}: a gauntlet's deals stay secret, for late entries.")
         export_game(self._database, tournament, id)  # which explains an id that is not there
-        if not deal_is_whole(self._database, tournament, id):
+        if not privacy.may_show(id):
             raise UsageError(f"{game} until its deal has been played from every seat.")
         listing = self._memory.listing(tournament)
         listing.named = sorted({*listing.named, id})
-
-    def host(self, leave_out: int | None) -> None:
-        self._options = replace(self._options, hosted=True)
-        self._shown = [each for each in self._shown if each.id != leave_out]
 
     def write(self, draft: Draft) -> Published:
         names = [tournament.name for tournament in self._shown]
@@ -188,9 +171,10 @@ class _Edition:
         listing = self._memory.listing(tournament)
         earlier = {*listing.replays, *_replays(draft.earlier.files, folder)}
         made_from = stamp(self._database, tournament, self._options, listing.named)
-        if not draft.reuse(folder, made_from if tournament.finished_at or tournament.is_ladder else ""):
-            files = ladder_files if tournament.is_ladder else tournament_files
-            for path, content in files(self._database, tournament, self._options, earlier, listing.named):
+        never_ends = kind_of(tournament).never_ends
+        if not draft.reuse(folder, made_from if tournament.finished_at or never_ends else ""):
+            pages = pages_of(self._database, tournament, self._options, earlier=earlier, named=listing.named)
+            for path, content in pages.files():
                 draft.write(f"{folder}/{path}", content)
         published = _replays(draft.files, folder)
         if missing := without_rules(tournament):

@@ -6,17 +6,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena.engine.registry import DEFAULT_GAMES, game_title
-from arena.resources import resource
-from arena.results.places import headline, listed
-from arena.results.settled import place_in_words, settling_outcome
+from arena.files import resource
+from arena.formats.registry import kind_of
 from arena.results.standings import confined_by, has_rank
 from arena.site import formats
 from arena.site.paths import bot_page
-from arena.text import counted, escape_controls
+from arena.text import counted, escape_controls, listed
 
 
 def render(template: str | list[str], **context: object) -> str:
-    """Of several templates, the first that exists."""
+    """Render a template, or the first of several that exists."""
     return (
         _environment().select_template([template] if isinstance(template, str) else template).render(context)
     )
@@ -43,9 +42,6 @@ def _environment() -> Environment:
         Axis=formats.Axis,
         DEFAULT_GAMES=DEFAULT_GAMES,
         has_rank=has_rank,
-        headline=headline,
-        place_in_words=place_in_words,
-        settling_outcome=settling_outcome,
     )
     environment.filters.update(
         bot_page=bot_page,
@@ -54,6 +50,7 @@ def _environment() -> Environment:
         game_title=game_title,
         cpu=formats.cpu,
         day=formats.day,
+        kind=kind_of,
         heat=formats.heat,
         in_words=listed,
         look_up=lambda key, table: table[key],

@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from arena.engine.registry import GAMES
 from arena.engine.rulebook import rules_of
-from arena.resources import resource
+from arena.files import resource
 
 
 @dataclass(frozen=True)

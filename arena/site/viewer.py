@@ -16,8 +16,9 @@ from arena.engine.record import Exported, seat_names
 from arena.engine.registry import find_game
 from arena.engine.state import as_seat
 from arena.errors import UsageError
+from arena.results.privacy import game_for
+from arena.site.choices import SiteOptions
 from arena.site.frames import Frame, frames_of
-from arena.site.options import SiteOptions
 from arena.site.render import inlined, render
 from arena.text import escape_controls
 
@@ -144,12 +145,5 @@ def standalone_page(record: Exported, **shown: Any) -> str:
 
 
 def _as_download(record: Exported, messages: Collection[int]) -> str:
-    """The export, without what its bots printed or said in faulting."""
-    faults = [
-        {key: fault[key] for key in ("seat", "at", "kind")}
-        | {"message": fault["message"] if fault["seat"] in messages else "not published"}
-        for fault in record["faults"]
-    ]
-    public = {key: value for key, value in record.items() if key != "output"} | {"faults": faults}
-    text = json.dumps(public, separators=(",", ":")) + "\n"
+    text = json.dumps(game_for(record, messages), separators=(",", ":")) + "\n"
     return f"data:application/json;base64,{b64encode(text.encode()).decode()}"

@@ -1,14 +1,15 @@
-"""From the `BOT` arguments of a command to a roster."""
+"""From the `BOT` arguments of a command to bots."""
 
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from arena.errors import UsageError, suggest
+from arena.files import user_path
 from arena.sources import inbox
 from arena.sources.house import HOUSE, house_entry
 from arena.sources.inbox import BOTS_FOLDER as BOTS_FOLDER
-from arena.sources.inbox import Roster as Roster
+from arena.sources.inbox import FoundBots as FoundBots
 from arena.sources.inbox import bots_in
 from arena.sources.intake import name_of, read_bot, suffix_of
 from arena.sources.names import name_key, split_version
@@ -18,12 +19,7 @@ BotName = str | os.PathLike[str]
 Lookup = Callable[[str, int], Entry]  # from an author and a number to a stored version
 
 
-def user_path(path: str | os.PathLike[str]) -> Path:
-    """A path that somebody gave, with its `~` expanded."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111 - `Path.expanduser` raises for a name such as ~draft
-
-
-def find_bots(bots: Iterable[BotName], lookup: Lookup | None = None) -> Roster:
+def find_bots(bots: Iterable[BotName], lookup: Lookup | None = None) -> FoundBots:
     """Every bot that the arguments name. With none: those in ./bots, or else the house bots.
 
     A bad bot that is named outright is an error. One in a folder is only left out, so that the rest can play.
@@ -62,7 +58,7 @@ def find_bots(bots: Iterable[BotName], lookup: Lookup | None = None) -> Roster:
         for old, new in zip(entries, distinct, strict=True)
         if old is not new
     ]
-    return Roster(distinct, inbox.label_refused(refused, (entry.name for entry in distinct)), notes)
+    return FoundBots(distinct, inbox.label_refused(refused, (entry.name for entry in distinct)), notes)
 
 
 def find_bot(bot: BotName, lookup: Lookup | None = None) -> Entry:

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from arena.errors import ArenaError, UsageError, suggest
-from arena.resources import resource
+from arena.files import resource
 from arena.sources.intake import read_bot
 from arena.sources.source import MAIN, Entry, Source
 

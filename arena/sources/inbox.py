@@ -29,7 +29,7 @@ _BINDS_CHOOSE = re.compile(
 
 
 @dataclass
-class Roster:
+class FoundBots:
     entries: list[Entry] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)  # reasons by name, for bots found in a folder
     notes: list[str] = field(default_factory=list)  # for whoever named the bots

@@ -1,6 +1,5 @@
 """Finding the bot among the files that somebody sent, and laying them out as a `Source`."""
 
-import codecs
 import io
 import posixpath
 import re
@@ -9,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from arena.errors import UsageError
+from arena.files import encoding_of
 from arena.sources.notebook import read_notebook
 from arena.sources.source import MAIN, WASM_MAIN
 from arena.sources.unpack import (
@@ -49,8 +49,8 @@ def imported_by(module: bytes) -> set[str]:
 
 
 def as_utf8(module: bytes) -> bytes:
-    """Python reads a UTF-8 BOM, CRLF and a coding line itself, but not Windows' UTF-16."""
-    if module.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    """Convert a module from Windows' UTF-16. Python reads a UTF-8 BOM, CRLF and a coding line itself."""
+    if encoding_of(module[:2]) == "utf-16":
         return module.decode("utf-16", errors="replace").encode()
     return module
 

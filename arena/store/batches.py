@@ -1,38 +1,49 @@
-"""Batches: tables that are added to a division while its tournament is played, or after."""
+"""Storing batches, and finding those that are still to be played."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sqlmodel import col, select, text
+from sqlmodel import col, func, select, text
 
 from arena.store.database import Database
 from arena.store.tables import Batch, Division, Tournament
 
 
-def add_batch(
-    database: Database | None,
-    tournament: Tournament,
-    division: Division,
-    tables: Iterable[Sequence[int]],
-    deals: int,
-    same_deals: bool = False,
-) -> Batch:
-    """Within a transaction, or with no database for a tournament that is not stored yet.
+class NewBatch(NamedTuple):
+    """Tables of entrants' numbers, and the deals that each is to play."""
 
-    The batch takes the tournament's next game ids. It gets fresh deals, unless it has `same_deals`: all such
-    batches of a division play the same deals from the same seats, table for table.
+    division: Division
+    tables: Sequence[Sequence[int]]
+    deals: int
+    bye: int | None = None
+    # All such batches of a division play the same deals from the same seats, table for table.
+    same_deals: bool = False
+
+
+def add_batch(database: Database | None, tournament: Tournament, new: NewBatch) -> Batch:
+    """Add a batch, within a transaction, or with no database to a tournament that is not stored yet.
+
+    It is the division's next round, if that has any left. Otherwise it takes the tournament's next game ids.
     """
-    seated = [list(table) for table in tables]
+    division = new.division
+    games = len(new.tables) * new.deals * division.players
+    if (stored := rounds_stored(database, division)) < division.rounds:
+        number, first_game = stored + 1, division.first_game + stored * games
+    else:
+        number = division.rounds + 1 + (0 if new.same_deals else division.batch_count)
+        first_game = tournament.games + 1
+        division.batch_count += 1
+        division.batch_games += games
     batch = Batch(
         division_id=division.id,
-        first_game=tournament.games + 1,
-        games=len(seated) * deals * division.players,
-        swiss_round=division.rounds + 1 + (0 if same_deals else division.batch_count),
-        tables=seated,
-        deals=deals,
-        same_deals=same_deals,
+        first_game=first_game,
+        games=games,
+        swiss_round=number,
+        tables=[list(table) for table in new.tables],
+        deals=new.deals,
+        same_deals=new.same_deals,
+        bye=new.bye,
     )
-    division.batch_count += 1
-    division.batch_games += batch.games
     if database is None:
         division.batches.append(batch)
     else:  # appending would load every earlier batch
@@ -40,6 +51,14 @@ def add_batch(
         database.session.flush()
         database.session.expire(division, ["batches"])
     return batch
+
+
+def rounds_stored(database: Database | None, division: Division) -> int:
+    if division.batch_count or not division.rounds:
+        return division.rounds
+    if database is None:
+        return len(division.batches)
+    return database.session.exec(select(func.count()).where(Batch.division_id == division.id)).one()
 
 
 def unfinished_batches(database: Database, tournament: Tournament) -> list[tuple[Division, Batch]]:

@@ -13,6 +13,10 @@ from arena.store.tables import Tournament
 _claimed = WeakKeyDictionary[Database, set[int]]()  # tournaments' ids
 
 
+def lock_of(db: Path, holder: object) -> Path:
+    return Path(f"{db.resolve()}-{holder}.lock")
+
+
 @contextmanager
 def hold(path: Path, refusal: str) -> Iterator[None]:
     """Lock an empty side file, or raise ArenaError with `refusal` at once if it is locked already.
@@ -38,7 +42,7 @@ def claim(database: Database, tournament: Tournament) -> Iterator[None]:
     if number in held:
         yield
         return
-    path = Path(f"{database.path.resolve()}-{number}.lock")
+    path = lock_of(database.path, number)
     with hold(path, f"Another process is running the tournament {tournament.name!r}."):
         held.add(number)
         try:

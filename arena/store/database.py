@@ -13,7 +13,7 @@ from sqlalchemy.pool import StaticPool
 from sqlmodel import Session, create_engine
 
 from arena.errors import ArenaError
-from arena.sources.find import user_path
+from arena.files import user_path
 from arena.store import migrations, schema
 
 DatabasePath = str | os.PathLike[str] | None
@@ -75,6 +75,17 @@ def writing(db: DatabasePath = None, *, create: bool = False) -> Iterator[Databa
                 database.sql.rollback()
                 database.sql.execute("PRAGMA busy_timeout = 0")
                 database.sql.execute("PRAGMA journal_mode = DELETE")
+
+
+@contextmanager
+def scratch() -> Iterator[Database]:
+    """An empty database in memory."""
+    with explaining(Path(":memory:")), closing(sqlite3.connect(":memory:", isolation_level=None)) as sql:
+        database = Database(Path(":memory:"), sql)
+        with closing(database.session):
+            with database.transaction():
+                schema.create(sql)
+            yield database
 
 
 def exists(path: Path) -> bool:

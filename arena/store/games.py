@@ -20,9 +20,9 @@ def has_game(database: Database, tournament: Tournament, number: int) -> bool:
     return database.sql.execute(query, (tournament.id, number)).fetchone() is not None
 
 
-def count_games(database: Database, tournament: Tournament) -> int:
-    query = "SELECT count(*) FROM game WHERE tournament_id = ?"
-    return int(database.sql.execute(query, (tournament.id,)).fetchone()[0])
+def count_games(database: Database, tournament: Tournament, ids: range = range(-(2**62), 2**62)) -> int:
+    query = f"SELECT count(*) FROM game WHERE {_IN_RANGE}"
+    return int(database.sql.execute(query, (tournament.id, ids.start, ids.stop)).fetchone()[0])
 
 
 def add_games(database: Database, tournament: Tournament, records: Sequence[GameRecord]) -> None:

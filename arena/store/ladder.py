@@ -20,11 +20,6 @@ _OF_BOT = f"entrant.tournament_id = {_LADDER} AND entrant.name = :bot"
 _IN_DIVISIONS = "entrant CROSS JOIN division ON division.tournament_id = entrant.tournament_id"
 
 
-class Snapshot(NamedTuple):
-    revision: int
-    text: str  # the standings' JSON, with no head-to-head tables and no bot's error text
-
-
 class VersionRow(NamedTuple):
     entrant: int
     version: int
@@ -57,10 +52,9 @@ class GameLine(NamedTuple):
     faulted: bool
 
 
-def stored_standings(database: Database, ladder: str) -> Snapshot | None:
-    query = f"SELECT revision, text FROM ladder_standings WHERE tournament_id = {_LADDER}"
-    row = database.sql.execute(query, {"ladder": ladder}).fetchone()
-    return Snapshot(*row) if row else None
+def stored_standings(database: Database, ladder: str) -> str:
+    query = f"SELECT text FROM ladder_standings WHERE tournament_id = {_LADDER}"
+    return str(database.sql.execute(query, {"ladder": ladder}).fetchone()[0])
 
 
 def standings_revision(database: Database, ladder: str) -> int:
@@ -72,9 +66,9 @@ def standings_revision(database: Database, ladder: str) -> int:
 def versions_of(database: Database, ladder: str, bot: str) -> list[VersionRow]:
     """Oldest first."""
     rows = database.sql.execute(
-        "SELECT number, version, retired, total(form.games), total(form.faults), excluded"
-        f" FROM {_IN_DIVISIONS} LEFT JOIN ladder_form AS form"
-        f" ON form.division_id = division.id AND form.entrant = number WHERE {_OF_BOT}"
+        "SELECT number, version, retired, total(own.games), total(own.faults), excluded"
+        f" FROM {_IN_DIVISIONS} LEFT JOIN ladder_totals AS own"
+        f" ON own.division_id = division.id AND own.entrant = number WHERE {_OF_BOT}"
         " GROUP BY number ORDER BY version",
         {"ladder": ladder, "bot": bot},
     )

@@ -1,6 +1,5 @@
-"""The tables. Any change here needs a migration; docs/formats.md describes them for readers of SQL."""
+"""The tables. Any change here needs a migration; docs/database.md describes them for readers of SQL."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -9,9 +8,7 @@ from sqlalchemy.orm import object_session
 from sqlmodel import JSON, Field, Index, Relationship, SQLModel, UniqueConstraint, text
 
 from arena.engine.registry import game_title
-from arena.schedule import Round
 from arena.schedule.fixtures import Fixtures, division_key
-from arena.schedule.tiles import tiled_runs
 
 
 def owned_by(column: str, **options: Any) -> Any:
@@ -34,7 +31,7 @@ class SourceFile(SQLModel, table=True):
 
 class Entrant(SQLModel, table=True):
     tournament_id: int = owned_by("tournament.id", primary_key=True)
-    number: int = Field(primary_key=True)  # its place in the roster, from 0
+    number: int = Field(primary_key=True)  # from 0
     name: str
     sha256: str | None = None
     main: str = ""
@@ -56,28 +53,20 @@ class Entrant(SQLModel, table=True):
         return self.name if self.version is None else f"{self.name}@{self.version}"
 
 
-class Pairing(SQLModel, table=True):
-    """The tables of one round. A round robin has one round."""
-
-    division_id: int = owned_by("division.id", primary_key=True)
-    swiss_round: int = Field(primary_key=True)
-    tables: list[list[int]] = Field(sa_type=JSON)
-    bye: int | None = None
-
-
 class Batch(SQLModel, table=True):
-    """Tables that were added to a division after its schedule was made."""
+    """Tables of a division that are stored together, before they are played. A round is one."""
 
     __table_args__ = (Index("unfinished_batch", "division_id", sqlite_where=text("finished = 0")),)
 
     division_id: int = owned_by("division.id", primary_key=True)
     first_game: int = Field(primary_key=True)
     games: int
-    swiss_round: int  # its deals are drawn as if it were that round
+    swiss_round: int  # its number in the division, from which its deals are drawn
     tables: list[list[int]] = Field(sa_type=JSON)
     deals: int  # at each table
     same_deals: bool = False  # as those of the division's other batches
     finished: bool = False
+    bye: int | None = None
 
     @property
     def ids(self) -> range:
@@ -92,7 +81,7 @@ class Division(SQLModel, table=True):
     options: dict[str, Any] = Field(sa_type=JSON)
     bots: list[int] = Field(sa_type=JSON)
     design: str
-    rounds: int
+    rounds: int  # its first batches, whose games' ids are set aside from `first_game` on
     tables: int  # in each round
     deals: int  # at each table
     first_game: int
@@ -100,19 +89,10 @@ class Division(SQLModel, table=True):
     job_bots: int
     tiled: bool = False  # whether its jobs are blocks of the field, and not runs of tables in order
     rules_version: int = 1
-    batch_count: int = 0
+    batch_count: int = 0  # these two count the batches beyond its rounds
     batch_games: int = 0
 
-    pairings: list[Pairing] = _children("Pairing.swiss_round")
     batches: list[Batch] = _children("Batch.first_game")
-
-    @property
-    def is_swiss(self) -> bool:
-        return self.design == "Swiss"
-
-    @property
-    def paired_rounds(self) -> list[Round]:
-        return [Round(tuple(map(tuple, pairing.tables)), pairing.bye) for pairing in self.pairings]
 
     @property
     def title(self) -> str:
@@ -124,31 +104,23 @@ class Division(SQLModel, table=True):
 
     @property
     def scheduled_ids(self) -> range:
-        """The games of its rounds, without those of its batches."""
+        """The games of its rounds, whether or not those are stored yet."""
         return range(self.first_game, self.first_game + self.rounds * self.tables * self.deals * self.players)
 
     @property
     def game_ids(self) -> "GameIds":
         return GameIds(self)
 
-    def fixtures(self, seed: str, part: Pairing | Batch) -> Fixtures:
-        """The games of one of its rounds or batches."""
-        key, number, players = division_key(seed, self.game, self.players), part.swiss_round, self.players
-        if isinstance(part, Batch):
-            return Fixtures(key, number, part.tables, players, part.deals, part.first_game, part.same_deals)
-        first_game = self.first_game + (number - 1) * self.tables * self.deals * players
-        return Fixtures(key, number, part.tables, players, self.deals, first_game)
-
-    def runs(self, fixtures: Fixtures) -> Iterator[list[tuple[int, int]]]:
-        """Cut a round or a batch into runs of (table, deal). A job is one rotation of a run."""
-        if self.tiled and fixtures.first_game in self.scheduled_ids:
-            return tiled_runs(fixtures.tables, fixtures.deals, self.job_games, self.job_bots)
-        return fixtures.runs(self.job_games, self.job_bots)
+    def fixtures(self, seed: str, batch: Batch) -> Fixtures:
+        key, players = division_key(seed, self.game, self.players), self.players
+        return Fixtures(
+            key, batch.swiss_round, batch.tables, players, batch.deals, batch.first_game, batch.same_deals
+        )
 
 
 @dataclass(frozen=True)
 class GameIds:
-    """The ids of a division's games: those of its rounds, and then those of each batch."""
+    """The ids of a division's games: those of its rounds, and then those of each further batch."""
 
     division: Division
 
@@ -172,10 +144,12 @@ class GameIds:
             return []
         session = object_session(self.division)
         if session is None:
-            return [batch.ids for batch in self.division.batches]
+            return [batch.ids for batch in self.division.batches[self.division.rounds :]]
         # A ladder has too many batches to load them all as objects.
-        query = f"SELECT first_game, first_game + games FROM batch WHERE division_id = ? {clause}"
-        rows = session.connection().exec_driver_sql(query, (self.division.id, *parameters))
+        query = "SELECT first_game, first_game + games FROM batch WHERE division_id = ? AND swiss_round > ? "
+        rows = session.connection().exec_driver_sql(
+            query + clause, (self.division.id, self.division.rounds, *parameters)
+        )
         return [range(*row) for row in rows]
 
 
@@ -207,10 +181,6 @@ class Tournament(SQLModel, table=True):
     def games(self) -> int:
         return sum(division.games for division in self.divisions)
 
-    @property
-    def is_ladder(self) -> bool:
-        return self.format == "ladder"
-
     def entrant(self, number: int) -> Entrant:
         """Without loading all of them, as a ladder has thousands. Raises IndexError if there is none."""
         session = None if "entrants" in vars(self) else object_session(self)
@@ -226,7 +196,7 @@ class Tournament(SQLModel, table=True):
 
     @property
     def names(self) -> list[str]:
-        """By roster number."""
+        """By entrant's number."""
         return [entrant.name for entrant in self.entrants]
 
 

@@ -11,7 +11,7 @@ from sqlmodel import JSON, Field, SQLModel
 
 from arena.engine.record import GameRecord
 from arena.scoring import Meeting, Row
-from arena.scoring.pairs import Form, Pair, PairTally
+from arena.scoring.sums import Pair, PairSums, Totals
 from arena.store.database import Database
 from arena.store.tables import Division, Tournament, owned_by
 
@@ -31,7 +31,7 @@ class LadderRow(SQLModel, table=True):
 
 
 class StandingsRow(SQLModel, table=True):
-    """The latest standings as JSON, for readers who cannot wait for a fit."""
+    """The latest scores as JSON, for readers who cannot wait for a fit. They are private."""
 
     __tablename__ = "ladder_standings"
 
@@ -55,18 +55,18 @@ class PairRow(SQLModel, table=True):
     scatter: float
 
 
-class FormRow(SQLModel, table=True):
-    """The sum of a `Form`."""
+class TotalsRow(SQLModel, table=True):
+    """A version's `Totals` in a division."""
 
-    __tablename__ = "ladder_form"
+    __tablename__ = "ladder_totals"
 
     division_id: int = owned_by("division.id", primary_key=True)
     entrant: int = Field(primary_key=True)
     deals: int
     games: int
-    shares: float
     wins: float
     faults: int
+    forfeits: int
     seconds: float
     pace: float  # seconds a game, in its latest batch or its trial
 
@@ -105,20 +105,21 @@ def ladder_row(database: Database, tournament: Tournament) -> LadderRow:
     return database.session.get_one(LadderRow, tournament.id)
 
 
-def read_pairs(database: Database, division: Division) -> PairTally:
+def read_pairs(database: Database, division: Division) -> PairSums:
     query = "SELECT one, other, games, halves, tables, scatter FROM ladder_pair WHERE division_id = ?"
-    return PairTally(database.sql.execute(query, (division.id,)))
+    return PairSums(database.sql.execute(query, (division.id,)))
 
 
-def read_forms(database: Database, division: Division) -> dict[int, Form]:
+def read_totals(database: Database, division: Division) -> dict[int, Totals]:
     query = (
-        "SELECT entrant, deals, games, shares, wins, faults, seconds FROM ladder_form WHERE division_id = ?"
+        "SELECT entrant, deals, games, wins, faults, forfeits, seconds FROM ladder_totals"
+        " WHERE division_id = ?"
     )
-    return {bot: Form(*sums) for bot, *sums in database.sql.execute(query, (division.id,))}
+    return {bot: Totals(*sums) for bot, *sums in database.sql.execute(query, (division.id,))}
 
 
 def read_paces(database: Database, division: Division) -> dict[int, float]:
-    query = "SELECT entrant, pace FROM ladder_form WHERE division_id = ?"
+    query = "SELECT entrant, pace FROM ladder_totals WHERE division_id = ?"
     return dict(database.sql.execute(query, (division.id,)))
 
 
@@ -166,7 +167,7 @@ class Meetings(Mapping[tuple[int, int], Meeting]):
 
 
 def add_pairs(database: Database, division: Division, pairs: Iterable[Pair]) -> None:
-    """Within a transaction, like all that follows."""
+    """Add to the running sums. Within a transaction, like all that follows."""
     database.sql.executemany(
         "INSERT INTO ladder_pair (division_id, one, other, games, halves, tables, scatter)"
         " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (division_id, one, other) DO UPDATE SET"
@@ -176,11 +177,11 @@ def add_pairs(database: Database, division: Division, pairs: Iterable[Pair]) -> 
     )
 
 
-def put_form(database: Database, division: Division, bot: int, form: Form, pace: float) -> None:
+def put_totals(database: Database, division: Division, bot: int, totals: Totals, pace: float) -> None:
     database.sql.execute(
-        "REPLACE INTO ladder_form (division_id, entrant, deals, games, shares, wins, faults, seconds, pace)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (division.id, bot, *astuple(form), pace),
+        "REPLACE INTO ladder_totals (division_id, entrant, deals, games, wins, faults, forfeits, seconds,"
+        " pace) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (division.id, bot, *astuple(totals), pace),
     )
 
 

@@ -1,10 +1,12 @@
 """What a pool and a cluster have in common: tasks go in at any time, and results come out as they finish."""
 
 from abc import ABC, abstractmethod
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
+
+from cachetools import LRUCache
 
 from arena.errors import ArenaError
 from arena.referee.task import Task
@@ -131,22 +133,18 @@ class SourceCache:
     """The sources that were used last, on disk. One that is dropped lasts while a task holds it."""
 
     def __init__(self) -> None:
-        self._sources: OrderedDict[str, Source] = OrderedDict()
-        self._bytes = 0
+        least = _CACHED_BYTES // _CACHED_SOURCES
+        self._sources: LRUCache[str, Source] = LRUCache(
+            _CACHED_BYTES, lambda source: max(least, _size(source))
+        )
 
     def get(self, sha256: str) -> Source | None:
-        if sha256 in self._sources:
-            self._sources.move_to_end(sha256)
         return self._sources.get(sha256)
 
     def add(self, sha256: str, source: Source) -> Source:
-        if known := self.get(sha256):
-            return known
-        kept = self._sources[sha256] = replace(source, files=on_disk(source.files))
-        self._bytes += _size(kept)
-        while len(self._sources) > _CACHED_SOURCES or self._bytes > _CACHED_BYTES:
-            self._bytes -= _size(self._sources.popitem(last=False)[1])
-        return kept
+        if sha256 not in self._sources:
+            self._sources[sha256] = replace(source, files=on_disk(source.files))
+        return self._sources[sha256]
 
 
 def _size(source: Source) -> int:

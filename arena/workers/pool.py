@@ -120,8 +120,7 @@ class Pool(Workers):
         ours, theirs = context.Pipe()
         arguments = (theirs, self._sandbox, self._log.channel)
         process = context.Process(target=_work, args=arguments, name=f"worker-{place + 1}", daemon=True)
-        with self._log.paused():
-            process.start()
+        process.start()
         theirs.close()
         self._workers.append(_Worker(process, ours, place))
         return self._workers[-1]

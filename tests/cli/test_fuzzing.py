@@ -12,8 +12,8 @@ import arena
 from arena.cli.config import read_config
 from arena.engine.story import story
 from arena.results.exports import find_in_file
-from arena.settings import declared
-from arena.settings.play import settings_from
+from arena.settings.groups import Grading, Machine, Publishing, Rules, Schedule, Settle
+from arena.settings.play import settings_of
 from arena.site.viewer import standalone_page
 
 TOML_VALUES = [
@@ -34,13 +34,23 @@ TOML_VALUES = [
 JSON_VALUES = [None, True, -1, 0, 7, 300, 10**30, 0.5, float("nan"), "", "x", "\ud800", [], [[]], [None], {}]
 
 
-@pytest.mark.parametrize("setting", declared.RUN, ids=lambda setting: setting.key)
+GROUPS = Schedule, Grading, Settle, Publishing, Rules, Machine
+SETTINGS = [setting for group in GROUPS for setting in group.settings()]
+
+
+def checked(path):
+    config = read_config(path, SETTINGS)
+    *_, rules, machine = (group(*(config.get(it.name) for it in group.settings())) for group in GROUPS)
+    return settings_of(rules, machine)
+
+
+@pytest.mark.parametrize("setting", SETTINGS, ids=lambda setting: setting.key)
 def test_every_key_of_a_config_with_every_odd_value(setting, tmp_path):
     path, refusals = tmp_path / "odd.toml", []
     for value in TOML_VALUES:
         path.write_text(f"{setting.key} = {value}\n")
         try:
-            settings_from(read_config(path))
+            checked(path)
         except arena.ArenaError as error:
             refusals.append(str(error).replace(str(path), ""))
     assert refusals
@@ -56,7 +66,7 @@ def test_a_config_with_bytes_changed_at_random(tmp_path):
             data[rng.randrange(len(data))] = rng.choice(b"\"'[]{}.=\\\n\r\0 #~9e\xff\xfe")
         path.write_bytes(data)
         with suppress(arena.ArenaError):
-            read += bool(settings_from(read_config(path)))
+            read += bool(checked(path))
     assert 0 < read < 400
 
 

@@ -1,12 +1,13 @@
+from types import SimpleNamespace
+
 import pytest
 
 import arena
 from arena.engine.game import Game, Tour
 from arena.engine.registry import GAMES
 from arena.entries.check import check_as_completed, check_entries, check_entry
-from arena.settings.play import read_settings
 from arena.sources.intake import read_bot
-from tests.desk import FIRST_LEGAL, wait_for
+from tests.desk import FIRST_LEGAL, read_settings, wait_for
 from tests.sandbox.gallery import PRELUDE, in_a_move
 
 
@@ -128,9 +129,11 @@ def test_a_bot_for_one_ladder_meets_only_its_tables_and_options(desk):
     ladder = {"game": "pili-pili", "players": 4, "option": {"limit": 3, "missions": "swap,shed"}}
     ada = desk.write("ada.py", in_a_move(f"assert {rules}"))
     heard = []
-    report = check_entry(read_bot(ada), read_settings(**ladder), heard.append, ["pili-pili"])
-    assert report.ok and heard == report.steps
-    assert [step.name for step in heard[1:3]] == ["plays Pili Pili for 4", "meets every Mission and phase"]
+    report = check_entry(
+        read_bot(ada), read_settings(**ladder), SimpleNamespace(stepped=heard.append), ["pili-pili"]
+    )
+    assert report.ok and heard == report.to_dict()["steps"]
+    assert [step["name"] for step in heard[1:3]] == ["plays Pili Pili for 4", "meets every Mission and phase"]
     assert arena.submit_bot(ada, **ladder)["status"] == "new"
     assert not arena.check_bots(ada, game="pili-pili", players=4)[0]["ok"]
 

@@ -9,8 +9,8 @@ import arena
 from arena.entries import field
 from arena.entries.field import FieldWatch, update_field
 from arena.errors import ArenaError
-from arena.settings.play import read_settings
 from arena.store.database import writing
+from tests.desk import read_settings
 from tests.entries.files import BROKEN, bot, zipped
 
 pytestmark = pytest.mark.slow

@@ -2,10 +2,10 @@
 
 import pytest
 
-from arena.store.batches import add_batch
+from arena.runner.batch import OpenBatch
+from arena.store.batches import NewBatch, add_batch
 from arena.store.database import writing
 from arena.store.tournaments import find_tournament
-from arena.tournaments.batch import OpenBatch
 from tests.desk import ANY_LEGAL
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ def add(*batches, **options):
         tournament = find_tournament(database, None)
         tournament.finished_at = None
         for index, tables, deals in batches:
-            add_batch(database, tournament, tournament.divisions[index], tables, deals, **options)
+            add_batch(database, tournament, NewBatch(tournament.divisions[index], tables, deals, **options))
 
 
 @pytest.fixture

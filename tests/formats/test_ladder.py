@@ -9,15 +9,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.api.ladder import open_ladder
 from arena.entries.field import enter
+from arena.runner.ladder import open_ladder
+from arena.settings.groups import Climbing, Machine, Rules
+from arena.site.choices import SiteOptions
 from arena.site.ladder import LadderPages
-from arena.site.options import SiteOptions
 from arena.sources.intake import read_bot
 from arena.store import ladder as stored
 from arena.store.database import reading, writing
 from arena.store.tournaments import find_tournament
-from arena.tournaments.ladder import lanes
+from arena.workers import queue as lanes
 from benchmarks.ladder import drawn_rest
 from tests.desk import FIRST_LEGAL, Desk, wait_for
 from tests.formats.fields import STEAL, slipping
@@ -58,7 +59,8 @@ def rows(desk):
 
 def stored_rows():
     with reading() as database:
-        standings = json.loads(stored.stored_standings(database, "ladder").text)
+        pages = LadderPages.as_stored(database, find_tournament(database, "ladder"), SiteOptions())
+        standings = json.loads(pages.at("standings.json"))
     return {row["bot"]: row for row in standings["divisions"][0]["rows"]}
 
 
@@ -111,7 +113,7 @@ def test_versions_come_and_go_and_an_identical_source_keeps_its_games(ladder):
 
     ladder.write("bots/ada.py", slipping(0.1))
     ladder.write("bots/bo.py", slipping(0.6, FLAKY))
-    with open_ladder():
+    with open_ladder(Climbing(), Rules(), Machine()):
         back = stored_rows()
     assert [(back[bot]["version"], back[bot]["games"]) for bot in ("ada", "bo")] == [
         (1, before[bot]["games"]) for bot in ("ada", "bo")
@@ -120,12 +122,12 @@ def test_versions_come_and_go_and_an_identical_source_keeps_its_games(ladder):
 
 
 def test_a_bot_is_disqualified_while_it_plays_and_a_new_version_does_not_escape(ladder):
-    with open_ladder() as playing:
+    with open_ladder(Climbing(), Rules(), Machine()) as playing:
         ladder("disqualify bo --reason copied")
         step_until(playing, lambda: "bo" not in stored_rows())
         ladder.write("bots/bo.py", slipping(0.5))
         step_until(playing, lambda: ladder.sql("SELECT 1 FROM entrant WHERE name = 'bo' AND version = 2"))
-        step_until(playing, lambda: playing.at_rest)
+        step_until(playing, lambda: playing.format.is_over())
         assert "bo" not in rows(ladder) and not ladder.games("--bot bo@2")
         assert "Another process is running" in ladder("ladder", 1).err
         ladder("disqualify bo --undo")
@@ -139,12 +141,12 @@ def test_a_bot_that_falls_asleep_delays_nobody_s_placing(ladder, monkeypatch):
     monkeypatch.setattr(lanes, "OVERDUE_SECONDS", 0.5)
     sleeper = slipping(0.5, "MOVES.append(0); time.sleep(0.5 * (len(MOVES) > 60))") + "MOVES = []\n"
     enter_unchecked(ladder, "sleeper", sleeper)
-    with open_ladder(workers=1) as playing:
+    with open_ladder(Climbing(), Rules(), Machine(workers=1)) as playing:
         long = "SELECT first_game FROM batch WHERE NOT finished AND games >= 16"
         stuck, *_ = wait_for(lambda: playing.step(0.05) or ladder.sql(long))
         ladder.write("bots/cy.py", FIRST_LEGAL)
         step_until(playing, lambda: stored_rows().get("cy", {}).get("rating"))
-        assert stuck in ladder.sql(long) and not playing.at_rest
+        assert stuck in ladder.sql(long) and not playing.format.is_over()
     ladder("verify")
 
 
@@ -160,7 +162,7 @@ def test_a_slow_bot_stops_at_its_budget_with_a_wider_interval(ladder):
 def test_an_anchor_that_seemed_slow_still_plays(ladder):
     before = rows(ladder)["greedy"]["games"]
     ladder.sql(
-        "UPDATE ladder_form SET pace = 1 WHERE entrant = (SELECT number FROM entrant WHERE name = 'greedy')"
+        "UPDATE ladder_totals SET pace = 1 WHERE entrant = (SELECT number FROM entrant WHERE name = 'greedy')"
     )
     ladder("ladder --precision 70 --no-site")
     assert rows(ladder)["greedy"]["games"] > before and not rows(ladder)["ada"]["provisional"]
@@ -168,9 +170,9 @@ def test_an_anchor_that_seemed_slow_still_plays(ladder):
 
 def test_a_lone_quick_bot_plays_its_slow_rivals_a_batch_at_a_time(ladder):
     ladder.sql(
-        "UPDATE ladder_form SET pace = 1 WHERE entrant != (SELECT number FROM entrant WHERE name = 'ada')"
+        "UPDATE ladder_totals SET pace = 1 WHERE entrant != (SELECT number FROM entrant WHERE name = 'ada')"
     )
-    with open_ladder(precision=10, workers=1):
+    with open_ladder(Climbing(precision=10), Rules(), Machine(workers=1)):
         assert ladder.sql("SELECT count(*) FROM batch WHERE NOT finished") == [(1,)]
 
 
@@ -252,8 +254,7 @@ def test_a_server_reads_by_page_what_the_export_holds(ladder):
             rows(ladder)["bo"]["rating"], abs=0.1
         )
 
-        text = stored.stored_standings(database, "ladder").text
-        pages = LadderPages.as_stored(database, find_tournament(database, "ladder"), SiteOptions(), text)
+        pages = LadderPages.as_stored(database, find_tournament(database, "ladder"), SiteOptions())
         assert pages.at("steal-the-pile-2.html").count("<tr>") == (
             (ladder.folder / "results/site/ladder/steal-the-pile-2.html").read_text().count("<tr>")
         )

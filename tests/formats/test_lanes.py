@@ -1,7 +1,7 @@
 """How a ladder shares its workers."""
 
-from arena.tournaments.ladder import lanes
-from arena.tournaments.ladder.lanes import Lanes, Priority, Work
+from arena.workers import queue as lanes
+from arena.workers.queue import Lanes, Priority, Work
 
 
 class Started(list):
@@ -14,9 +14,8 @@ class Started(list):
         return []
 
 
-def start(shared, names, priority=Priority.REFINING, slow=False):
+def start(shared, names, priority=Priority.GAMES, slow=False):
     shared.add(Work(names.split(), print, priority, slow))
-    shared.start()
 
 
 def test_slow_work_takes_idle_workers_but_never_those_of_quick_work():

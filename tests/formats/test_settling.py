@@ -3,50 +3,53 @@
 import numpy as np
 import pytest
 
-from arena.scoring.pairs import Pair
-from arena.tournaments.coordinator import Coordinator
-from arena.tournaments.settling import Heat, Podium
+from arena.formats.contenders import Podium
+from arena.runner.loop import Runner
+from arena.scoring.board import Board
+from arena.scoring.sums import Pair
 from benchmarks import settling as simulation
 from tests.formats.fields import STEAL, slipping
 
 
-def heat(shares, games=10_000, game="cards", benched=()):
+def board(shares, games=10_000, game="cards", benched=()):
     """`shares` gives each pair's result."""
-    found = Heat(game, 2, sorted({bot for pair in shares for bot in pair}), benched)
+    found = Board(game, 2)
+    found.set_field(sorted({*benched, *(bot for pair in shares for bot in pair)}), benched)
     found.add(Pair(*pair, games, round(2 * games * share), 1, games / 4) for pair, share in shares.items())
+    found.rate()
     return found
 
 
-def verdicts(heats, places=1, bots=(0, 1, 2)):
-    return [place[:3] for place in Podium(heats, {None: bots}, places, 0.02).places[None]]
+def verdicts(boards, places=1, bots=(0, 1, 2)):
+    return [place[:3] for place in Podium(boards, {None: bots}, places, 0.02).places[None]]
 
 
 def test_a_place_is_clear_level_or_open():
     shares = {(0, 1): 0.502, (0, 2): 0.7, (1, 2): 0.7}
-    assert verdicts([heat(shares)], 3) == [(0, "level", [1]), (1, "level", [0]), (2, "clear", [])]
-    assert verdicts([heat(shares, 500)]) == [(0, "open", [1])]
+    assert verdicts([board(shares)], 3) == [(0, "level", [1]), (1, "level", [0]), (2, "clear", [])]
+    assert verdicts([board(shares, 500)]) == [(0, "open", [1])]
 
 
 def test_a_lead_that_one_look_would_accept_is_not_yet_clear():
-    assert verdicts([heat({(0, 1): 0.5 + 2.2 * 0.025}, 400)], bots=(0, 1)) == [(0, "open", [1])]
-    assert verdicts([heat({(0, 1): 0.5 + 3.0 * 0.025}, 400)], bots=(0, 1)) == [(0, "clear", [])]
+    assert verdicts([board({(0, 1): 0.5 + 2.2 * 0.025}, 400)], bots=(0, 1)) == [(0, "open", [1])]
+    assert verdicts([board({(0, 1): 0.5 + 3.0 * 0.025}, 400)], bots=(0, 1)) == [(0, "clear", [])]
 
 
 def test_bots_that_each_clearly_win_a_division_are_level_and_play_no_more():
-    heats = [heat({(0, 1): 0.8}), heat({(0, 1): 0.4}, game="dice")]
-    assert verdicts(heats, bots=(0, 1)) == [(0, "level", [1])]
-    assert list(Podium(heats, {None: (0, 1)}, 1, 0.02).next_round(1000)) == []
+    boards = [board({(0, 1): 0.8}), board({(0, 1): 0.4}, game="dice")]
+    assert verdicts(boards, bots=(0, 1)) == [(0, "level", [1])]
+    assert list(Podium(boards, {None: (0, 1)}, 1, 0.02).next_round(1000)) == []
 
 
 @pytest.mark.parametrize("divisions", [1, 2])
 def test_a_benched_bot_is_clearly_last(divisions):
-    heats = [heat({(0, 1): 0.8}, benched=[2])] * divisions
-    assert verdicts(heats, 3) == [(bot, "clear", []) for bot in range(3)]
+    boards = [board({(0, 1): 0.8}, benched=[2])] * divisions
+    assert verdicts(boards, 3) == [(bot, "clear", []) for bot in range(3)]
 
 
 def test_games_go_to_the_contenders_and_keep_to_the_cap():
     shares = {(0, 1): 0.5, (2, 3): 0.5} | {(top, low): 0.8 for top in (0, 1) for low in (2, 3)}
-    (chosen,) = Podium([heat(shares, 400)], {None: range(4)}, 1, 0.02).next_round(50)
+    (chosen,) = Podium([board(shares, 400)], {None: range(4)}, 1, 0.02).next_round(50)
     assert {tuple(table) for table in chosen.tables} == {(0, 1)}
     assert 40 <= len(chosen.tables) * chosen.deals * 2 <= 50
 
@@ -64,7 +67,7 @@ def test_in_simulation_it_finds_the_champion_as_a_far_larger_round_robin_does(se
 def test_settling_among_the_contenders_can_overturn_the_schedule():
     """0 crushes the weak bots, but loses narrowly to 1."""
     shares = {(0, 1): 0.45, (0, 2): 0.9, (0, 3): 0.9, (1, 2): 0.85, (1, 3): 0.85, (2, 3): 0.5}
-    field = heat(shares, 100)
+    field = board(shares, 100)
     assert verdicts([field], bots=range(4))[0][:2] == (0, "open")
     while rounds := list(Podium([field], {None: range(4)}, 1, 0.02).next_round(10**6)):
         games = 2 * rounds[0].deals
@@ -103,14 +106,14 @@ def test_real_bots_are_settled_and_an_interrupted_run_gives_the_same_games(field
     ]
     assert points[0] == points[1]
 
-    def stop_with_a_round_stored(self, workers, calls=iter(range(9))):  # noqa: B008
+    def stop_with_a_round_stored(self, batches, calls=iter(range(9))):  # noqa: B008
         if next(calls) == 1:
             raise OSError("the power is cut")
-        play(self, workers)
+        queue(self, batches)
 
-    play = Coordinator._play_batches
+    queue = Runner._open
     with monkeypatch.context() as patch:
-        patch.setattr(Coordinator, "_play_batches", stop_with_a_round_stored)
+        patch.setattr(Runner, "_open", stop_with_a_round_stored)
         field(f"{line} --workers 1 --db broken.db --no-site", 1)
     assert "Settling first place is unfinished" in field("standings --db broken.db").out
     field("resume --db broken.db")

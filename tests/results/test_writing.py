@@ -1,42 +1,29 @@
-"""CSV, and JSON that is written a piece at a time."""
+"""JSON that is written a piece at a time, and CSV."""
 
 import json
-import tracemalloc
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from arena.results.writing import json_pieces, to_csv
-
-LEAVES = (
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text()
-)
-VALUES = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=8)
-
-
-def lazily(value):
-    if isinstance(value, dict):
-        return {key: lazily(item) for key, item in value.items()}
-    return map(lazily, value) if isinstance(value, list) else value
+import arena
+from arena.results import standings_json
+from arena.results.writing import to_csv
+from tests.desk import ANY_LEGAL
 
 
 @pytest.mark.slow
-@settings(max_examples=40)
-@given(VALUES, st.sampled_from([None, 2]), st.sampled_from([1, 101]))
-def test_the_text_is_that_of_json_dumps(value, indent, copies):
-    value = {"many": [value] * copies, "odd": [["\udc80"]]}
-    expected = json.dumps(value, indent=indent)
-    assert "".join(json_pieces(value, indent)) == "".join(json_pieces(lazily(value), indent)) == expected
-
-
-def test_an_iterator_is_never_held_whole():
-    pairs = ({"bot": "ada", "opponent": f"bot-{number}"} for number in range(20_000))
-    tracemalloc.start()
-    size = sum(map(len, json_pieces({"divisions": [{"head_to_head": pairs}]}, indent=2)))
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < size / 5
+@pytest.mark.parametrize("pairs_at_once", [1, 4, 1000])
+def test_the_pieces_make_the_text_of_json_dumps(desk, monkeypatch, pairs_at_once):
+    monkeypatch.setattr(standings_json, "_PAIRS_AT_ONCE", pairs_at_once)
+    desk.write('zoë "z".py', ANY_LEGAL)
+    desk("""run 'zoë "z".py' greedy random counter --players 2 --deals 1 --name n""")
+    desk.sql("DELETE FROM game WHERE number > 12")  # so that one division has no pairs
+    whole = arena.read_standings()
+    assert [len(division["head_to_head"]) for division in whole["divisions"]] == [6, 0]
+    pieces = list(arena.standings_text(json=True))
+    assert "".join(pieces) == json.dumps(whole, indent=2) + "\n"
+    assert max(piece.count('"opponent"') for piece in pieces) == min(6, pairs_at_once)
+    desk("publish")
+    assert (desk.folder / "results/site/n/standings.json").read_text() == json.dumps(whole) + "\n"
 
 
 def test_no_csv_holds_what_a_terminal_would_obey():

@@ -5,7 +5,7 @@ from random import Random
 import networkx
 import pytest
 
-from arena.schedule import Round, default_rounds, swiss_round, swiss_table_count
+from arena.schedule import Seating, default_rounds, swiss_round, swiss_table_count
 
 
 def tournament(bots, seats, count, seed=0):
@@ -61,19 +61,19 @@ def test_two_seats_go_on_after_everyone_has_met(field):
 
 def test_the_lowest_bot_without_a_bye_gets_it():
     points = {1: 4, 2: 3, 3: 2, 4: 1, 5: 0}
-    assert swiss_round(list(points), 2, points, {}, [], b"") == Round(((1, 2), (3, 4)), 5)
-    assert swiss_round(list(points), 2, points, {}, [Round((), 5)], b"") == Round(((1, 2), (3, 5)), 4)
+    assert swiss_round(list(points), 2, points, {}, [], b"") == Seating(((1, 2), (3, 4)), 5)
+    assert swiss_round(list(points), 2, points, {}, [Seating((), 5)], b"") == Seating(((1, 2), (3, 5)), 4)
 
 
 def test_the_bye_moves_up_to_save_a_rematch():
-    paired = swiss_round([1, 2, 3], 2, {1: 2, 2: 1, 3: 0}, {}, [Round(((1, 2),), None)], b"")
-    assert paired == Round(((1, 3),), 2)
+    paired = swiss_round([1, 2, 3], 2, {1: 2, 2: 1, 3: 0}, {}, [Seating(((1, 2),), None)], b"")
+    assert paired == Seating(((1, 3),), 2)
 
 
 @pytest.mark.parametrize("lonely", [0, 65])
 def test_a_rematch_is_avoided_across_blocks(lonely):
     stranger = 65 - lonely
-    earlier = [Round(((lonely, bot),), None) for bot in range(1, 65)]
+    earlier = [Seating(((lonely, bot),), None) for bot in range(1, 65)]
     paired = swiss_round(range(66), 2, {bot: -bot for bot in range(66)}, {}, earlier, b"")
     assert tuple(sorted((lonely, stranger))) in paired.tables
 
@@ -91,7 +91,7 @@ def test_sixteen_bots_at_four_seats_never_meet_twice_in_three_rounds():
 
 def test_repeats_are_undone_without_mixing_unlike_points():
     points = {bot: bot // 9 for bot in range(27)}
-    earlier = [Round(tuple((bot, bot + 1, bot + 2) for bot in range(0, 27, 3)), None)]
+    earlier = [Seating(tuple((bot, bot + 1, bot + 2) for bot in range(0, 27, 3)), None)]
     paired = swiss_round(range(27), 3, points, {bot: bot for bot in range(27)}, earlier, b"")
     assert not set(pairs([paired])) & set(pairs(earlier))
     assert [{points[bot] for bot in table} for table in paired.tables] == [{2}] * 3 + [{1}] * 3 + [{0}] * 3

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arena.schedule import Round
+from arena.schedule import Seating
 from arena.scoring import Outcome, score_division, swiss_points
 from tests.scoring.simulated import by_bot, dice, played, stream
 
@@ -62,7 +62,7 @@ def test_a_swiss_table_goes_by_the_games_that_were_played():
         Outcome(1, 1, 3, (0, 1), (2, 1), (0,), (0,)),
         Outcome(1, 2, 1, (2, 3), (2, 1), (0,), (0,)),
     ]
-    rounds = [Round(((0, 1), (2, 3)), None)]
+    rounds = [Seating(((0, 1), (2, 3)), None)]
     assert swiss_points(games, range(4), rounds)[0] == {0: 1, 1: 0, 2: 0, 3: 1}
     half_played = score_division(games, range(4), rounds=rounds, table_games=3)
     assert half_played.round_points == {(1, 0): 1, (1, 1): 0}

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.schedule import Round
+from arena.schedule import Seating
 from arena.scoring import Meeting, Outcome, score_division, shares, swiss_points
 from tests.scoring.simulated import by_bot, dice, played, stream
 
@@ -121,7 +121,7 @@ def test_memory_does_not_grow_with_the_deals():
 
 
 def test_swiss_points_and_buchholz():
-    rounds = [Round(((0, 1), (2, 3)), 4), Round(((0, 4), (2, 1)), 3)]
+    rounds = [Seating(((0, 1), (2, 3)), 4), Seating(((0, 4), (2, 1)), 3)]
     games = [
         Outcome(1, 1, 1, (0, 1), (1, 2), ()),
         Outcome(1, 1, 1, (1, 0), (1, 1), ()),
@@ -145,6 +145,6 @@ def test_swiss_points_and_buchholz():
 
 def test_swiss_points_are_the_fraction_of_the_table_beaten():
     games = [Outcome(1, 1, 1, (0, 1, None, 2, 3), (2, 3, 1, 3, 5), ())]
-    points, buchholz = swiss_points(games, range(4), [Round(((0, 1, 2, 3),), None)])
+    points, buchholz = swiss_points(games, range(4), [Seating(((0, 1, 2, 3),), None)])
     assert points == {0: 1, 1: 0.5, 2: 0.5, 3: 0}
     assert buchholz == {0: 1 / 3, 1: 0.5, 2: 0.5, 3: 2 / 3}

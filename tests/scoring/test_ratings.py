@@ -8,7 +8,7 @@ import choix
 import pytest
 from scipy import stats
 
-from arena.schedule import Round, swiss_round
+from arena.schedule import Seating, swiss_round
 from arena.scoring import Outcome, overall, score_division, swiss_points
 from arena.scoring.student import t_95
 from tests.scoring.simulated import by_bot, dice, played, stream
@@ -106,7 +106,7 @@ def test_swiss_intervals_allow_for_the_lucky_meeting_the_lucky():
 @pytest.mark.slow
 def test_a_thousand_bots_in_a_chain_keep_their_order():
     games = [Outcome(1, bot, 1, (bot, bot + 1), (1, 2), ()) for bot in range(999)]
-    rows = score_division(games, range(1000), rounds=[Round((), None)]).rows
+    rows = score_division(games, range(1000), rounds=[Seating((), None)]).rows
     assert (rows[0].bot, rows[-1].bot) == (0, 999)
     ratings = [row.rating for row in sorted(rows, key=lambda row: row.bot)]
     assert all(above >= below for above, below in pairwise(ratings))

@@ -123,7 +123,7 @@ class Server:
         return self._log.read_text()
 
     def background(self, name):
-        """The running process called `ladder`, `checker`, `printer` or `replays`, or None."""
+        """The running process called `ladder`, `checker`, `renderer` or `replays`, or None."""
         for child in psutil.Process(self.process.pid).children():
             with suppress(psutil.Error):
                 if child.cmdline()[-1:] == [name]:

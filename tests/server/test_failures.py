@@ -9,14 +9,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
-from arena.server.supervisor import Supervised
+from arena.server.processes import Supervisor, beating
 from tests.desk import ROOT, wait_for
 from tests.server.hosted import SMALL_LADDER, Server, marked_bot, with_mounts
 
@@ -70,7 +69,7 @@ def test_kill_9_at_any_moment_loses_no_upload(desk):
             else:
                 wait_for(lambda: not server.is_well())
                 wait_for(server.is_well)
-        server.background("printer").kill()
+        server.background("renderer").kill()
         upload("last")
         assert_nothing_is_lost(server, ada, acknowledged)
 
@@ -173,7 +172,8 @@ def test_a_fault_of_ours_that_repeats_is_held_back_and_told_until_the_next_start
         wait_for(lambda: server.http.get("/tournaments.html").status_code == 200 and server.is_well())
 
 
-def complain_while(flag, beat):
+def complain_while(tell, flag):
+    beat = beating(tell)
     while True:
         beat("It is stuck." if flag.exists() else None)
         time.sleep(0.05)
@@ -182,7 +182,7 @@ def complain_while(flag, beat):
 def test_a_supervised_process_has_a_problem_until_it_beats_without(desk, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     flag = desk.write("flag")
-    with Supervised("grumbler", partial(complain_while, flag)) as process:
+    with Supervisor("grumbler", complain_while, flag) as process:
         process.wait_until_well()
         assert process.problems == ["It is stuck."]
         flag.unlink()

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from arena.server.policy import read_deadline, read_policy
+from arena.settings.groups import Hosting
 from tests.server.conftest import ROSTER
 
 
@@ -67,7 +68,7 @@ def test_deadlines_as_people_write_them(text, moment):
 
 
 def test_a_day_ends_at_midnight_in_the_deadlines_zone():
-    policy = read_policy(None, None, "2027-12-01 18:00 Europe/Rome", None, None)
+    policy = read_policy(Hosting(deadline="2027-12-01 18:00 Europe/Rome"))
     start, end = policy.day_of(read_deadline("2027-10-30T22:30Z"))  # the day on which the clocks go back
     assert (start.isoformat(), end.timestamp() - start.timestamp()) == (
         "2027-10-31T00:00:00+02:00",

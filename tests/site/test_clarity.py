@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from arena.resources import resource
+from arena.files import resource
 from arena.site.paths import slugs
 from tests.site.league import interrupt
 from tests.site.season import ODD, Page
@@ -57,7 +57,7 @@ def test_nobody_has_a_rank_before_playing(course, games):
 def test_a_half_played_swiss_table_has_earned_no_points(copy):
     copy.sql("UPDATE tournament SET name = 'swiss' WHERE name = ?", ODD)
     interrupt(copy, "swiss", keep="number <= 3")
-    copy.sql("DELETE FROM pairing WHERE swiss_round = 2")
+    copy.sql("DELETE FROM batch WHERE swiss_round = 2")
     copy("publish swiss")
     page = Page.at(copy.folder / "results/site/swiss/steal-the-pile-2.html")
     assert (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.site import publish
+from arena.site.publishing import publish
 from tests.desk import wait_for
 from tests.site.season import Page, files
 

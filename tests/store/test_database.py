@@ -143,7 +143,7 @@ def test_delete_removes_one_tournament_and_the_sources_only_it_used(desk, monkey
     monkeypatch.setenv("ARENA_DB", "results/other.db")
     desk.write("ada.py", f"print('hi')\n{ANY_LEGAL}")
     desk(f"run random greedy {SMALL} --name kept")
-    tables = ("tournament", "entrant", "division", "pairing", "game", "move", "output", "source_file")
+    tables = ("tournament", "entrant", "division", "batch", "game", "move", "output", "source_file")
 
     def rows():
         return [desk.sql(f"SELECT * FROM {table}", db="results/other.db") for table in tables]

@@ -85,15 +85,10 @@ def test_more_workers_than_windows_can_wait_for(monkeypatch, tmp_path):
     assert max(sizes) == 2
 
 
-def test_the_log_s_thread_rests_during_a_fork_and_loses_nothing(monkeypatch, tmp_path):
-    fork, threads = os.fork, []
-    monkeypatch.setattr(
-        os, "fork", lambda: (threads.append({t.name for t in threading.enumerate()}), fork())[1]
-    )
+def test_the_log_loses_nothing_that_the_workers_write(tmp_path):
     with open_run_log(tmp_path / "log") as log, Pool(3, False, {}, log) as workers:
         assert len(list(workers.run([Errand()] * 9))) == 9
-        assert "run-log" in {thread.name for thread in threading.enumerate()}
-    assert threads and all("run-log" not in names for names in threads)
+    wait_for(lambda: "run-log" not in {thread.name for thread in threading.enumerate()})
     assert (tmp_path / "log").read_text().count("finished") == 9
 
 

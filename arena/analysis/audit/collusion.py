@@ -6,20 +6,19 @@ the whole table, which shows help. Honest styles also suit each other more or le
 from the spread of all the pairs, and not only from luck.
 """
 
-from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, permutations
+from itertools import permutations
 from math import sqrt
-from statistics import NormalDist, fmean, median_low
+from statistics import NormalDist, median_low
 from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.audit.finding import FALSE_ALARM, Finding, Mask, divergence
+from arena.analysis.audit.finding import FALSE_ALARM, Finding, divergence
 from arena.engine.record import Outcome
 from arena.scoring import bradley_terry
-from arena.scoring.tally import Floats
+from arena.scoring.comparisons import Comparisons, Floats, Mask, deals_of, in_chunks
 
 DEALS_NEEDED = 60  # between two bots, for thrown games to show
 _MUCH_BETTER = 0.25  # in share; a style that suits a rival seldom gains as much
@@ -52,23 +51,18 @@ class Meetings:
 
     def __init__(self, title: str, outcomes: Iterable[Outcome], bots: int) -> None:
         self.title, self._bots = title, bots
-        numbers, shares = array("i"), array("d")
-        for deal, (_, games) in enumerate(groupby(sorted(outcomes, key=_deal), _deal)):
-            ahead: dict[Pair, list[float]] = defaultdict(list)
-            for game in games:
-                placed = [
-                    (bot, place)
-                    for bot, place in zip(game.seats, game.places, strict=True)
-                    if bot is not None
-                ]
-                for (first, ours), (second, theirs) in permutations(placed, 2):
-                    ahead[first, second].append((ours < theirs) + (ours == theirs) / 2)
-            for pair, results in ahead.items():
-                numbers.extend((deal, *pair))
-                shares.append(fmean(results))
-        self._deal, self._first, self._second = np.array(numbers, np.int64).reshape(-1, 3).T
-        self._share: Floats = np.array(shares)
-        self._counts = np.ones(len(shares), bool)
+        rows, shares, deals = [np.zeros((3, 0), np.int64)], [np.zeros(0)], 0
+        for games, starts in in_chunks(deals_of(outcomes)):
+            compared = Comparisons(games)
+            halves, met = (np.add.reduceat(it, starts, dtype=float) for it in (compared.halves, compared.met))
+            at = deal, one, other = np.nonzero(met)
+            seated = compared.bots[starts]
+            rows.append(np.stack([deals + deal, seated[deal, one], seated[deal, other]]))
+            shares.append(halves[at] / (2 * met[at]))
+            deals += len(starts)
+        self._deal, self._first, self._second = np.concatenate(rows, axis=1)
+        self._share: Floats = np.concatenate(shares)
+        self._counts = np.ones(len(self._share), bool)
         self._pair = self._first * bots + self._second
         self._seat = np.unique(self._deal * bots + self._first, return_inverse=True)[1]  # one bot in one deal
 
@@ -96,7 +90,7 @@ class Meetings:
     def excess(self, without: Pair | None = None) -> tuple[_Excess, _Excess]:
         """By both measures, for every pair, from a fit that leaves out what `without` did together."""
         kept = self._counts & self._apart(without) if without else self._counts
-        strengths = bradley_terry.fit(self._by_pair(self._share * kept))
+        strengths = bradley_terry.fit_matrix(self._by_pair(self._share * kept))
         expected = bradley_terry.chances(strengths)[self._first, self._second]
         rivals = np.bincount(self._seat)
 
@@ -130,10 +124,6 @@ class Meetings:
     def _by_pair(self, values: Floats | Mask) -> Floats:
         totals: Floats = np.bincount(self._pair, values, self._bots**2).astype(float)
         return totals.reshape(self._bots, self._bots)
-
-
-def _deal(game: Outcome) -> tuple[int, int, int]:
-    return game.swiss_round, game.table, game.deal
 
 
 def collusion_findings(

@@ -3,14 +3,12 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from arena.scoring.tally import Floats
+from arena.scoring.comparisons import Floats
 
 # The chance that luck alone gives a finding anywhere in an honest field, for each statistical check.
 FALSE_ALARM = 0.01
-
-Mask = NDArray[np.bool_]
 
 
 class Finding(NamedTuple):

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.analysis.audit.finding import FALSE_ALARM, Finding, Mask, divergence, most_sharers
+from arena.analysis.audit.finding import FALSE_ALARM, Finding, divergence, most_sharers
 from arena.analysis.audit.positions import NO_ANSWER, Choices, Positions, plain_choices
 from arena.engine.registry import game_title
 from arena.engine.state import View
+from arena.scoring.comparisons import Mask
 
 ENOUGH_ANSWERS = 300
 # Shares of the positions that both answered. Honest bots come closer in one card game than in several.

@@ -11,9 +11,9 @@ from arena.analysis.audit.sources import source_findings
 from arena.engine.chance import derive, root_key
 from arena.engine.registry import find_game, game_title, has_rules
 from arena.engine.values import Options
+from arena.files import resource
 from arena.observer import Observer
 from arena.referee.sitting import Bot
-from arena.resources import resource
 from arena.sandbox.limits import Limits
 from arena.sources.house import HOUSE, house_entry, house_name
 from arena.sources.source import MAIN, Entry, Source

@@ -6,16 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from math import sqrt
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
 from arena.analysis.review.playouts import Decision, Weighing, policy_words, turns
 from arena.analysis.review.text import summarise
 from arena.engine.chance import derive
-from arena.engine.record import Exported
+from arena.engine.record import Exported, Fixture
 from arena.engine.registry import find_game, game_title, has_rules
-from arena.errors import ArenaError
-from arena.results.exports import export_record, seat_of
+from arena.errors import ArenaError, UsageError, suggest
+from arena.observer import QUIET, Observer
+from arena.results.exports import check_game, export_record, games_in_file, seat_of
 from arena.scoring.student import NORMAL_95, t_95
 from arena.store.database import Database
 from arena.store.games import read_records
@@ -29,7 +31,6 @@ _LEAST_GAP = 0.5  # in score a round; some Missions are a little harder for any 
 
 Review = dict[str, Any]
 Seated = tuple[Exported, int]  # a game, and the bot's seat in it
-Progress = Callable[[int, int], None]
 _Weigh = Callable[[Sequence[Weighing]], list[list[Decision]]]
 
 
@@ -39,11 +40,33 @@ def review_games(
     *,
     games: int = GAMES_REVIEWED,
     workers: int = 1,
-    progress: Progress | None = None,
+    observer: Observer = QUIET,
 ) -> Review:
     """Review the bot of that name in some exported games, as `arena review --json` prints it."""
     seated = ((record, seat) for record in records if (seat := seat_of(record, bot)) is not None)
-    return _review(seated, bot, games, workers, progress)
+    return _review(seated, bot, games, workers, observer)
+
+
+def review_file(
+    path: Path, name: str | None, spellings: Sequence[str], *, games: int, workers: int, observer: Observer
+) -> Review:
+    """Review the games in an export of the bot that has one of those names."""
+    names: dict[str, None] = {}
+
+    def games_of(bot: str) -> Iterator[Exported]:
+        for record in games_in_file(path, name):
+            if seat_of(record, bot) is not None:
+                yield check_game(record, path)
+            elif isinstance(record.get("seats"), list):
+                names.update(dict.fromkeys(each for each in record["seats"] if isinstance(each, str)))
+
+    for spelling in dict.fromkeys(spellings):
+        review = review_games(games_of(spelling), spelling, games=games, workers=workers, observer=observer)
+        if review["games"] or review["summary"]:
+            return review
+    bot, where = spellings[0], f" in {name!r}" if name else ""
+    hint = f" {suggest(bot, names)}" if names else ""
+    raise UsageError(f"{path} holds no game of {bot!r}{where}.{hint}")
 
 
 def review_entrant(
@@ -53,7 +76,7 @@ def review_entrant(
     *,
     games: int = GAMES_REVIEWED,
     workers: int = 1,
-    progress: Progress | None = None,
+    observer: Observer = QUIET,
 ) -> Review:
     seated = (
         (export_record(record, tournament, division), record.fixture.seats.index(entrant.number))
@@ -61,7 +84,7 @@ def review_entrant(
         if has_rules(division.game, division.rules_version)
         for record, _ in read_records(database, tournament, division.game_ids, entrant.number)
     )
-    review = _review(seated, entrant.name, games, workers, progress)
+    review = _review(seated, entrant.name, games, workers, observer)
     lacking = {
         each.game
         for each in tournament.divisions
@@ -71,15 +94,13 @@ def review_entrant(
     return review
 
 
-def _review(
-    seated: Iterable[Seated], bot: str, games: int, workers: int, progress: Progress | None
-) -> Review:
-    """Of each card game it takes at most `games`, picked by a hash so that it is always the same ones."""
+def _review(seated: Iterable[Seated], bot: str, games: int, workers: int, observer: Observer) -> Review:
+    """Review at most `games` of each card game, picked by a hash so that they are always the same."""
     review: Review = {"bot": bot, "games": [], "phases": [], "missions": [], "worst": []}
     chosen, played = _choose(seated, games)
     problems = {game: problem for game, each in chosen.items() if (problem := _why_not(each))}
     total = sum(len(each) for game, each in chosen.items() if game not in problems)
-    with _weigher(workers, total, progress) as weigh:
+    with _weigher(workers, total, observer) as weigh:
         for game, each in sorted(chosen.items()):
             if game not in problems:
                 _add_game(review, each, played[game], weigh)
@@ -117,7 +138,7 @@ def _why_not(seated: Sequence[Seated]) -> str | None:
 
 
 @contextmanager
-def _weigher(workers: int, total: int, progress: Progress | None) -> Iterator[_Weigh]:
+def _weigher(workers: int, total: int, observer: Observer) -> Iterator[_Weigh]:
     games = 0
 
     def weigh(tasks: Sequence[Weighing]) -> list[list[Decision]]:
@@ -126,8 +147,7 @@ def _weigher(workers: int, total: int, progress: Progress | None) -> Iterator[_W
         for task, decisions in pool.run(tasks) if pool else ((t, t.decisions()) for t in tasks):
             done[id(task)] = decisions
             games += isinstance(task, Weighing) and task.at is None
-            if progress:
-                progress(games, total)
+            observer.progressed(games, total)
         return [done[id(task)] for task in tasks]
 
     # No bot runs here, so there is nothing to sandbox.
@@ -142,14 +162,8 @@ class _Weighed(NamedTuple):
 
     @property
     def deal(self) -> Hashable:
-        """The rotations of a deal share their cards, so they are one observation."""
-        record = self.record
-        return (
-            record["tournament"],
-            len(record["seats"]),
-            record.get("table"),
-            record.get("deal", record["id"]),
-        )
+        """Which deal the game belongs to. Its rotations share their cards, so they are one observation."""
+        return self.record["tournament"], len(self.record["seats"]), Fixture.of(self.record).deal_id
 
 
 def _add_game(review: Review, seated: Sequence[Seated], played: int, weigh: _Weigh) -> None:
@@ -199,7 +213,7 @@ def _cost(weighed: Sequence[_Weighed], counts: Callable[[Decision], bool]) -> di
 
 
 def _mission_cost(weighed: Sequence[_Weighed], topic: str) -> dict[str, Any]:
-    """Some Missions come up more often than others, so they are compared by their cost for a round."""
+    """What a Mission costs. Some come up more often, so they are compared by their cost for a round."""
 
     def rounds(decisions: Sequence[Decision]) -> int:
         return len({decision.round for decision in decisions})
@@ -238,7 +252,7 @@ def _ratio(
 
 
 def _worst(weighed: Sequence[_Weighed], weigh: _Weigh) -> list[dict[str, Any]]:
-    """The largest costs are the likeliest to be lucky, so they are weighed again on fresh samples."""
+    """Find the worst moves. The largest costs may be luck, so they are weighed again on fresh samples."""
     suspects = [(one, each) for each in weighed for one in each.decisions if one.cost > 0]
     suspects.sort(key=lambda pair: pair[0].error - pair[0].cost)
     kinds: dict[Hashable, Weighing] = {}  # a small game repeats its positions, and each is listed once

@@ -1,5 +1,6 @@
 """A course's download, or any folder of entries, as one submission for each sender."""
 
+import errno
 import os
 import re
 import tempfile
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from arena.entries.people import Person
 from arena.errors import UsageError
+from arena.sandbox.failures import writing_temp
 from arena.sources import inbox
 from arena.sources.house import HOUSE
 from arena.sources.intake import Refused, make_entry, name_of, suffix_of
@@ -138,6 +140,9 @@ def _unzip(path: Path, folder: Path) -> "_Download":
             try:
                 written += _write_item(folder / top, inside)
             except (UsageError, OSError) as error:
+                if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                    with writing_temp():  # it is no fault of the student's
+                        raise
                 refused[top] = str(getattr(error, "strerror", None) or error)
             if written > _MAX_GIGABYTES << 30:
                 raise UsageError(

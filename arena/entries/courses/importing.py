@@ -1,6 +1,6 @@
 """Importing a course's download: one line for each student, and a version for each bot that passes."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,9 +11,10 @@ from arena.entries.check import Report, check_as_completed
 from arena.entries.courses.download import Submission, read_download
 from arena.entries.courses.enrol import Enrolment, Student
 from arena.entries.courses.roster import read_roster
-from arena.entries.field import Note, enter, go_back, update_field
+from arena.entries.field import enter, go_back, update_field
 from arena.entries.people import Matching, Person, mentions
 from arena.errors import UsageError
+from arena.observer import Note, Observer
 from arena.settings.play import Settings
 from arena.sources.inbox import BOTS_FOLDER, entries_in, read_entries
 from arena.sources.intake import name_of
@@ -54,10 +55,10 @@ def import_course(
     settings: Settings,
     games: Collection[str] | None,
     dry_run: bool,
-    note: Note,
-    progress: Callable[[int, int], None],
+    observer: Observer,
 ) -> list[Line]:
     """The roster's students in its order, and then everybody else."""
+    note = observer.note
     rows = read_roster(roster) if roster else []
     submissions = read_download(path, note)
     if rows and not any(row.handle for row in rows):
@@ -85,7 +86,7 @@ def import_course(
                 update_field(
                     database, settings, note, games, only=[line.author for line in lines if line.entry]
                 )
-        _Import(database, dry_run, note).run(lines, settings, games, progress)
+        _Import(database, dry_run, observer).run(lines, settings, games)
     return lines
 
 
@@ -138,16 +139,15 @@ def _as_public(entry: Entry, student: Student) -> Entry:
 
 
 class _Import:
-    def __init__(self, database: Database | None, dry_run: bool, note: Note) -> None:
+    def __init__(self, database: Database | None, dry_run: bool, observer: Observer) -> None:
         self._database, self._writable = database, None if dry_run else database
-        self._note = note
+        self._note, self._progressed = observer.note, observer.progressed
 
     def run(
         self,
         lines: Sequence[Line],
         settings: Settings,
         games: Collection[str] | None,
-        progress: Callable[[int, int], None],
     ) -> None:
         """Each bot is entered as soon as it has passed, so an interrupted import goes on where it stopped."""
         names = {name_key(line.author) for line in lines if line.entry}
@@ -162,13 +162,13 @@ class _Import:
                 self._restore(line, known[0], is_there=hashes.get(name_key(line.author)) == known[0].sha256)
             else:
                 unchecked.append((line, line.entry))
-        progress(0, len(unchecked))
+        self._progressed(0, len(unchecked))
         reports = check_as_completed([entry for _, entry in unchecked], settings, games)
         for done, (index, report) in enumerate(reports, 1):
             line, entry = unchecked[index]
             self._enter(line, entry, report)
             self._remember_problem(line)
-            progress(done, len(unchecked))
+            self._progressed(done, len(unchecked))
 
     def _history(self, line: Line) -> list[Version]:
         author = line.student and line.student.author

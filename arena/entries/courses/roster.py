@@ -1,6 +1,5 @@
 """A roster: a CSV of students, as a spreadsheet, Canvas, Moodle or GitHub Classroom saves it."""
 
-import codecs
 import csv
 import io
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from arena.entries.people import Person, share_a_name
 from arena.errors import UsageError
+from arena.files import encoding_of
 from arena.sources.house import HOUSE
 from arena.sources.names import appearance, file_safe_name
 
@@ -34,10 +34,6 @@ _HEADINGS = {
     "github": "githubusername github",
     "identifier": "identifier rosteridentifier identifiant identificador",
 }
-# Read as Western Windows', another old code page has signs inside words, or words of nothing but accents.
-_OTHER_CODE_PAGE = re.compile(
-    rb"[a-z][\x80-\x8f\x95\x98\x99\x9b\xa1-\xac\xae-\xb3\xb5-\xb9\xbc-\xbf]|[\xc0-\xff]{4}"
-)
 _NOT_STUDENTS = ("points possible", "student, test", "test student", "total", "totals")
 
 
@@ -70,20 +66,13 @@ def _read_text(path: Path) -> str:
         raise UsageError(f"The roster {path} is larger than {_MAX_MEGABYTES} MB.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"The roster {path} is a workbook. Save it as CSV UTF-8.")
-    encodings = ["utf-8-sig", "cp1252"]
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:8]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if encoding == "cp1252" and _OTHER_CODE_PAGE.search(data):
-            break
-        return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\0\x1a"))
-    raise UsageError(f"The roster {path} is in an encoding that cannot be told. Save it as CSV UTF-8.")
+    try:
+        text = data.decode(encoding_of(data))
+    except UnicodeDecodeError:
+        raise UsageError(
+            f"The roster {path} is in an encoding that cannot be told. Save it as CSV UTF-8."
+        ) from None
+    return unicodedata.normalize("NFC", text.replace("\ufeff", "").rstrip("\0\x1a"))
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

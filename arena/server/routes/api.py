@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Request, Response
 
 from arena.server.answers import Refusal, as_json, not_found
 from arena.server.competition import Bearer, Hosted
-from arena.server.receiving import receive, store
+from arena.server.uploads import receive, store
 from arena.store.uploads import count_open, find_upload, uploads_of
 
 Number = Annotated[int, Path(ge=1, lt=1 << 62)]
@@ -40,7 +40,7 @@ async def one_upload(competition: Hosted, author: Bearer, number: Number) -> Res
 
 @router.get("/api/ladder")
 async def ladder(request: Request, competition: Hosted) -> Response:
-    return (await competition.live.file("standings.json")).answer(request)
+    return (await competition.pages.of_ladder("standings.json")).answer(request, "standings.json")
 
 
 @router.get("/healthz")

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Hashable, Mapping
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,14 +11,14 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 
 from arena.entries.pack import packed
 from arena.results.exports import export_game
+from arena.results.privacy import game_for
 from arena.server import overview
 from arena.server.answers import Refusal, as_json, attachment, not_found, page, redirect, root_of
 from arena.server.competition import Competition, Hosted, SignedIn
-from arena.server.receiving import receive, store
 from arena.server.routes.api import Number
+from arena.server.uploads import receive, store
 from arena.site.paths import bot_page
 from arena.site.review_page import review_section
-from arena.site.tournament import without_fault_messages
 from arena.sources.source import Source
 from arena.store import ladder
 from arena.store.database import Database
@@ -65,7 +65,7 @@ async def _home(
     code: str | None = None,
 ) -> Response:
     """After a refusal, the `code` that was typed is shown again."""
-    place = (await competition.live.places()).get(author.name)
+    place = await competition.pages.place_of(author.name)
 
     def render(database: Database) -> Response:
         context = overview.gather(database, competition, author.id, place)
@@ -76,11 +76,12 @@ async def _home(
         response.headers.update(refusal.headers if refusal else {})
         return response
 
-    def read(database: Database) -> Response:
-        key = "me", author, str(place), overview.fingerprint(database, competition, author.id)
-        return competition.rendered.page(key, partial(render, database))
+    def revision(database: Database) -> Hashable:
+        return str(place), competition.pages.edition, overview.fingerprint(database, competition, author.id)
 
-    return await competition.reader.read(render if refusal else read)
+    return await (
+        competition.reader.read(render) if refusal else competition.own_page(("me", author), revision, render)
+    )
 
 
 def _upload(database: Database, author: Holder, number: int) -> Upload:
@@ -115,14 +116,12 @@ async def games(request: Request, competition: Hosted, author: SignedIn, before:
             request, "server/games.html", author=author, games=found[:_PAGE_LENGTH], has_more=has_more
         )
 
-    def read(database: Database) -> Response:
-        newest = [
+    def newest(database: Database) -> Hashable:
+        return tuple(
             game.id for game in ladder.games_of(database, competition.pages.ladder, author.name, before, 1)
-        ]
-        key = "games", author, *newest, competition.options
-        return competition.rendered.page(key, partial(render, database))
+        )
 
-    return await competition.reader.read(read)
+    return await competition.own_page(("games", author, before), newest, render)
 
 
 @router.get("/me/log")
@@ -155,7 +154,7 @@ def _own_game(
         record = export_game(database, tournament, id)
         if author.name in record["seats"]:
             seat = record["seats"].index(author.name)
-            return without_fault_messages(record, but_of=[seat]), seat
+            return game_for(record, [seat]), seat
     raise not_found()
 
 
@@ -199,7 +198,7 @@ async def _viewer(
 ) -> Response:
     root = root_of(request)
     frame = {"root": root, "options": competition.options, "crumbs": [("My page", f"{root}me"), crumb]}
-    return HTMLResponse(await competition.replays.page(record, **frame, **shown))
+    return HTMLResponse(await competition.pages.replay(record, **frame, **shown))
 
 
 @router.get("/me/export.jsonl")

@@ -7,17 +7,17 @@ from functools import cache
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
-from arena.resources import resource
+from arena.files import resource
 from arena.results.exports import export_game
+from arena.results.privacy import Privacy
 from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
 from arena.server.competition import Hosted
-from arena.server.printer import FRONT
+from arena.server.renderer import FRONT
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
-from arena.site.tournament import may_show, without_fault_messages
 from arena.sources.unpack import MAX_FILES, MAX_FOLDERS, MAX_MEGABYTES
 from arena.store.database import Database
 from arena.store.tables import Tournament
@@ -39,14 +39,16 @@ def _reference() -> Rules:
 @router.get("/")
 @router.get("/index.html")
 async def front(request: Request, competition: Hosted) -> Response:
-    return (await competition.live.file(FRONT)).answer(request)
+    return (await competition.pages.of_ladder(FRONT)).answer(request)
 
 
 @router.get("/assets/{name}")
 async def asset(request: Request, competition: Hosted, name: str) -> Response:
-    if name not in competition.pages.assets:
+    if not re.fullmatch(r"[\w-]+\.\w+", name, re.ASCII):
         raise not_found()
-    return competition.pages.assets[name].answer(request)
+    response = await competition.pages.assets.get_response(name, request.scope)
+    response.headers["Cache-Control"] = "no-cache"
+    return response
 
 
 @router.get("/rules.html")
@@ -79,7 +81,7 @@ async def how_to_enter(request: Request, competition: Hosted) -> Response:
 
 @router.get("/tournaments.html")
 async def tournaments(request: Request, competition: Hosted) -> Response:
-    return (await competition.pages.mirrored_file("index.html")).answer(request)
+    return (await competition.pages.of_tournaments("index.html")).answer(request)
 
 
 @router.get("/download/{name}.whl")
@@ -97,34 +99,27 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
         raise not_found()
     id, suffix, options = int(asked[1]), asked[2], competition.options
 
-    def read(database: Database) -> tuple[Hashable, bytes | dict[str, Any]]:
-        """The page's key, and the page if it has been drawn, or else the game."""
-        if folder == pages.ladder_folder:
-            tournament = find_tournament(database, pages.ladder)
-        elif number := pages.shown(database).get(folder):
-            tournament = database.session.get_one(Tournament, number)
-        else:
+    def find(database: Database) -> Tournament:
+        number = pages.ladder_id if folder == pages.ladder_folder else pages.shown(database).get(folder)
+        tournament = database.session.get_one(Tournament, number) if number else None
+        if not (tournament and Privacy(database, tournament).may_show(id)):
             raise not_found()
-        if not may_show(database, tournament, id):
-            raise not_found()
-        key = tournament.id, id, options
-        drawn = competition.drawn.get(key) if suffix == "html" else None
-        return key, drawn or without_fault_messages(export_game(database, tournament, id))
+        return tournament
 
-    key, record = await competition.reader.read(read)
-    if isinstance(record, bytes):
-        return competition.drawn.keep(key, record)
+    def read(database: Database) -> dict[str, Any]:
+        tournament = find(database)
+        return Privacy(database, tournament).game(export_game(database, tournament, id))
+
+    async def draw() -> tuple[Hashable, bytes]:
+        record = await competition.reader.read(read)
+        links = [bot and f"../{bot_page(bot)}" for bot in record["seats"]]
+        frame = {"root": "../../", "options": options, "crumbs": [(record["tournament"], "../index.html")]}
+        return options, await pages.replay(record, **frame, links=links, download=f"{id}.json")
+
     if suffix == "json":
-        return as_json(record)
-    content = await competition.replays.page(
-        record,
-        root="../../",
-        options=options,
-        crumbs=[(record["tournament"], "../index.html")],
-        links=[bot and f"../{bot_page(bot)}" for bot in record["seats"]],
-        download=f"{id}.json",
-    )
-    return competition.drawn.keep(key, content)
+        return as_json(await competition.reader.read(read))
+    key = "game", await competition.reader.read(lambda database: find(database).id), id
+    return HTMLResponse((await pages.cache.get(key, options, draw)).content)
 
 
 @router.get("/{path:path}")
@@ -136,5 +131,5 @@ async def file(request: Request, competition: Hosted, path: str) -> Response:
     if slash and not inside:
         inside = "index.html"
     if folder == pages.ladder_folder and inside.endswith(PAGE_SUFFIXES):
-        return (await competition.live.file(inside)).answer(request)
-    return (await pages.mirrored_file(f"{folder}{slash}{inside}")).answer(request)
+        return (await pages.of_ladder(inside)).answer(request, inside)
+    return (await pages.of_tournaments(f"{folder}{slash}{inside}")).answer(request, path)

@@ -10,7 +10,7 @@ from sqlmodel import Session
 from arena.errors import ArenaError
 from arena.store.copying import copying
 
-VERSION = 2
+VERSION = 3
 SCRIPTS = Path(__file__).parent
 APPLICATION_ID = int.from_bytes(b"CArn")
 

@@ -25,7 +25,7 @@ BOTS = {
 STOP_HALF = """
 PRAGMA foreign_keys = ON;
 DELETE FROM game WHERE tournament_id = 2 AND swiss_round = 2;
-DELETE FROM pairing WHERE swiss_round = 2;
+DELETE FROM batch WHERE swiss_round = 2 AND division_id IN (SELECT id FROM division WHERE tournament_id = 2);
 DELETE FROM output WHERE tournament_id = 2 AND first_game > 0;
 UPDATE tournament SET finished_at = NULL, games_played = games_played / 2 WHERE id = 2;
 VACUUM;

@@ -1,0 +1,50 @@
+"""Taking a bot out of the standings, and putting it back."""
+
+from typing import Any
+
+from arena.errors import UsageError
+from arena.formats.registry import kind_of
+from arena.results.season import find_season
+from arena.sources.names import name_key
+from arena.store.database import Database
+from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
+from arena.store.versions import find_author
+
+_MAX_REASON_CHARS = 1000
+
+
+def set_disqualified(
+    database: Database, bot: str, name: str | None, season: str | None, reason: str | None
+) -> dict[str, Any]:
+    """Mark the bot in a tournament or a season, within a transaction. A `reason` of None puts it back."""
+    if reason and len(reason) > _MAX_REASON_CHARS:
+        raise UsageError(f"A reason may have {_MAX_REASON_CHARS:,} characters, not {len(reason):,}.")
+    mark = reason and reason.strip().encode(errors="replace").decode()
+    if season is None:
+        chosen = [find_tournament(database, name)]
+    else:
+        _, members = find_season(all_tournaments(database), season)
+        chosen = [each for each in members if name_key(bot) in map(name_key, each.names)] or members[-1:]
+    changed = []
+    for tournament in chosen:
+        found = find_entrant(tournament, bot)
+        if found.reference:
+            raise UsageError(
+                f"{found.name} is a reference bot of {tournament.name!r}: every grade rests on it."
+            )
+        if mark is None and found.disqualified is None:
+            continue
+        for entrant in tournament.entrants:
+            if name_key(entrant.name) == name_key(found.name):
+                entrant.disqualified = mark
+        if kind_of(tournament).never_ends and (author := find_author(database, found.name)):
+            author.disqualified = mark
+        changed.append(tournament.name)
+    if not changed:
+        raise UsageError(f"{found.name} is not disqualified from {season or chosen[0].name!r}.")
+    return {
+        "bot": found.name,
+        "disqualified": mark is not None,
+        "reason": mark or None,
+        "tournaments": changed,
+    }

@@ -1,0 +1,1 @@
+"""Playing any format: trials, the estimate, and the one loop."""

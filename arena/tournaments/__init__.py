@@ -1,1 +1,0 @@
-"""Deciding what to play: settings, trials, plans, duels and the coordinator."""
