@@ -9,6 +9,11 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
 
+def section(name, heading):
+    """One of a page's main sections."""
+    return page(name).split(f"\n## {heading}\n")[1].split("\n## ")[0]
+
+
 def blocks(text, *languages):
     return re.findall(rf"^```({'|'.join(languages)})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 

@@ -1,4 +1,4 @@
-"""Environments for reinforcement learning. docs/learning.md is the manual."""
+"""Environments for reinforcement learning. docs/reference.md is the manual."""
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -156,6 +156,8 @@ def explaining(path: Path) -> Iterator[None]:
 
 
 def _connect(path: Path, create: bool) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < (3, 25):  # for window functions
+        raise ArenaError(f"Card Arena needs SQLite 3.25 or later, and Python has {sqlite3.sqlite_version}.")
     uri = f"{file_uri(path.resolve())}?mode={'rwc' if create else 'rw'}"
     if not create and not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists():
         uri = f"{file_uri(path.resolve())}?mode=ro{'&immutable=1' if _is_wal(uri) else ''}"

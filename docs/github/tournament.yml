@@ -1,4 +1,4 @@
-# For organisers: copy this to .github/workflows/tournament.yml. docs/site.md explains the set-up.
+# For organisers: copy this to .github/workflows/tournament.yml. docs/organising.md explains the set-up.
 # In a public repository, anyone can read every entry, every pull request and these jobs' logs.
 name: Tournament
 

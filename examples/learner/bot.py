@@ -1,7 +1,7 @@
 """learner: a small network gives each legal move a value, and the bot makes the best.
 
 train.py makes the weights, and copies this file beside them. The columns of `view.encode()` that are named
-here are those of docs/learning.md.
+here are those of docs/reference.md.
 """
 
 from functools import cache

@@ -91,6 +91,17 @@ def test_the_database_an_export_and_any_workers_give_one_review(desk):
     assert desk("review ada --games 2 --json --workers 1").json["games"][0]["reviewed"] == 2
 
 
+@pytest.mark.slow
+def test_the_first_deals_of_different_batches_are_different_deals(desk):
+    desk.write("ada.py", ANY_LEGAL)
+    desk(f"run ada.py greedy counter random {QUICK} --format swiss --rounds 3 --deals 1")
+    games = desk.games("--bot ada")
+    as_deals = [game | {"swiss_round": 1, "table": 1, "deal": game["swiss_round"]} for game in games]
+    first_table = [game | {"table": 1} for game in games]
+    (found,), (expected,) = (review_games(each, "ada")["games"] for each in (first_table, as_deals))
+    assert found == expected and found["low"] < found["high"]
+
+
 def test_a_name_stays_text_and_a_page_may_link_its_own_replays():
     record = arena.play_game("pili-pili", ["random", "greedy"], 2, {"limit": 2}) | {"tournament": "<i>"}
     review = review_games([record], "random")

@@ -26,7 +26,7 @@ def shortened(block):
 @pytest.mark.slow
 def test_a_teacher_can_follow_the_guide(desk, monkeypatch):
     monkeypatch.setattr("arena.entries.check._STRENGTH_DEALS", 1)
-    guide = page("organising")
+    guide = page("organising").split("\n## Host a live ladder\n")[0]
     desk.write("roster.csv", blocks(guide, "csv")[0][1])
     first = {
         "okaforada_71001_1_bot.py": bot("a"),

@@ -1,5 +1,11 @@
 """Bots of a known order."""
 
+from contextlib import chdir
+from types import SimpleNamespace
+
+from arena.entries.field import enter
+from arena.sources.intake import read_bot
+from arena.store.database import writing
 from tests.desk import ROOT
 
 STEAL = "--game steal-the-pile --players 2"
@@ -12,3 +18,10 @@ def slipping(share, more=""):
         f"    {more or 'pass'}\n"
         f"    return random.choice(view.legal) if random.random() < {share} else careful(view)\n"
     )
+
+
+def enter_unchecked(desk, name, source):
+    """As if it had behaved in its check."""
+    passed = SimpleNamespace(ok=True, games=["steal-the-pile"], hears_game_over=False)
+    with chdir(desk.folder), writing(create=True) as database:
+        enter(database, read_bot(desk.write(f"{name}.py", source)), passed)

@@ -4,37 +4,28 @@ import json
 import random
 import shutil
 import time
-from contextlib import chdir
-from types import SimpleNamespace
 
 import pytest
 
-from arena.entries.field import enter
+from arena.referee.job import Job
 from arena.runner.ladder import open_ladder
 from arena.settings.groups import Climbing, Machine, Rules
 from arena.site.choices import SiteOptions
 from arena.site.ladder import LadderPages
 from arena.sources.intake import read_bot
 from arena.store import ladder as stored
-from arena.store.database import reading, writing
+from arena.store.database import reading
 from arena.store.tournaments import find_tournament
 from arena.workers import queue as lanes
 from benchmarks.ladder import drawn_rest
 from tests.desk import FIRST_LEGAL, Desk, wait_for
-from tests.formats.fields import STEAL, slipping
+from tests.formats.fields import STEAL, enter_unchecked, slipping
 from tests.workers.test_cluster import dask  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
 PRECISION = 100
 FLAKY = "assert random.random() > 0.003, 'SECRET'"
-
-
-def enter_unchecked(desk, name, source):
-    """As if it had behaved in its check."""
-    passed = SimpleNamespace(ok=True, games=["steal-the-pile"], hears_game_over=False)
-    with chdir(desk.folder), writing(create=True) as database:
-        enter(database, read_bot(desk.write(f"{name}.py", source)), passed)
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +124,20 @@ def test_a_bot_is_disqualified_while_it_plays_and_a_new_version_does_not_escape(
         ladder("disqualify bo --undo")
         step_until(playing, lambda: stored_rows().get("bo", {}).get("rating"))
     assert rows(ladder)["bo"]["version"] == 2
+
+
+def test_a_job_that_keeps_failing_does_not_end_the_ladder(ladder, monkeypatch):
+    enter_unchecked(ladder, "cursed", slipping(0.3))
+    cursed, run = read_bot(ladder.folder / "cursed.py").source.sha256, Job.run
+
+    with monkeypatch.context() as patch:  # the workers are forked, so they have it too
+        patch.setattr(Job, "run", lambda job, *rest: 1 / 0 if cursed in job.hashes else run(job, *rest))
+        for _ in range(2):
+            assert "No more games are sought for cursed@1" in ladder("ladder --no-site").err
+    assert rows(ladder)["cursed"]["games"] == 0
+    ladder("ladder --no-site")
+    assert rows(ladder)["cursed"]["rating"]
+    ladder("verify")
 
 
 @pytest.mark.long

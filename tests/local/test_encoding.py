@@ -9,7 +9,7 @@ import arena
 from arena.games.pili import encoding as pili
 from arena.games.pili.missions import MISSIONS
 from arena.games.steal import encoding as steal
-from tests.docs import page
+from tests.docs import section
 
 LAYOUTS = {"steal-the-pile": steal.LAYOUT, "pili-pili": pili.LAYOUT}
 DIVISIONS = [("steal-the-pile", n) for n in range(2, 13)] + [("pili-pili", n) for n in range(2, 9)]
@@ -102,7 +102,11 @@ def test_pili_pili_remembers_where_each_card_is(effect):
 
 
 def test_the_docs_give_the_layouts():
-    rows = re.findall(r"^\| `(\w+)` \| (\d+) \| (\d+) \|.*\| (\d+) \|$", page("learning"), re.MULTILINE)
+    rows = re.findall(
+        r"^\| `(\w+)` \| (\d+) \| (\d+) \|.*\| (\d+) \|$",
+        section("reference", "Bots that learn"),
+        re.MULTILINE,
+    )
     assert rows == [
         (block.name, str(layout.starts[block.name]), str(block.size), str(block.most))
         for layout in LAYOUTS.values()

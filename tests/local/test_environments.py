@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, seed_test
 
 import arena
 from tests.desk import ROOT
-from tests.docs import blocks, page
+from tests.docs import blocks, section
 from tests.local.test_encoding import DIVISIONS
 
 
@@ -172,7 +172,7 @@ def test_a_copy_of_the_pettingzoo_environment_goes_on_as_the_original_does(copie
 
 
 def test_the_docs_examples_run(capsys):
-    exec("\n".join(block for _, block in blocks(page("learning"), "python")), {})
+    exec("\n".join(block for _, block in blocks(section("reference", "Bots that learn"), "python")), {})
     assert [line.split()[0][:5] for line in capsys.readouterr().out.splitlines()] == ["playe"] * 4 + ["share"]
 
 

@@ -20,6 +20,6 @@ def test_every_key_is_described(desk):
     outputs.append(desk("duel ada.py greedy --max-deals 1 --players 2 --json").json)
     outputs.append(desk("check random --json").json)
     outputs += [desk(f"standings --json {choice}").json for choice in ("--overall", "--season autumn")]
-    text = page("formats") + page("results")
+    text = page("formats")
     names = keys_of(outputs)
     assert [name for name in names if f"`{name}`" not in text and f'"{name}"' not in text] == []

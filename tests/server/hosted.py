@@ -8,13 +8,15 @@ import signal
 import socket
 import subprocess
 from contextlib import contextmanager, suppress
+from urllib.parse import urljoin, urlsplit
 
 import httpx
 import psutil
 import pytest
 
 from tests.browser import require_tool
-from tests.desk import ARENA, ROOT, wait_for
+from tests.desk import ARENA, wait_for
+from tests.docs import blocks, section
 
 SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --no-site"
 CODE = "quiet otter 71"
@@ -26,8 +28,32 @@ def marked_bot(mark):
 
 
 def pasted(language):
-    """The first block in that language on the page about hosting."""
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / "docs" / "hosting.md").read_text(), re.DOTALL)[1]
+    """The first block in that language in the guide to hosting."""
+    return blocks(section("organising", "Host a live ladder"), language)[0][1]
+
+
+def crawl(http, start, headers=None):
+    """Every page that links lead to, by path, but for a few replays of the many."""
+    found, waiting, replays = {}, list(start), 0
+    while waiting:
+        path = waiting.pop()
+        if path in found or (
+            re.search(r"/(games|replays)/\d+(\.html)?$", path) and (replays := replays + 1) > 12
+        ):
+            continue
+        answer = http.get(path, headers=headers)
+        assert answer.status_code == (401 if path == "/me" and not headers else 200), path
+        found[path] = answer.text
+        if "html" in answer.headers["content-type"]:
+            assert "script-src 'self';" in answer.headers["content-security-policy"]
+            assert not re.search(r'<script(?![^>]*( src=|"application/json"))|<[^>]+ on\w+=', answer.text), (
+                path
+            )
+            for link in re.findall(r'(?:href|src)="([^"#]+)', answer.text):
+                assert not link.startswith("/"), f"{path} would break under a sub-path"
+                if not urlsplit(link).scheme:
+                    waiting.append(urljoin(path, link))
+    return found
 
 
 def free_port():

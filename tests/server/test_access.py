@@ -4,14 +4,13 @@ import asyncio
 import json
 import re
 import time
-from urllib.parse import urljoin, urlsplit
 
 import pytest
 
 from arena.server.routes import api, author, joining, public
 from arena.server.throttle import Throttle, network_of
 from tests.desk import wait_for
-from tests.server.hosted import CODE
+from tests.server.hosted import CODE, crawl
 
 ROUTES = [
     (method, route.path)
@@ -37,34 +36,10 @@ def filled(path, game):
     return re.sub(r"\{id.*?\}", str(game["id"]), path).replace("{number}", "1")
 
 
-def crawl(hosted, start, headers=None):
-    """Every page that links lead to, by path, but for a few replays of the many."""
-    found, waiting, replays = {}, list(start), 0
-    while waiting:
-        path = waiting.pop()
-        if path in found or (
-            re.search(r"/(games|replays)/\d+(\.html)?$", path) and (replays := replays + 1) > 12
-        ):
-            continue
-        answer = hosted.http.get(path, headers=headers)
-        assert answer.status_code == (401 if path == "/me" and not headers else 200), path
-        found[path] = answer.text
-        if "html" in answer.headers["content-type"]:
-            assert "script-src 'self';" in answer.headers["content-security-policy"]
-            assert not re.search(r'<script(?![^>]*( src=|"application/json"))|<[^>]+ on\w+=', answer.text), (
-                path
-            )
-            for link in re.findall(r'(?:href|src)="([^"#]+)', answer.text):
-                assert not link.startswith("/"), f"{path} would break under a sub-path"
-                if not urlsplit(link).scheme:
-                    waiting.append(urljoin(path, link))
-    return found
-
-
 def test_no_public_page_holds_a_secret(hosted, shared_game):
     wait_for(lambda: hosted.http.get("/tournaments.html").status_code == 200)
     games = [f"/ladder/games/{shared_game['id']}.{suffix}" for suffix in ("html", "json")]
-    pages = crawl(hosted, ["/", "/api/ladder", "/healthz", *games])
+    pages = crawl(hosted.http, ["/", "/api/ladder", "/healthz", *games])
     wanted = [
         "/ladder/bots/ada.html",
         "/spring/index.html",
@@ -96,7 +71,7 @@ def test_an_author_reaches_all_their_own_and_nothing_of_anothers(hosted, shared_
     paths = [
         path for path in paths if not path.endswith(("/review", "/game"))
     ]  # which have tests of their own
-    pages = crawl(hosted, paths, headers)
+    pages = crawl(hosted.http, paths, headers)
     everything = "".join(pages.values())
     assert [word for word in secrets_of(mine) if word not in everything] == []
     assert [word for word in secrets_of(other) if word in everything] == []

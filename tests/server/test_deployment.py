@@ -1,4 +1,4 @@
-"""The blocks of docs/hosting.md, used as they stand but for their paths and ports."""
+"""The blocks of the guide to hosting, used as they stand but for their paths and ports."""
 
 import configparser
 import os

@@ -92,7 +92,7 @@ def test_every_job_installs_the_extra_that_webassembly_entries_need():
 
 
 def test_the_advice_to_use_a_private_repository_names_its_price():
-    paragraphs = (ROOT / "docs/site.md").read_text().split("\n\n")
+    paragraphs = (ROOT / "docs/organising.md").read_text().split("\n\n")
     (advice,) = (text for text in paragraphs if "private repository" in text)
     assert "paid" in advice
 

@@ -43,7 +43,7 @@ def holds(found, expected):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
+@pytest.mark.parametrize("version", sorted(int(path.stem[1:]) for path in RELEASED.glob("v*.db")))
 def test_a_database_of_each_released_version_opens_whole(desk, version):
     expected = stored(desk, version)
     assert holds(desk.games("whole", timings=True), expected["export"])
@@ -96,6 +96,12 @@ def test_a_failed_migration_changes_nothing(desk, monkeypatch):
     desk("list", 1)
     assert desk.sql("SELECT sql FROM sqlite_master") == schema
     assert desk.sql("SELECT * FROM alembic_version") == [("1",)]
+
+
+def test_an_sqlite_that_is_too_old_is_named(desk, monkeypatch):
+    stored(desk, 2)
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 24, 0))
+    desk.refuses("list", 1, "SQLite 3.25")
 
 
 def test_a_newer_database_is_refused_by_name(desk):

@@ -15,7 +15,7 @@ import arena
 from arena.sandbox.wasm import compile_module
 from arena.sandbox.wasm_lines import line_of
 from tests.desk import SMALL, Desk
-from tests.docs import blocks, page
+from tests.docs import blocks, section
 from tests.wasm.modules import ANSWER, LOG_THE_LINE, module, refused, repeat, writing
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("wasm")]
@@ -177,7 +177,7 @@ def test_the_docs_line_has_the_keys_of_a_real_one(capsys, desk):
         arena.new_game("steal-the-pile", 2).view(0)
     )
     assert list(json.loads(capsys.readouterr().err)) == list(
-        json.loads(blocks(page("languages"), "json")[0][1])
+        json.loads(blocks(section("reference", "Other languages"), "json")[0][1])
     )
 
 
@@ -237,9 +237,9 @@ def test_the_c_starter_builds_as_told_and_works_in_every_command(desk):
 
 
 def test_the_docs_native_helper_works(desk):
-    (_, c), (_, python) = blocks(page("languages"), "c", "python")
+    (_, c), (_, python) = blocks(section("reference", "Other languages"), "c", "python")
     desk.write("ada/bot.py", python)
-    (command,) = re.findall(r"`(cc .*?)`", page("languages"))
+    (command,) = re.findall(r"`(cc .*?)`", section("reference", "Other languages"))
     subprocess.run(shlex.split(command), cwd=desk.write("ada/helper.c", c).parent, check=True)
     assert "ada passed" in desk("check ada").out
 

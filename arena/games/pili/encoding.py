@@ -1,4 +1,4 @@
-"""A view of Pili Pili as numbers. docs/learning.md describes each block.
+"""A view of Pili Pili as numbers. docs/reference.md describes each block.
 
 Each `view` is a `PiliView`. That class calls this module, so it cannot be imported here.
 """

@@ -1,4 +1,4 @@
-"""A view of Steal the Pile as numbers. docs/learning.md describes each block.
+"""A view of Steal the Pile as numbers. docs/reference.md describes each block.
 
 Each `view` is a `StealView`. That class calls this module, so it cannot be imported here.
 """
