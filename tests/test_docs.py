@@ -26,7 +26,7 @@ def test_the_command_reference_is_up_to_date():
 
 
 def test_every_command_is_in_one_section_of_the_help():
-    assert sorted(name for names in SECTIONS.values() for name in names) == sorted(main.commands)
+    assert sorted(each.name for commands in SECTIONS.values() for each in commands) == sorted(main.commands)
 
 
 @pytest.mark.parametrize("name", main.commands)

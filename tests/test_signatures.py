@@ -104,6 +104,7 @@ def season(tmp_path_factory):
     desk.write("roster.csv", "name\nbo\n")
     desk.write(PATHS["wheel"], zipped({"a": ""}))
     desk("submit ada.py")
+    desk.write("bots/di.py", bot("di"))
     desk(f"run ada greedy {SMALL} --deals 1 --seed 1 --name spring --season year")
     desk.write("games.jsonl", desk("export").out)
     return desk.folder

@@ -26,7 +26,7 @@ class Command(click.Command):
         found: dict[str, list[tuple[str, str]]] = {}
         is_long = len(self.params) > _MANY_OPTIONS
         for param in self.get_params(ctx):
-            if record := param.get_help_record(ctx):
+            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
                 heading = getattr(param, "heading", "Other options") if is_long else "Options"
                 found.setdefault(heading, []).append(record)
         return dict(sorted(found.items(), key=lambda item: item[0] == "Other options"))

@@ -57,7 +57,7 @@ def test_a_config_as_people_save_it_works_like_a_clean_one(desk, saved):
         ("private = 3", "true or false"),
         ("name = ", "not valid TOML"),
         ("move-time = 1\nmove_time = 2", "twice"),
-        (b'name = "caf\xe9"', "not UTF-8"),
+        (b'name = "\xea\xf3\xe1\xee\xea"', "not UTF-8"),
         ('db = "~nobody-here/a.db"', "home folder"),
         pytest.param("deals = " + "9" * 5000, "thousands of digits", id="long number"),
         pytest.param("a" + ".a" * 20_000 + " = 1", "dotted parts", id="dotted key"),

@@ -57,7 +57,7 @@ def test_each_bad_bot_comes_to_the_documented_result(desk, format):
 def test_a_bad_bot_loses_its_duel(desk, name):
     desk.write(f"{name}.py", BOTS[name])
     duel = desk(f"duel {name}.py greedy {RULES} --json").json
-    assert (duel["winner"], duel["share"], duel["faults"][name]) == ("greedy", 0, duel["games"])
+    assert (duel["winner"], duel["share"], duel["faults"][0]) == ("greedy", 0, duel["games"])
 
 
 def test_a_duel_counts_a_rare_fault_and_one_at_a_single_table_size(desk):
@@ -66,4 +66,4 @@ def test_a_duel_counts_a_rare_fault_and_one_at_a_single_table_size(desk):
     duel = desk(f"duel at_three.py rarely.py {RULES} --seed 1 --max-deals 40 --json").json
     two, three = (division["share"] for division in duel["divisions"])
     assert three < 0.1 < 0.3 < two
-    assert 0 < duel["faults"]["rarely"] < duel["games"] / 3
+    assert 0 < duel["faults"][1] < duel["games"] / 3

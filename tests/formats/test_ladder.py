@@ -48,10 +48,14 @@ def rows(desk):
     return {row["bot"]: row for row in desk("standings --json").json["divisions"][0]["rows"]}
 
 
-def stored_rows():
+def stored_page(path):
+    """As a server gives it."""
     with reading() as database:
-        pages = LadderPages.as_stored(database, find_tournament(database, "ladder"), SiteOptions())
-        standings = json.loads(pages.at("standings.json"))
+        return LadderPages.as_stored(database, find_tournament(database, "ladder"), SiteOptions()).at(path)
+
+
+def stored_rows():
+    standings = json.loads(stored_page("standings.json"))
     return {row["bot"]: row for row in standings["divisions"][0]["rows"]}
 
 
@@ -186,7 +190,7 @@ def test_it_goes_on_after_any_kill(ladder):
     for kill in range(4):
         with ladder.started("ladder --precision 20 --no-site --workers 2") as runner:
             log = ladder.folder / "results/arena.log"
-            wait_for(lambda kill=kill, log=log: log.read_text().count("playing the ladder") > kill + 1)
+            wait_for(lambda kill=kill, log=log: log.read_text().count("games to go") > kill + 1)
             if kill % 2:
                 wait_for(lambda: ladder.stored_games() > max(seen))
             time.sleep(rng.uniform(0, 0.5))
@@ -236,7 +240,7 @@ def test_pages_hold_neither_the_seed_nor_an_error_text(ladder):
     ((seed,),) = ladder.sql("SELECT seed FROM tournament")
     site = ladder.folder / "results/site"
     texts = [path.read_text() for path in site.rglob("*") if path.is_file()]
-    texts += ladder.sql("SELECT text FROM ladder_standings")[0]
+    texts.append(stored_page("standings.json"))
     assert not [text for text in texts if seed in text or "SECRET" in text]
     assert len(list(site.glob("ladder/games/*.html"))) == 6
     assert seed not in ladder("standings --json").out + ladder("export").out

@@ -72,6 +72,7 @@ def test_settling_among_the_contenders_can_overturn_the_schedule():
     while rounds := list(Podium([field], {None: range(4)}, 1, 0.02).next_round(10**6)):
         games = 2 * rounds[0].deals
         field.add(Pair(*t, games, round(2 * games * shares[*t]), 1, games / 4) for t in rounds[0].tables)
+        field.rate()
     assert verdicts([field], bots=range(4)) == [(1, "clear", [])]
 
 

@@ -113,7 +113,7 @@ def test_the_sessions_in_the_reference_run_as_shown():
 
 @pytest.mark.slow
 def test_the_bots_in_the_reference_play_without_a_fault(desk):
-    for name, (_, code) in zip(("plain", "sampler"), blocks(REFERENCE, "python"), strict=True):
+    for name, (_, code) in zip(("plain", "sampler"), blocks(REFERENCE, "python")[:2], strict=True):
         desk.write(f"{name}.py", code)
     desk("run plain.py sampler.py --players 2 --deals 1 --option limit=2 --seed 1 --workers 1 --no-site")
     assert [game["faults"] for game in desk.games()] == [[]] * 4

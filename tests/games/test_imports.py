@@ -41,7 +41,13 @@ def test_a_bots_process_imports_the_rules_and_its_side_of_the_sandbox(desk):
     def under(package):
         return {name.removeprefix(f"{package}.") for name in modules if name.startswith(f"{package}.")}
 
-    assert {name.partition(".")[0] for name in under("arena")} == {"engine", "errors", "games", "sandbox"}
+    assert {name.partition(".")[0] for name in under("arena")} == {
+        "engine",
+        "errors",
+        "games",
+        "limits",
+        "sandbox",
+    }
     assert (under("arena.engine"), under("arena.games")) == (ENGINE, RULES)
     assert "child" in under("arena.sandbox") and not under("arena.sandbox") & REFEREES_SIDE
     assert not modules & {"click", "importlib.metadata", "jinja2", "numpy", "rich", "sqlalchemy", "sqlite3"}

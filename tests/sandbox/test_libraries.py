@@ -239,7 +239,12 @@ def test_the_organiser_s_list_serves_a_run_and_its_resumption(installed, desk):
         f"import os, plain, shares_memory\nprint('preloaded', plain.PID != os.getpid())\n{FIRST_LEGAL}",
     )
     desk(f"run ada.py greedy {SMALL} --preload plain,shares_memory --workers 2")
-    for statement in ("DELETE FROM output", "DELETE FROM move", "DELETE FROM game"):
+    for statement in (
+        "DELETE FROM output",
+        "DELETE FROM move",
+        "DELETE FROM game",
+        "UPDATE batch SET finished = 0",
+    ):
         desk.sql(statement)
     desk.sql("UPDATE tournament SET finished_at = NULL, games_played = 0")
     desk("resume")

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 def test_a_bot_finds_neither_deck_nor_key_nor_rival_in_its_memory(desk):
     seed, rival = "a well kept seed", "the rival's secret sauce"
-    key = deal_key(division_key(seed, "steal-the-pile", 2), 1, 1, 1)
+    key = deal_key(division_key(seed, "steal-the-pile", 2), (1, 1, 1))
     deck = GAMES["steal-the-pile"].deal(key, 2, {})(0)
     needles = {"control": b"PYTHONHASHSEED=0", "seed": seed.encode(), "rival": rival.encode()}
     needles = {name: halves(needle) for name, needle in (needles | {"key": key, "deck": deck}).items()}

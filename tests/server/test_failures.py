@@ -123,7 +123,7 @@ def test_an_upload_waits_while_the_bots_are_moved_and_then_gets_in_by_itself(des
 
 OUR_BUGS = """
 import sys
-if {"checker", "--multiprocessing-fork"} & set(sys.orig_argv):
+if {"checker", "review", "site"} & set(sys.orig_argv):
     from arena.analysis.review import costs
     from arena.entries import check, field
     from arena.site import publishing
@@ -138,7 +138,7 @@ if {"checker", "--multiprocessing-fork"} & set(sys.orig_argv):
     check.check_entry = failing(check.check_entry, "'unchecked'")
     field.enter = failing(field.enter, "'unentered'")
     costs.review_games = failing(costs.review_games, "")
-    publishing.mirror = failing(publishing.mirror, "")
+    publishing.publish = failing(publishing.publish, "")
 """
 
 
@@ -146,7 +146,7 @@ def test_a_fault_of_ours_that_repeats_is_held_back_and_told_until_the_next_start
     bugs = desk.write("bugs/sitecustomize.py", OUR_BUGS)
     desk.write("mine.py")
     monkeypatch.setenv("PYTHONPATH", str(bugs.parent))
-    with Server(desk) as server:
+    with Server(desk, ladder=SMALL_LADDER.removesuffix("--no-site")) as server:
         unchecked, unentered, ada = map(server.invite, ("unchecked", "unentered", "ada"))
         unentered.post(marked_bot("unentered"))
         assert ada.upload(marked_bot("ada"))["status"] == "accepted"
@@ -155,8 +155,8 @@ def test_a_fault_of_ours_that_repeats_is_held_back_and_told_until_the_next_start
         assert "not of your bot" in desk(f"submit mine.py --to {unchecked.link}", 1).err
         wait_for(lambda: "holds this review back" in server.http.get(review, headers=cookie).text)
         wait_for(lambda: server.log.count("is held back") == 4)
-        for name in ("check_entry", "enter", "review_games", "mirror"):
-            assert server.log.count(f"a bug in {name}") == 5
+        for name in ("check_entry", "enter", "review_games", "publish"):
+            assert server.log.count(f"a bug in {name}.") == 5
         for author in (unchecked, unentered):
             assert author.statuses() == ["waiting"]
             assert "not of your bot" in server.http.get("/me", headers=author.sign_in()).text

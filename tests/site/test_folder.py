@@ -58,7 +58,7 @@ def test_a_finished_tournament_is_carried_over_unless_something_changed(copy, si
         ("--site notes/index.html/deeper", "index.html is a file"),
         ("--site results", "would publish its secrets"),
         ("sprong --site new/site", "Did you mean 'spring'?"),
-        ("--replays -1", "replays must be 0 or more"),
+        ("--replays -1", "replays must be a whole number from 0"),
         ("--title ' '", "must not be empty"),
         ("--repository javascript:alert(1)", "must be an https:// address"),
     ],

@@ -82,7 +82,7 @@ def test_a_config_sets_the_site_for_run_and_publish(desk):
         ("--game week-1:999", "not among its 1 to 24"),
         ("--game first", "must look like 17"),
         ("--withdraw week-1 --game week-1:2", "private or withdrawn"),
-        ("--best -1", "best must be 0 or more"),
+        ("--best -1", "best must be a whole number from 0"),
     ],
 )
 def test_a_refusal_changes_neither_the_site_nor_its_memory(course, arguments, message):
