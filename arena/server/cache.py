@@ -63,6 +63,10 @@ class PageCache:
         self._renders: dict[Hashable, Render] = {}  # of the wanted
         self._catching_up: asyncio.Task[None] | None = None
 
+    def __contains__(self, key: Hashable) -> bool:
+        """Any thread may ask."""
+        return key in self._pages
+
     async def get(self, key: Hashable, revision: Hashable, render: Render) -> Page:
         """Return the page as of that revision."""
         page = self._pages.get(key)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -99,27 +99,27 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
         raise not_found()
     id, suffix, options = int(asked[1]), asked[2], competition.options
 
-    def find(database: Database) -> Tournament:
+    def read(database: Database, unless_drawn: bool) -> tuple[Hashable, dict[str, Any] | None]:
+        """The page's key and the game, in one turn at the database, as all readers queue for it."""
         number = pages.ladder_id if folder == pages.ladder_folder else pages.shown(database).get(folder)
         tournament = database.session.get_one(Tournament, number) if number else None
-        if not (tournament and Privacy(database, tournament).may_show(id)):
+        if not (tournament and (privacy := Privacy(database, tournament)).may_show(id)):
             raise not_found()
-        return tournament
-
-    def read(database: Database) -> dict[str, Any]:
-        tournament = find(database)
-        return Privacy(database, tournament).game(export_game(database, tournament, id))
+        key = "game", number, id, options
+        is_drawn = unless_drawn and key in pages.cache
+        return key, None if is_drawn else privacy.game(export_game(database, tournament, id))
 
     async def draw() -> tuple[Hashable, bytes]:
-        record = await competition.reader.read(read)
+        record = found or (await competition.reader.read(partial(read, unless_drawn=False)))[1]
+        assert record
         links = [bot and f"../{bot_page(bot)}" for bot in record["seats"]]
         frame = {"root": "../../", "options": options, "crumbs": [(record["tournament"], "../index.html")]}
-        return options, await pages.replay(record, **frame, links=links, download=f"{id}.json")
+        return None, await pages.replay(record, **frame, links=links, download=f"{id}.json")
 
-    if suffix == "json":
-        return as_json(await competition.reader.read(read))
-    key = "game", await competition.reader.read(lambda database: find(database).id), id
-    return HTMLResponse((await pages.cache.get(key, options, draw)).content)
+    key, found = await competition.reader.read(partial(read, unless_drawn=suffix == "html"))
+    return (
+        as_json(found) if suffix == "json" else HTMLResponse((await pages.cache.get(key, None, draw)).content)
+    )
 
 
 @router.get("/{path:path}")
