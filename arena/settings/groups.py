@@ -175,6 +175,30 @@ class Duelling(Group):
 
 
 @dataclass
+class Tuning(Group):
+    heading = "The search"
+
+    param: Setting[Sequence[str]] = Setting(
+        "texts", (), "NAME=LOW:HIGH", "A constant to vary. Two integers make a range of integers. Repeatable."
+    )
+    against: Setting[Bots] = Setting(
+        "bots", (), "BOT", "A rival for the candidates. Repeatable.", shown="the bot as it is"
+    )
+    duration: Setting[float] = Setting(
+        "duration",
+        300.0,
+        "DURATION",
+        "The time to take, duel included.",
+        _DURATIONS,
+        shown="5m",
+        flag="--for",
+    )
+    out: Setting[Path | None] = Setting(
+        "path", None, "FILE", "Where to write the tuned bot.", shown="NAME-tuned.py"
+    )
+
+
+@dataclass
 class Climbing(Group):
     """A ladder remembers its precision, budget and privacy. `serve` takes only the first three of these."""
 
