@@ -11,6 +11,14 @@ if TYPE_CHECKING:
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
     from arena.api.hosting import invite, upload_bot
     from arena.api.learning import gymnasium_env, pettingzoo_env
+    from arena.api.organising import (
+        extend_deadline,
+        init_competition,
+        list_authors,
+        read_author,
+        remove_author,
+        rename_author,
+    )
     from arena.api.publishing import publish_site, write_feedback
     from arena.api.results import (
         read_games,
@@ -64,10 +72,13 @@ __all__ = [
     "disqualify",
     "evaluate",
     "examine_sandbox",
+    "extend_deadline",
     "gymnasium_env",
     "house_bot",
     "import_bots",
+    "init_competition",
     "invite",
+    "list_authors",
     "list_tournaments",
     "load_bot",
     "new_bot",
@@ -76,12 +87,15 @@ __all__ = [
     "play_game",
     "play_table",
     "publish_site",
+    "read_author",
     "read_games",
     "read_gradebook",
     "read_logs",
     "read_season",
     "read_standings",
     "read_versions",
+    "remove_author",
+    "rename_author",
     "replay_game",
     "resume_tournament",
     "review_bot",
@@ -103,6 +117,14 @@ _HOMES = {
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
     "api.hosting": ("invite", "upload_bot"),
     "api.learning": ("gymnasium_env", "pettingzoo_env"),
+    "api.organising": (
+        "extend_deadline",
+        "init_competition",
+        "list_authors",
+        "read_author",
+        "remove_author",
+        "rename_author",
+    ),
     "api.publishing": ("publish_site", "write_feedback"),
     "api.results": (
         "read_games",

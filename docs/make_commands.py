@@ -12,12 +12,13 @@ PAGE = Path(__file__).with_name("commands.md")
 MARK = "<!-- `make generated` writes everything below from the commands' own help. -->\n"
 
 
-def describe(command, described):
+def describe(command, described, parent=""):
     """Yield a command's section. `described` holds the options of earlier commands, which it only names."""
-    context = click.Context(command, info_name=f"arena {command.name}")
+    context = click.Context(command, info_name=f"arena {parent}{command.name}")
     about, _, example = inspect.cleandoc(command.help).replace("\b\n", "").partition("Example:")
     usage = " ".join([context.info_name, *command.collect_usage_pieces(context)])
-    yield f"### {command.name}\n\n`{usage}`\n\n{about.strip()}\n\n```sh\n{inspect.cleandoc(example)}\n```\n"
+    yield f"### {parent}{command.name}\n\n`{usage}`\n\n{about.strip()}\n"
+    yield f"```sh\n{inspect.cleandoc(example)}\n```\n"
     options = [each for each in command.params if isinstance(each, click.Option)]
     records = [record for option in options if (record := option.get_help_record(context))]
     if own := [record for record in records if record not in described]:
@@ -30,6 +31,8 @@ def describe(command, described):
     if known := [f"`{flag.split()[0]}`" for flag, text in records if (flag, text) in described]:
         yield f"As above: {', '.join(known)}.\n"
     described.update(records)
+    for inner in getattr(command, "commands", {}).values():
+        yield from describe(inner, described, f"{command.name} ")
 
 
 def page():

@@ -40,7 +40,10 @@ def test_every_command_has_an_example_and_help_for_each_option(name):
 def assert_parses(line):
     _, name, *arguments = shlex.split(re.split(r" [>|&;]", line)[0], comments=True)
     with suppress(click.exceptions.Exit):
-        main.commands[name].make_context(name, arguments)
+        command = main.commands[name]
+        if arguments and arguments[0] in getattr(command, "commands", ()):
+            command = command.commands[arguments.pop(0)]
+        command.make_context(name, arguments)
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

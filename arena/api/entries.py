@@ -19,7 +19,8 @@ from arena.entries.submit import read_submission, submit
 from arena.errors import UsageError
 from arena.files import user_path
 from arena.observer import QUIET, Observer
-from arena.settings.groups import Machine, Players, Rules
+from arena.settings.competition import read_competition
+from arena.settings.groups import Importing, Machine, Players, Rules
 from arena.sources.find import BotName, find_bots
 from arena.store import versions
 from arena.store.database import DatabasePath, database_path, reading
@@ -68,11 +69,13 @@ def check_bots(
         ArenaError: This machine cannot sandbox bots.
     """
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
-    settings, games = check_settings(rules, Machine(sandbox=sandbox))
-    roster = find_bots([bots] if isinstance(bots, (str, os.PathLike)) else bots, versions.version_lookup(db))
-    for note in (*settings.notes, *roster.notes):
+    settings, games = check_settings(
+        read_competition().rules(rules, _observer.note), Machine(sandbox=sandbox)
+    )
+    found = find_bots([bots] if isinstance(bots, (str, os.PathLike)) else bots, versions.version_lookup(db))
+    for note in (*settings.notes, *found.notes):
         _observer.note(note)
-    settings = replaced(settings, sandbox=require_sandbox(settings.sandbox, roster.entries, _observer.note))
+    settings = replaced(settings, sandbox=require_sandbox(settings.sandbox, found.entries, _observer.note))
     reports = []
 
     def tell(report: Report) -> None:
@@ -82,15 +85,15 @@ def check_bots(
         _observer.checked(report.to_dict())
         reports.append(report)
 
-    if len(roster.entries) == 1:
-        (entry,) = roster.entries
+    if len(found.entries) == 1:
+        (entry,) = found.entries
         _observer.checking(entry.name)
         reports.append(check_entry(entry, settings, _observer, games))
         _observer.checked(reports[0].to_dict())
     else:
-        for report in check_entries(roster.entries, settings, games):
+        for report in check_entries(found.entries, settings, games):
             tell(report)
-    for name, reason in roster.refused.items():
+    for name, reason in found.refused.items():
         tell(Report(name, [Step("loads", "fail", reason)]))
     if save:
         save_failures(reports, user_path(save))
@@ -143,8 +146,6 @@ def submit_bot(
         ArenaError: This machine cannot sandbox bots, or the database or server cannot be used.
     """
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
-    settings, games = check_settings(rules, Machine(sandbox=sandbox))
-
     if to := to or os.environ.get("ARENA_LINK"):
         from arena.api.hosting import upload_bot
 
@@ -152,7 +153,10 @@ def submit_bot(
             raise UsageError("On a server, your link decides your bot's name: leave out --name.")
         return upload_bot(path, to=to, _observer=_observer)
 
-    entry, number = read_submission(user_path(path), name, bool(replace), database_path(db))
+    settings, games = check_settings(
+        read_competition().rules(rules, _observer.note), Machine(sandbox=sandbox)
+    )
+    entry, number = read_submission(user_path(path), name, bool(replace), database_path(db), _observer.note)
     if number is None:
         _observer.checking(entry.name)
     result = submit(entry, number, bool(replace), database_path(db), settings, games, _observer)
@@ -165,6 +169,7 @@ def import_bots(
     path: FilePath,
     *,
     roster: FilePath | None = None,
+    teams: str | None = None,
     dry_run: bool | None = False,
     game: str | Iterable[str] | None = None,
     players: Players | None = None,
@@ -191,6 +196,7 @@ def import_bots(
         path: A download from Canvas or Moodle, a folder of GitHub Classroom repositories, or a folder of
             entries. It may be zipped.
         roster: A CSV with a name column, and perhaps an id and an alias, which is then the public name.
+        teams: The roster's column that names each person's team. It is remembered.
         dry_run: Check and report, but write nothing.
         game: Check only these card games. By default, all that a bot enters.
         players: The tables to check, such as `4` or `"2-6"`. By default, 2 to 4 and each game's largest.
@@ -208,16 +214,17 @@ def import_bots(
         ArenaError: This machine cannot sandbox bots, or the database cannot be used.
     """
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
-    settings, games = check_settings(rules, Machine(workers, sandbox=sandbox))
-    lines = import_course(
-        user_path(path),
-        None if roster is None else user_path(roster),
-        database_path(db),
-        settings,
-        games,
-        bool(dry_run),
-        _observer,
+    competition = read_competition()
+    machine = competition.under("import", Machine(workers, sandbox=sandbox))
+    settings, games = check_settings(competition.rules(rules, _observer.note), machine)
+    asked = competition.under("import", Importing(roster, teams))
+    lines, has_renamed = import_course(
+        user_path(path), asked, database_path(db), settings, games, bool(dry_run), _observer
     )
+    if has_renamed:
+        from arena.site.publishing import refresh_sites
+
+        refresh_sites(database_path(db), _observer.note)
     for line in lines:
         if line.student and line.student.real_name not in ("", line.author):
             _observer.introduced(line.author, line.student.real_name)

@@ -5,20 +5,26 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
+from arena.entries.authors import find_person, require_person
 from arena.entries.client import Client
-from arena.entries.courses.enrol import enrol
+from arena.entries.courses.enrol import enrol, read_rows
+from arena.entries.field import name_in_use
 from arena.errors import UsageError
 from arena.files import user_path
-from arena.observer import QUIET, Observer
-from arena.store.database import DatabasePath, writing
-from arena.store.links import has_link, link_address, remembered_url, replace_link, revoke_link
-from arena.store.versions import add_author, find_author, require_author
+from arena.observer import QUIET, Note, Observer
+from arena.settings.groups import Importing
+from arena.sources.inbox import entered_path
+from arena.store.database import Database, DatabasePath, writing
+from arena.store.links import DEFAULT_URL, has_link, link_address, replace_link, revoke_link
+from arena.store.remembered import recall
+from arena.store.versions import Author, add_author, members_of, owner_of
 
 
 def invite(
     names: str | Iterable[str] | None = (),
     *,
     roster: str | os.PathLike[str] | None = None,
+    teams: str | None = None,
     url: str | None = None,
     revoke: bool | None = False,
     db: DatabasePath = None,
@@ -26,13 +32,15 @@ def invite(
 ) -> list[dict[str, Any]]:
     """Make personal links to the server, and return a `{"name", "link"}` for each.
 
-    A link is its author's only credential. It is stored as a hash, so it cannot be shown again.
+    The name is the public one. A team's link also has the `member` whom it is for.
+    A link is its person's only credential. It is stored as a hash, so it cannot be shown again.
     This works whether or not the server is running, and needs no extra.
 
     Args:
-        names: Public names. A new name becomes an author. An author's old link stops working, and
-            the browsers that used it are signed out.
+        names: Public names, real names, ids or addresses. A team's name means all its members, and an unknown
+            name becomes an author. The old link stops working, and its browsers are signed out.
         roster: A CSV of students, as `import` reads it. Only those who have no link get one.
+        teams: The roster's column that names each person's team. It is remembered.
         url: The server's address. By default, the one that it was last started with.
         revoke: Take these authors' links away, and make none. Each `link` is then None. Their bots
             go on playing.
@@ -45,21 +53,50 @@ def invite(
     if not names and roster is None:
         raise UsageError("Name the authors, or give a --roster.")
     base = None if url is None else read_url(url)
+    asked, note = Importing(roster, teams), _observer.note
     with writing(db, create=not revoke) as database:
-        enrolled = [] if roster is None else enrol(database, user_path(roster), _observer.note)
+        rows = read_rows(database, asked.roster, asked.teams, note)
         with database.transaction():
-            if revoke:
-                named = [require_author(database, name) for name in names]
-            else:
-                named = [find_author(database, name) or add_author(database, name) for name in names]
-                enrolled = [author for author in enrolled if not has_link(database, author.id)]
-            base, rows = base or remembered_url(database), []
-            for author in {author.id: author for author in (*named, *enrolled)}.values():
-                if revoke:
-                    revoke_link(database, author.id)
-                link = None if revoke else link_address(base, replace_link(database, author.id))
-                rows.append({"name": author.name, "link": link})
-    return rows
+            enrolment = enrol(database, rows, asked.teams)
+            has_renamed = enrolment.save(database, note)
+            people = [each for name in names for each in _people_called(database, name, not revoke, note)]
+            for student in enrolment.listed:
+                if student.author and (
+                    revoke or not (has_link(database, student.author.id) or student.owner.is_removed)
+                ):
+                    people.append(student.author)
+            base = base or recall(database, "url") or DEFAULT_URL
+            links = [
+                _link(database, it, None if revoke else base) for it in {it.id: it for it in people}.values()
+            ]
+    if has_renamed:
+        from arena.site.publishing import refresh_sites
+
+        refresh_sites(database.path, note)
+    return links
+
+
+def _people_called(database: Database, name: str, is_inviting: bool, note: Note) -> list[Author]:
+    if not is_inviting:
+        return members_of(database, require_person(database, name))
+    if found := find_person(database, name):
+        if owner_of(database, found).removed:
+            raise UsageError(f"{name} has been removed. `arena authors remove --undo` brings them back.")
+        return members_of(database, found)
+    is_alike = name_in_use(database, name) and not entered_path(name)
+    author = add_author(database, name)
+    if is_alike:
+        raise UsageError(f"The name {name!a} looks like one that is in use.")
+    note(f"{author.name} is a new author, and that name is public.")
+    return [author]
+
+
+def _link(database: Database, person: Author, base: str | None) -> dict[str, Any]:
+    """Replace a person's link, or with no address revoke it."""
+    revoke_link(database, person.id)
+    link = base and link_address(base, replace_link(database, person.id))
+    member = {"member": person.real_name or person.student_id or person.name} if person.team_id else {}
+    return {"name": owner_of(database, person).name, "link": link} | member
 
 
 def upload_bot(

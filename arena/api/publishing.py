@@ -8,10 +8,11 @@ from typing import Any
 from arena.errors import UsageError
 from arena.files import user_path
 from arena.observer import QUIET, Observer
+from arena.settings.competition import read_competition
 from arena.settings.groups import DEFAULT_SITE, Feedback, Publishing
 from arena.settings.play import read_workers
 from arena.site.choices import SiteChoices
-from arena.site.publishing import Extras, publish
+from arena.site.publishing import Extras, publish, refresh_sites
 from arena.store.database import DatabasePath, database_path
 
 Names = str | Iterable[str] | None
@@ -32,6 +33,7 @@ def publish_site(
     public: Names = (),
     sources: bool | None = False,
     logs: bool | None = False,
+    runtime: str | os.PathLike[str] | None = None,
     db: DatabasePath = None,
 ) -> dict[str, Any]:
     """Write the static site, all or nothing. Whatever is not given stays as it was left for that folder.
@@ -53,6 +55,7 @@ def publish_site(
         public: Tournaments to make public, and to bring back.
         sources: Show each bot's source, only this time.
         logs: Show each bot's output and the texts of its faults, only this time.
+        runtime: Where the playground gets Pyodide: an address, a folder to copy, or "none".
         db: The database. By default, `$ARENA_DB` or `results/arena.db`.
 
     Raises:
@@ -63,13 +66,19 @@ def publish_site(
         raise UsageError("Name the tournaments to show, or give --all, and not both.")
     game = () if game is None else game
     games = [_game_id(text) for text in ([game] if isinstance(game, (int, str)) else game)]
+    asked = read_competition().under(
+        "publish", Publishing(site, title, repository, replays, withdraw, runtime)
+    )
+    folder = user_path(DEFAULT_SITE if site is None else site)
     published = publish(
         database_path(db),
         names,
-        user_path(DEFAULT_SITE if site is None else site),
-        choices=SiteChoices.of(Publishing(site, title, repository, replays, withdraw), best),
+        folder,
+        choices=SiteChoices.of(asked, best),
         extras=Extras(bool(all), _list(private), _list(public), games, bool(sources), bool(logs)),
     )
+    if private:
+        refresh_sites(database_path(db), published.notes.append, but=folder)
     return asdict(published) | {"page": str(published.page)}
 
 

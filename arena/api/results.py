@@ -1,6 +1,7 @@
 """Reading results."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from itertools import chain
 from json import dumps
@@ -9,6 +10,7 @@ from typing import Any
 
 from arena.errors import UsageError
 from arena.files import user_path
+from arena.formats.registry import ladders_of
 from arena.results.exports import export_games
 from arena.results.gradebook import gradebook, gradebook_csv
 from arena.results.logs import FAULTS_SHOWN, log_lines
@@ -174,6 +176,20 @@ def read_logs(bot: str, name: str | None = None, *, all: bool | None = False, db
         tournament = find_tournament(database, name)
         entrant = find_entrant(tournament, bot)
         return "\n".join(log_lines(database, tournament, entrant, None if all else FAULTS_SHOWN))
+
+
+def which_tournament(db: DatabasePath, example: str) -> str | None:
+    """Say which tournament a command takes when none is named, if there are several.
+
+    `example` is the command, with `{}` in place of the name.
+    """
+    with reading(db) as database:
+        *others, latest = all_tournaments(database) or [find_tournament(database, None)]
+        ladder = next((each for each in reversed(ladders_of(database)) if each is not latest), None)
+        text = f"No tournament is named, so this is the latest, {latest.name!r}."
+        if ladder:
+            return f"{text} The ladder is another: {example.replace('{}', shlex.quote(ladder.name))}"
+        return text if others else None
 
 
 def verify_tournament(name: str | None = None, *, db: DatabasePath = None) -> dict[str, Any]:

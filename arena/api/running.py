@@ -16,6 +16,7 @@ from arena.runner.duel import play_duel
 from arena.runner.ladder import open_ladder
 from arena.runner.tournament import Run, resume
 from arena.sandbox.helpers import shared_helpers
+from arena.settings.competition import Competition, read_competition
 from arena.settings.groups import (
     Climbing,
     Duelling,
@@ -29,7 +30,7 @@ from arena.settings.groups import (
 )
 from arena.settings.play import settings_of
 from arena.settings.setting import Duration
-from arena.site.choices import prepare_site
+from arena.site.choices import note_unused, prepare_site
 from arena.sources.find import BotName, find_bot
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
@@ -70,12 +71,13 @@ def run_tournament(
     repository: str | None = None,
     replays: int | None = None,
     withdraw: Iterable[str] | None = (),
+    runtime: str | os.PathLike[str] | None = None,
     _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Play a tournament and return its standings, as `arena standings --json` gives them.
 
-    None always means the default. A bot that cannot be loaded is left out, with the reason, and one that
-    fails in a game loses that game. Neither raises.
+    None means what ./competition.toml says, or else the default. A bot that cannot be loaded is left
+    out, with the reason, and one that fails in a game loses that game. Neither raises.
 
     Args:
         bots: Paths, folders of bots, or names such as `greedy` and `ada@2`. By default the bots in ./bots,
@@ -107,10 +109,11 @@ def run_tournament(
         settle_cap: The most games to spend on settling.
         duration: The longest to spend on settling (`--for`): seconds, or text such as "10m".
         preload: More installed libraries to import once, for the bots that use them.
-        title: The site's name. Like the next three, it is remembered.
+        title: The site's name. Like the next four, it is remembered.
         repository: Where entrants open pull requests.
         replays: How many replays to publish of each tournament.
         withdraw: The names of tournaments to keep off the site.
+        runtime: Where the playground gets Pyodide: an address, a folder to copy, or "none".
 
     Raises:
         ArenaError: For a wrong argument, too few usable bots, a machine that cannot sandbox them, or a
@@ -119,17 +122,23 @@ def run_tournament(
     Example:
         >>> run_tournament(["ada.py", "greedy"], players=2, deals=10)["overall"][0]["bot"]  # doctest: +SKIP
     """
+    # A gauntlet that is extended keeps its own settings.
+    competition = read_competition() if extend is None else Competition()
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
+    publishing = Publishing(site, title, repository, replays, withdraw, runtime)
     request = Request(
-        Schedule(bots, name, format, rounds, deals, seed, private, season, dry_run),
-        Grading(against, extend),
-        Settle(settle, margin, settle_cap, duration),
-        Rules(game, players, option, move_time, time_bank, import_time, memory, preload),
-        Machine(workers, cluster, db, sandbox),
-        Publishing(site, title, repository, replays, withdraw),
+        competition.under("run", Schedule(bots, name, format, rounds, deals, seed, private, season, dry_run)),
+        competition.under("run", Grading(against, extend)),
+        competition.under("run", Settle(settle, margin, settle_cap, duration)),
+        competition.rules(rules, _observer.note),
+        competition.under("run", Machine(workers, cluster, db, sandbox)),
+        competition.under("run", publishing),
     )
     with shared_helpers():
         run = Run(request, _observer)
         save_choices = prepare_site(run.site, request.db, request.publishing, _observer)
+        if not run.site:
+            note_unused(publishing, "a private tournament" if publishing.site else "this run", _observer.note)
         plan = run.plan()
         if dry_run:
             return plan
@@ -188,6 +197,7 @@ def run_ladder(
     repository: str | None = None,
     replays: int | None = None,
     withdraw: Iterable[str] | None = (),
+    runtime: str | os.PathLike[str] | None = None,
     _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Bring the ladder of ./bots up to date, and return its standings.
@@ -220,18 +230,23 @@ def run_ladder(
         repository: The address at which entrants open pull requests.
         replays: How many replays the site holds for each tournament.
         withdraw: Tournaments to keep off the site from now on.
+        runtime: Where the playground gets Pyodide: an address, a folder to copy, or "none".
 
     Raises:
         ArenaError: A setting is wrong, or differs from the ladder's; ./bots is missing; another process is
             playing the ladder; or the machine cannot sandbox the bots.
     """
-    asked, started = Climbing(name, precision, budget, duration, seed, private), time.monotonic()
+    competition, started, path = read_competition(), time.monotonic(), database_path(db)
+    asked = competition.under("ladder", Climbing(name, precision, budget, duration, seed, private))
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
-    publishing, path = Publishing(site, title, repository, replays, withdraw), database_path(db)
+    rules = competition.rules(rules, _observer.note)
+    machine = competition.under("ladder", Machine(workers, cluster, db, sandbox))
+    given = Publishing(site, title, repository, replays, withdraw, runtime)
+    publishing = competition.under("ladder", given)
     save_choices = prepare_site(publishing.site, path, publishing, _observer)
-    with open_ladder(
-        asked, rules, Machine(workers, cluster, db, sandbox), publishing.site, _observer
-    ) as runner:
+    if not publishing.site:
+        note_unused(given, "this run", _observer.note)
+    with open_ladder(asked, rules, machine, publishing.site, _observer) as runner:
         save_choices()
         runner.run(started + (asked.duration or inf) - time.monotonic())
         name = runner.format.tournament.name
@@ -286,11 +301,13 @@ def run_duel(
     Raises:
         ArenaError: If an argument is wrong, a bot cannot be loaded, or there is no sandbox.
     """
-    asked = Duelling(seed, margin, max_deals, save)
+    competition = read_competition()
+    asked = competition.under("duel", Duelling(seed, margin, max_deals, save))
     if asked.margin in (0, 0.5):
-        raise UsageError(f"margin must be above 0 and below 0.5, not {margin!r}.")
+        raise UsageError(f"margin must be above 0 and below 0.5, not {asked.margin!r}.")
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
-    settings = settings_of(rules, Machine(workers, sandbox=sandbox), asked.seed)
+    machine = competition.under("duel", Machine(workers, sandbox=sandbox))
+    settings = settings_of(competition.rules(rules, _observer.note), machine, asked.seed)
     one, other = (find_bot(bot, version_lookup(db)) for bot in (first, second))
     if asked.save and asked.save.resolve() in [
         it.resolve() for it in (database_path(db), one.path, other.path)

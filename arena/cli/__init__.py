@@ -15,13 +15,14 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import keeping, reading, running, writing
+from arena.cli import keeping, people, reading, running, writing
 from arena.errors import ArenaError, UsageError
 
 # By who uses them, in `--help` and in the command reference.
 SECTIONS = {
     "Write a bot": writing.COMMANDS,
     "Run a competition": running.COMMANDS,
+    "See to the authors": people.COMMANDS,
     "Read the results": reading.COMMANDS,
     "Keep it fair and safe": keeping.COMMANDS,
 }

@@ -1,5 +1,6 @@
 """The commands that keep a competition fair and safe."""
 
+import shlex
 from typing import Any
 
 import click
@@ -87,6 +88,8 @@ def disqualify(bot: str, name: str | None, **flags: Any) -> None:
     from arena.api import upkeep
     from arena.cli import terminal
 
+    if name is None and flags["season"] is None:
+        terminal.note_latest(flags["db"], f"arena disqualify {shlex.quote(bot)} {{}}")
     done = upkeep.disqualify(bot, name, **flags)
     change = "is disqualified from" if done["disqualified"] else "is back in"
     where = ", ".join(done["tournaments"])

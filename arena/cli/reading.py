@@ -1,5 +1,6 @@
 """The commands that read the results."""
 
+import shlex
 import sys
 from typing import Any
 
@@ -116,6 +117,8 @@ def replay(game_id: tuple[str | None, int], html: str | None, **flags: Any) -> N
     from arena.cli.playback import print_replay
 
     name, id = game_id
+    if name is None and not flags["file"]:
+        terminal.note_latest(flags["db"], f"arena replay {{}}:{id}")
     told = replay_game(id, name, html=html, **flags)
     if flags["logs"] and not (told["last_output"] or any(step["output"] for step in told["steps"])):
         terminal.note(f"Nothing that {flags['logs']} printed in this game is kept.")
@@ -140,6 +143,8 @@ def logs(bot: str, name: str | None, everything: bool, db: str | None) -> None:
     from arena.api.results import read_logs
     from arena.cli import terminal
 
+    if name is None:
+        terminal.note_latest(db, f"arena logs {shlex.quote(bot)} {{}}")
     terminal.say(read_logs(bot, name, all=everything, db=db))
 
 
@@ -165,7 +170,7 @@ def export(name: str | None, **choice: Any) -> None:
 
 @options.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@options.flags(Publishing, "site", "title", "repository", "replays", "withdraw")
+@options.flags(Publishing, "site", "title", "repository", "replays", "withdraw", "runtime")
 @options.db
 @options.config
 @click.option("--game", multiple=True, metavar="GAME_ID", help="Publish this game too, such as spring:17.")
@@ -193,7 +198,7 @@ def publish(**flags: Any) -> None:
         name: flags.pop(name)
         for name in ("names", "game", "best", "all", "private", "public", "sources", "logs")
     }
-    published = publish_site(**own, **chosen(flags, Publishing, Machine, ignored=(*RUN, Climbing)))
+    published = publish_site(**own, **chosen("publish", flags, Publishing, Machine, ignored=(*RUN, Climbing)))
     for note in published["notes"]:
         terminal.note(note)
     terminal.note(f"Open {published['page']}")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from arena.cli import options
-from arena.settings.groups import RUN, SHARED, Climbing, Hosting, Machine
+from arena.settings.groups import RUN, SHARED, Climbing, Hosting, Importing, Machine
 
 
 @options.command()
@@ -36,9 +36,31 @@ def doctor(as_json: bool, db: str | None) -> None:
         raise SystemExit(1)
 
 
+@options.command()
+@click.argument("folder", required=False, metavar="[DIR]")
+def init(folder: str | None) -> None:
+    """Start a competition: write competition.toml, about.md and bots/.
+
+    Every command that you type in that folder takes its rules from competition.toml. Nothing is overwritten.
+
+    \b
+    Example:
+      arena init spring
+    """
+    from arena.api.organising import init_competition
+    from arena.cli import terminal
+
+    written = init_competition(folder)
+    for path in written:
+        terminal.say(f"Wrote {path}")
+    terminal.note(
+        "Set the rules in competition.toml." if written else "It is all there, so nothing was written."
+    )
+
+
 @options.command("import")
 @click.argument("path")
-@click.option("--roster", metavar="FILE.csv", help="The students: a name, and perhaps an id and an alias.")
+@options.flags(Importing)
 @options.as_json
 @click.option("--dry-run", is_flag=True, help="Check and report, but write nothing.")
 @options.checked_rules
@@ -125,7 +147,7 @@ def run(**flags: Any) -> None:
     from arena.cli.config import chosen
     from arena.cli.progress import Reporter
 
-    values = chosen(flags, *RUN)
+    values = chosen("run", flags, *RUN)
     with Reporter(values.get("db"), plan_is_result=values.get("dry_run", False)) as reporter:
         run_tournament(**values, _observer=reporter)
 
@@ -167,7 +189,7 @@ def ladder(**flags: Any) -> None:
     from arena.cli.config import chosen
     from arena.cli.progress import Reporter
 
-    values = chosen(flags, Climbing, *SHARED)
+    values = chosen("ladder", flags, Climbing, *SHARED)
     try:
         with Reporter(values.get("db"), open_ended=True) as reporter:
             run_ladder(**values, _observer=reporter)
@@ -195,36 +217,7 @@ def serve(**flags: Any) -> None:
     from arena.cli.config import chosen
     from arena.cli.progress import Printer
 
-    server.serve(**chosen(flags, Hosting, Climbing, *SHARED), _observer=Printer())
-
-
-@options.command()
-@click.argument("names", nargs=-1, metavar="[NAME]...")
-@click.option("--roster", metavar="FILE.csv", help="Invite everybody on this roster who has no link.")
-@click.option("--url", metavar="BASE", help="The server's address.  [default: as it was last started]")
-@click.option("--revoke", is_flag=True, help="Take their links away, and sign them out.")
-@options.db
-def invite(names: tuple[str, ...], **flags: Any) -> None:
-    """Print personal links to the server, as CSV.
-
-    Naming an author again replaces their link. A link is shown only this once.
-
-    \b
-    Example:
-      arena invite ada bo --url https://example.org/arena
-    """
-    from arena.api import hosting
-    from arena.cli import terminal
-    from arena.cli.progress import Printer
-    from arena.results.writing import to_csv
-    from arena.text import counted
-
-    rows = hosting.invite(names, **flags, _observer=Printer())
-    terminal.say(to_csv(("name", "link"), rows).removesuffix("\n"))
-    if flags["revoke"]:
-        terminal.note(f"{counted(len(rows), 'author')} can no longer sign in or upload.")
-    elif not rows:
-        terminal.note("Everybody on the roster has a link. Name an author to replace theirs.")
+    server.serve(**chosen("serve", flags, Hosting, Climbing, *SHARED), _observer=Printer())
 
 
 def _start_helper() -> None:
@@ -234,4 +227,4 @@ def _start_helper() -> None:
     click.get_current_context().with_resource(started_early())
 
 
-COMMANDS = (doctor, import_, versions, run, resume, ladder, serve, invite)
+COMMANDS = (doctor, init, import_, versions, run, resume, ladder, serve)

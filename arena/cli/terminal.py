@@ -27,6 +27,14 @@ def note(text: str) -> None:
     _echo(escape_controls(text), stderr=True)
 
 
+def note_latest(db: str | None, example: str) -> None:
+    """For a command that was given no tournament's name."""
+    from arena.api.results import which_tournament
+
+    if text := which_tournament(db, example):
+        note(text)
+
+
 def print_json(value: object) -> None:
     _echo(json.dumps(value, indent=2, allow_nan=False))
 

@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from arena.store.database import Database
 from arena.store.versions import current_versions
 from arena.text import counted
 
-_STAGING = ".submit-"
+_STAGING, _RENAMING = ".submit-", ".renaming-"
 _PLAIN = (".py", ".zip", ".wasm")
 # Its dot keeps it from being an entry, and it is on the same disk, so a move there is whole or not at all.
 _REPLACED = BOTS_FOLDER / ".replaced"
@@ -89,12 +89,30 @@ def write_bot(
     return target
 
 
-def rename_bot(old: str, new: str, note: Note) -> None:
-    if path := entered_path(old):
-        target = path.with_name(new if path.is_dir() else new + suffix_of(path.name))
-        if os.path.lexists(target) and not _is_same(target, path):
-            note(_KEPT.format(target, _keep(target)))
-        path.rename(target)
+def rename_bots(names: Mapping[str, str], note: Note) -> None:
+    """Give bots new names, by their old ones. They may swap, and a failure puts them all back."""
+    paths = {path: new for old, new in names.items() if (path := entered_path(old))}
+    with ExitStack() as undo:
+        aside = {path: path.rename(path.with_name(f"{_RENAMING}{path.name}")) for path in paths}
+        for path, moved in aside.items():
+            undo.callback(moved.rename, path)
+        for path, new in paths.items():
+            target = path.with_name(new if aside[path].is_dir() else new + suffix_of(path.name))
+            if os.path.lexists(target):
+                note(_KEPT.format(target, _keep(target)))
+            undo.callback(aside[path].rename(target).rename, aside[path])
+        undo.pop_all()
+
+
+def remove_bot(name: str, stored: Collection[str], note: Note) -> None:
+    """Take all that has this name out of the field. What is more than a `stored` source is kept."""
+    for path in paths_of(name):
+        if not _is_only(stored, path):
+            note(_KEPT.format(path, _keep(path)))
+        elif path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _is_only(stored: Collection[str], path: Path) -> bool:

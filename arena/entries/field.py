@@ -4,20 +4,21 @@ Every change is made under the database's write lock, so `submit`, `import`, a l
 side by side.
 """
 
-import os
-import time
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from hashlib import sha256
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import replace
 
-from arena.entries.bots_folder import clear_staging, refuse_lost_folder, target_of, to_log, write_bot
-from arena.entries.check import Check, Report, check_as_completed
-from arena.errors import ArenaError
+from arena.entries.bots_folder import (
+    clear_staging,
+    refuse_lost_folder,
+    remove_bot,
+    rename_bots,
+    target_of,
+    to_log,
+    write_bot,
+)
+from arena.entries.check import Report
+from arena.errors import UsageError
 from arena.observer import Note
-from arena.settings.play import Settings
 from arena.sources import inbox
 from arena.sources.house import HOUSE
 from arena.sources.inbox import BOTS_FOLDER
@@ -26,66 +27,90 @@ from arena.sources.names import appearance, name_key
 from arena.sources.source import Entry
 from arena.store import versions
 from arena.store.database import Database
+from arena.store.ties import rename_authors
 from arena.store.tournaments import read_source
 from arena.store.versions import Author, Version
-from arena.workers.confinement import require_sandbox
-
-
-@dataclass(frozen=True)
-class Field:
-    current: list[tuple[Author, Version]]
-    house: list[str]  # the house bots that lie in ./bots. They have no author.
-    left_out: dict[str, str]  # why, by name. An author among them plays on with the last good version.
 
 
 def enter(
-    database: Database, entry: Entry, report: Report, late: bool = False, note: Note = to_log
+    database: Database,
+    entry: Entry,
+    report: Report,
+    late: bool = False,
+    note: Note = to_log,
+    author_id: int | None = None,
 ) -> Version:
-    """Make a bot that has passed its check its author's current version, in the database and in ./bots."""
+    """Make a bot that has passed its check its author's current version, in the database and in ./bots.
+
+    Give the `author_id` if it is known, as the author may have been renamed during the check.
+    """
     assert report.ok
     _make_room(database, entry)
     with database.transaction():
-        author = _author(database, entry.name)
+        author = (
+            versions.author_by_id(database, author_id) if author_id else author_called(database, entry.name)
+        )
+        refuse_if_out(author)
         version = versions.add_version(database, author, entry, report.games, report.hears_game_over, late)
-        _set_current(author, version, pending=True)
-    _write(database, author.name, note)
+        hand_in(author, version, late, pending=True)
+    write_pending(database, author.id, note)
     return version
 
 
-def go_back(database: Database, author: Author, number: int, note: Note = to_log) -> Version:
+def go_back(
+    database: Database, author: Author, number: int, note: Note = to_log, late: bool = False
+) -> Version:
     """Make a stored version current again. It passed its check when it was accepted."""
     _make_room(database, replace(versions.version_entry(database, author, number), name=author.name))
     with database.transaction():
-        author = versions.require_author(database, author.name)
+        refuse_if_out(author := versions.author_by_id(database, author.id))
         version = versions.require_version(database, author, number)
-        _set_current(author, version, pending=True)
-    _write(database, author.name, note)
+        hand_in(author, version, late, pending=True)
+    write_pending(database, author.id, note)
     return version
 
 
-def name_in_use(database: Database, name: str) -> str | None:
-    """The author, entry of ./bots or house bot whose name a reader could take this one for."""
-    authors = (author.name for author in versions.all_authors(database))
-    known = (*authors, *map(name_of, inbox.entries_in(BOTS_FOLDER)), *HOUSE)
-    look = appearance(name)
-    return next((other for other in known if appearance(other) == look), None)
+def reject(author: Author, reason: str) -> None:
+    """Record that the author's latest entry was not accepted. Within a transaction."""
+    author.problem, author.handed_in = reason.encode(errors="replace").decode(), True
 
 
-def update_field(
-    database: Database,
-    settings: Settings,
-    note: Note,
-    games: Collection[str] | None = None,
-    only: Collection[str] | None = None,
-) -> Field:
-    """Bring the database up to date with ./bots as `FieldWatch` does, and wait for the checks."""
-    watch = FieldWatch(database, settings, note, games, only)
-    if edits := watch.look():
-        entries = [entry for _, entry in edits]
-        sandbox = require_sandbox(settings.sandbox, entries, note, database.path)
-        for index, report in check_as_completed(entries, replace(settings, sandbox=sandbox), games):
-            watch.checked(edits[index][0], report)
-    return watch.field()
+def withdraw(database: Database, author: Author, note: Note) -> None:
+    """Take an author's bot out of ./bots. Its versions stay. Within a transaction."""
+    refuse_lost_folder(database)
+    remove_bot(author.name, {each.sha256 for each in versions.versions_of(database, author)}, note)
+    set_current(author, None)
+
+
+def restore(database: Database, author: Author, number: int | None, note: Note) -> None:
+    """Undo `withdraw`. Within a transaction."""
+    if number:
+        entry = replace(versions.version_entry(database, author, number), name=author.name)
+        _make_room(database, entry)
+        write_bot(author.name, entry.source, entry.main, note=note)
+        author.current = number
+
+
+def rename(database: Database, names: Mapping[int, str], note: Note) -> None:
+    """Give authors, by id, new names in ./bots and in every tournament. Within a transaction."""
+    moves = {versions.author_by_id(database, id).name: new for id, new in names.items()}
+    if moves:
+        refuse_lost_folder(database)
+    for old, new in moves.items():
+        if name_key(new) not in map(name_key, moves) and (path := inbox.entered_path(new)):
+            raise UsageError(f"{old} cannot be renamed {new}, because {path} is in the way.")
+    rename_authors(database, names)
+    rename_bots(moves, note)
+
+
+def name_in_use(database: Database, name: str, but: Author | None = None) -> bool:
+    """Whether a reader could take it for that of another author, of an entry in ./bots or of a house bot."""
+    authors = [author for author in versions.all_authors(database) if author is not but]
+    files = (
+        name for name in map(name_of, inbox.entries_in(BOTS_FOLDER)) if not but or name_key(name) != but.key
+    )
+    known = (*(it.name for it in authors), *(it.removed for it in authors if it.removed), *files, *HOUSE)
+    return appearance(name) in map(appearance, known)
 
 
 def _make_room(database: Database, entry: Entry) -> None:
@@ -95,23 +120,36 @@ def _make_room(database: Database, entry: Entry) -> None:
     BOTS_FOLDER.mkdir(exist_ok=True)
 
 
-def _author(database: Database, name: str) -> Author:
+def author_called(database: Database, name: str) -> Author:
     """The author of a file's name, which may be spelled in a new way."""
     author = versions.find_author(database, name) or Author(name=name, key=name_key(name))
-    author.name = name
     database.session.add(author)
     database.session.flush()
+    if author.name != name:
+        rename_authors(database, {author.id: name})
     return author
 
 
-def _set_current(author: Author, version: Version | None, pending: bool = False) -> None:
+def refuse_if_out(author: Author) -> None:
+    if author.removed:
+        raise UsageError(f"{author.name} has been removed. `arena authors remove --undo` brings them back.")
+    if author.team_id:
+        raise UsageError(f"{author.name} is in a team now, which has one bot for all its members.")
+
+
+def set_current(author: Author, version: Version | None, pending: bool = False) -> None:
     author.current, author.pending = version.number if version else None, pending
     author.problem = author.failed_edit = None
 
 
-def _write(database: Database, name: str, note: Note, after_crash: bool = False) -> None:
+def hand_in(author: Author, version: Version, late: bool = False, pending: bool = False) -> None:
+    set_current(author, version, pending)
+    author.handed_in, author.late = True, late
+
+
+def write_pending(database: Database, author_id: int, note: Note, after_crash: bool = False) -> None:
     with database.transaction():
-        author = versions.require_author(database, name)
+        author = versions.author_by_id(database, author_id)
         if author.pending and author.current:  # or else another process has just written it
             if after_crash:
                 clear_staging()
@@ -119,189 +157,3 @@ def _write(database: Database, name: str, note: Note, after_crash: bool = False)
             stored = {each.sha256 for each in versions.versions_of(database, author)}
             write_bot(author.name, read_source(database, version.sha256), version.main, stored, note)
             author.pending = False
-
-
-@dataclass(frozen=True)
-class _Held:
-    """What ./bots holds under one name."""
-
-    name: str
-    path: Path | None  # None if nothing there is a bot
-    sha256: str
-    refused: dict[Path, str]
-
-
-class FieldWatch:
-    """Keeps the database up to date with ./bots, for every author or `only` those named.
-
-    A version left pending by a crash is written. A file that differs from its author's current version is an
-    edit by hand, and becomes a version if it passes the check. An author whose file is gone has no current
-    version. The caller runs the checks, so that a slow one need hold nothing up.
-    """
-
-    def __init__(
-        self,
-        database: Database,
-        settings: Settings,
-        note: Note,
-        games: Collection[str] | None = None,
-        only: Collection[str] | None = None,
-    ) -> None:
-        self._database, self._settings, self._note, self._games = database, settings, note, games
-        self._keys = None if only is None else set(map(name_key, only))
-        self._conditions = repr((settings.stored(), sorted(games or ())))
-        self._checking: dict[tuple[str, str], Entry] = {}  # by name key and hash
-        self._held: dict[str, _Held] = {}
-        self._authors: dict[str, Author] = {}
-        self._current: list[tuple[Author, Version]] = []
-
-    def look(self) -> list[tuple[Check, Entry]]:
-        """Record what needs no check, and return the checks to start, each only once.
-
-        Unchanged files are not read again, so this is cheap to call often.
-        """
-        self._read()
-        if pending := [author.name for author in self._authors.values() if author.pending]:
-            for name in pending:
-                _write(self._database, name, self._note, after_crash=True)
-            self._read()
-        edits, is_behind = [], False
-        for key in self._stale():
-            held = self._held.get(key)
-            if not (held and held.path) or self._known(key, held):
-                is_behind = True
-            elif (key, held.sha256) not in self._checking:
-                edits += inbox.read_entries([held.path])[0]
-        if is_behind:
-            self._apply()
-        self._checking |= {(name_key(entry.name), entry.source.sha256): entry for entry in edits}
-        return [(Check.of(entry, self._settings, self._games), entry) for entry in edits]
-
-    def checked(self, check: Check, report: Report) -> None:
-        """Record the version or the failure, unless the file has changed again meanwhile."""
-        self._apply((self._checking.pop((name_key(check.name), check.bot.sha256)), report))
-
-    def _read(self) -> None:
-        if not BOTS_FOLDER.is_dir():
-            refuse_lost_folder(self._database)
-            raise ArenaError(
-                f"There is no folder {BOTS_FOLDER.absolute()}. `arena submit` enters a bot in it."
-            )
-        self._held = _scan(self._keys)
-        self._authors = {author.key: author for author in versions.all_authors(self._database)}
-        self._current = versions.current_versions(self._database)
-
-    def _fingerprint(self, held: _Held) -> str:
-        """Hash the file with the rules of play, as under other rules it deserves another check."""
-        what = f"{held.sha256} {self._conditions}" if held.path else repr(sorted(held.refused.items()))
-        return sha256(what.encode()).hexdigest()
-
-    def _stale(self) -> list[str]:
-        """The keys of the names about which the database is behind."""
-        hashes = {author.key: version.sha256 for author, version in self._current}
-        stale = []
-        for key in sorted((self._held.keys() | self._authors.keys()) - HOUSE.keys()):
-            held, author = self._held.get(key), self._authors.get(key)
-            if (self._keys is not None and key not in self._keys) or (author and author.pending):
-                continue
-            if not author:
-                is_stale = bool(held and held.path)
-            elif not held:
-                is_stale = bool(author.current or author.failed_edit)
-            elif held.path and held.sha256 == hashes.get(key):
-                is_stale = bool(author.failed_edit) or held.name != author.name
-            else:
-                is_stale = author.failed_edit != self._fingerprint(held)
-            if is_stale:
-                stale.append(key)
-        return stale
-
-    def _known(self, key: str, held: _Held) -> Version | None:
-        author = self._authors.get(key)
-        return versions.find_version(self._database, author, held.sha256) if author else None
-
-    def _apply(self, checked: tuple[Entry, Report] | None = None) -> None:
-        with self._database.transaction():
-            self._read()  # again, now that nobody else can change anything
-            notes = list(self._changes(checked))
-            self._current = versions.current_versions(self._database)
-        for text in notes:
-            self._note(text)
-
-    def _changes(self, checked: tuple[Entry, Report] | None) -> Iterator[str]:
-        for key in self._stale():
-            held = self._held.get(key)
-            if not held:
-                _set_current(self._authors[key], None)
-            elif not held.path:
-                yield self._reject(self._authors[key], held, next(iter(held.refused.values())))
-            elif version := self._known(key, held):
-                _set_current(_author(self._database, held.name), version)
-            elif checked and (name_key(checked[0].name), checked[0].source.sha256) == (key, held.sha256):
-                yield self._record(held, *checked)
-
-    def _record(self, held: _Held, entry: Entry, report: Report) -> str:
-        database = self._database
-        author = self._authors[name_key(held.name)] = _author(database, held.name)
-        if report.reason:
-            return self._reject(author, held, report.reason)
-        version = versions.add_version(database, author, entry, report.games, report.hears_game_over, False)
-        _set_current(author, version)
-        return f"Recorded {held.path} as {author.name}@{version.number}."
-
-    def _reject(self, author: Author, held: _Held, reason: str) -> str:
-        author.problem, author.failed_edit = reason.encode(errors="replace").decode(), self._fingerprint(held)
-        stays = f" Version {author.current} stays." if author.current else ""
-        return f"{held.path or next(iter(held.refused))} is not accepted: {reason}.{stays}"
-
-    def field(self) -> Field:
-        """As it stood at the last `look` or `checked`."""
-        bots = {key: held for key, held in self._held.items() if held.path}
-        refused = {path: why for held in self._held.values() for path, why in held.refused.items()}
-        left_out = inbox.label_refused(refused, (held.name for held in bots.values()))
-        for key in bots.keys() & self._authors.keys():
-            if (author := self._authors[key]).failed_edit:
-                left_out[author.name] = author.problem or ""
-        return Field(self._current, sorted(bots.keys() & HOUSE.keys()), left_out)
-
-
-_Stamp = tuple[tuple[str, int, int, int, int], ...]
-_SETTLED_NS = 2 * 10**9  # a file this new could change again within one tick of the disk's clock
-_seen: dict[str, tuple[_Stamp, _Held]] = {}
-
-
-def _scan(keys: set[str] | None) -> dict[str, _Held]:
-    namesakes: dict[str, list[Path]] = defaultdict(list)
-    for path in inbox.entries_in(BOTS_FOLDER):
-        namesakes[name_key(name_of(path))].append(path)
-    found = {}
-    for key, paths in namesakes.items():
-        if keys is not None and key not in keys:
-            continue
-        stamp = _stamp(paths)
-        if key in _seen and _seen[key][0] == stamp:
-            found[key] = _seen[key][1]
-            continue
-        settled = time.time_ns() - _SETTLED_NS
-        entries, refused = inbox.read_entries(paths)
-        bots = (_Held(entry.name, entry.path, entry.source.sha256, refused) for entry in entries)
-        found[key] = next(bots, _Held(key, None, "", refused))
-        if stamp and all(changed < settled for *_, changed in stamp):
-            _seen[key] = stamp, found[key]
-    return found
-
-
-def _stamp(paths: Sequence[Path]) -> _Stamp:
-    """Something that changes whenever anything under these paths does."""
-    inside = (
-        os.path.join(folder, name)  # noqa: PTH118 - this runs for every file, every second
-        for path in paths
-        for folder, folders, files in os.walk(path)
-        for name in (*folders, *files)
-    )
-    stamp = []
-    for path in (*map(str, paths), *inside):
-        with suppress(OSError):
-            found = os.stat(path)  # noqa: PTH116
-            stamp.append((path, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
-    return tuple(stamp)

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 from arena.sources.names import name_key
+from arena.sources.source import Entry
 
 # The kinds of id, in the order in which a gradebook wants them. `id` is a roster's own column.
 # One more kind, `file`, is the name of the entry that somebody sent to an inbox.
@@ -21,6 +23,7 @@ class Person:
     ids: dict[str, str] = field(default_factory=dict)  # by kind
     handle: str = ""  # a public name, or the name of a file in an inbox, which could be anything
     is_row: bool = False  # of the roster in hand
+    team_label: str | None = None  # of a row: empty for no team, and None if the roster does not say
 
     @property
     def first_id(self) -> str | None:
@@ -61,7 +64,7 @@ class Matching:
             self._pair(names, names, by_name=True)
         self._pair(_ids_of("moodle"), _ids_of("moodle"))
         self._pair(_ids_of("canvas", "moodle"), _ids_of("id"))
-        self._pair(_handle, _handle)
+        self._pair(_handle_with_words, _handle_with_words)
 
     def guess(self) -> list[Person]:
         """Pair files such as `ada.py` and `s123_final.zip` with the one row that fits, and return them."""
@@ -121,7 +124,26 @@ def share_a_name(first: Person, second: Person) -> bool:
     return bool(set(_turned_names(first)) & set(_turned_names(second)))
 
 
-def mentions(text: str, person: Person) -> bool:
+def is_known_as(person: Person, who: str) -> bool:
+    """Whether that is their real name, in any order, or one of their ids or addresses."""
+    asked = Person(who)
+    is_id = _id_key(who.strip()) in (_id_key(value) for kind, value in person.ids.items() if kind != "moodle")
+    return is_id or bool(person.real_name and share_a_name(Person(person.real_name), asked))
+
+
+def as_public(entry: Entry, name: str, sender: Person) -> Entry:
+    """Rename an entry. Errors quote its main file's name, so that keeps a private word only for a pickle."""
+    source, main = entry.source, entry.main
+    others = (source.files[path] for path in source.files if path != source.main_file)
+    stem = PurePath(main).name.partition(".")[0]
+    if len(source.files) == 1:
+        main = name + PurePath(source.main_file).suffix
+    elif _mentions(main, sender) and not any(stem.encode() in data for data in others):
+        main = source.main_file
+    return replace(entry, name=name, main=main)
+
+
+def _mentions(text: str, person: Person) -> bool:
     """Does the text give away part of their real name, or an id?"""
     private = [*_words(person.real_name), *map(_squashed, person.ids.values())]
     return any(len(word) > 1 and word in _squashed(text) for word in private)
@@ -190,6 +212,11 @@ def _handle(person: Person) -> list[str]:
 
 def _handle_with_names(person: Person) -> list[tuple[str, str]]:
     return [(handle, name) for handle in _handle(person) for name in _turned_names(person)]
+
+
+def _handle_with_words(person: Person) -> list[tuple[str, str]]:
+    """An alias alone is no evidence, as it can pass to a classmate. With part of the name, it is."""
+    return [(handle, word) for handle in _handle(person) for word in _words(person.real_name)]
 
 
 def _bare_handle(person: Person) -> list[str]:

@@ -5,11 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from arena.entries.authors import find_person
 from arena.entries.bots_folder import refuse_lost_folder, target_of
 from arena.entries.check import Report, check_entry
-from arena.entries.field import enter, go_back, update_field
+from arena.entries.field import enter, go_back, refuse_if_out
+from arena.entries.people import Person, as_public
+from arena.entries.watch import update_field
 from arena.errors import UsageError
-from arena.observer import Observer
+from arena.observer import Note, Observer
 from arena.settings.play import Settings
 from arena.sources.house import HOUSE
 from arena.sources.inbox import BOTS_FOLDER, entered_path, entries_in
@@ -17,11 +20,13 @@ from arena.sources.intake import name_of, read_bot
 from arena.sources.names import appearance, file_safe_name, name_key, split_version
 from arena.sources.source import Entry
 from arena.store import versions
-from arena.store.database import exists, reading, writing
+from arena.store.database import Database, exists, reading, writing
 from arena.workers.confinement import require_sandbox
 
 
-def read_submission(path: Path, name: str | None, may_replace: bool, db: Path) -> tuple[Entry, int | None]:
+def read_submission(
+    path: Path, name: str | None, may_replace: bool, db: Path, note: Note
+) -> tuple[Entry, int | None]:
     """Refuse what can be refused without running it. The number is that of a version to go back to."""
     number = None
     if not path.exists() and len(path.parts) == 1 and (stored := split_version(path.name)):
@@ -34,12 +39,13 @@ def read_submission(path: Path, name: str | None, may_replace: bool, db: Path) -
             entry = replace(entry, name=author if name is None else name)
     else:
         entry = read_bot(path, name)
-    entry = replace(entry, name=_usable_name(entry.name))
-    _check_free(entry.name, may_replace)
-    target_of(entry.name, entry.source)
     if exists(db):
         with reading(db) as database:  # which also finds a file that is not ours
             refuse_lost_folder(database)
+            entry = _under_public_name(database, entry, note)
+    entry = replace(entry, name=_usable_name(entry.name))
+    _check_free(entry.name, may_replace)
+    target_of(entry.name, entry.source)
     return entry, number
 
 
@@ -79,6 +85,17 @@ def submit(
         "path": str(entered_path(entry.name)),
         "report": report and report.to_dict(),
     }
+
+
+def _under_public_name(database: Database, entry: Entry, note: Note) -> Entry:
+    """A real name, an id or a member's name leads to the author, or a second one would make it public."""
+    if not (person := find_person(database, entry.name)):
+        return entry
+    refuse_if_out(owner := versions.owner_of(database, person))
+    if owner.key == name_key(entry.name):
+        return entry
+    note(f"Taking {entry.name} to be {owner.name}.")
+    return as_public(entry, owner.name, Person(person.real_name or "", person.ids))
 
 
 def _usable_name(name: str) -> str:

@@ -9,14 +9,15 @@ from arena.formats.gauntlet import Gauntlet, add_games, find_references, plan_ag
 from arena.formats.planning import Draft, Request, TryOut, add_trial_output, check_size
 from arena.observer import Note
 from arena.settings.groups import Rules
-from arena.settings.play import Settings, settings_of
+from arena.settings.play import Settings, settings_of, stored_rules
 from arena.sources.find import FoundBots, check_distinct
 from arena.sources.names import name_key
 from arena.sources.source import Entry
 from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tables import Entrant, Tournament
-from arena.store.versions import label_versions, version_lookup
+from arena.store.ties import record_absences, tie_to_authors
+from arena.store.versions import author_by_id, version_lookup
 
 
 class Extension:
@@ -59,9 +60,18 @@ def admit_all(database: Database, tournament: Tournament, draft: Draft, note: No
     for newcomer in draft.tournament.entrants:
         entrant = None if newcomer.reference else _admit(database, tournament, newcomer, note)
         if entrant and entrant.sha256:
-            label_versions(database, [entrant])
             tournaments.add_sources(database, [draft.sources[entrant.sha256]])
             add_trial_output(database, entrant, draft.tried[newcomer.number])
+
+
+def bring_up_to_date(database: Database, tournament: Tournament) -> None:
+    """Record late entries that changed no bot, as they failed or were the same. Within a transaction."""
+    for entrant in tournament.entrants:
+        if entrant.author_id and not entrant.retired:
+            author = author_by_id(database, entrant.author_id)
+            if author.handed_in and author.current == entrant.version:
+                entrant.handed_in, entrant.late, entrant.problem = True, author.late, author.problem
+    record_absences(database, tournament, extending=True)
 
 
 def _admit(database: Database, tournament: Tournament, newcomer: Entrant, note: Note) -> Entrant | None:
@@ -77,6 +87,13 @@ def _admit(database: Database, tournament: Tournament, newcomer: Entrant, note: 
         return None
     entrant = Entrant(**newcomer.model_dump(exclude={"tournament_id"}))
     entrant.number, entrant.after_feedback = len(tournament.entrants), tournament.feedback_at is not None
+    tie_to_authors(database, [entrant])
+    # A change of team moves no grade: whoever has one here keeps it, and gets no second.
+    graded = {person for each in tournament.entrants for person in each.members}
+    entrant.members = [
+        *(earlier.members if earlier else ()),
+        *(it for it in entrant.members if it not in graded),
+    ]
     if earlier:
         earlier.retired, entrant.disqualified = True, earlier.disqualified
     tournament.entrants.append(entrant)
@@ -88,12 +105,7 @@ def _admit(database: Database, tournament: Tournament, newcomer: Entrant, note: 
 
 
 def _settings(stored: Tournament, request: Request) -> Settings:
-    own = {
-        "game": list(dict.fromkeys(division.game for division in stored.divisions)),
-        "players": sorted({division.players for division in stored.divisions}),
-        "option": {key: value for division in stored.divisions for key, value in division.options.items()},
-        **stored.limits,
-    }
+    own = stored_rules(stored)
     settings, schedule = settings_of(Rules(**own), request.machine), request.schedule
     asked = settings_of(request.rules.over(own), request.machine).stored()
     named = request.grading.against

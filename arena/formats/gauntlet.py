@@ -23,6 +23,7 @@ from arena.store.batches import NewBatch, add_batch
 from arena.store.database import Database
 from arena.store.games import read_outcomes
 from arena.store.tables import Division, Entrant, Tournament
+from arena.store.ties import REFERENCE_MARK
 from arena.store.versions import version_lookup
 from arena.text import listed
 
@@ -194,7 +195,7 @@ def _with_references(found: FoundBots, references: Sequence[Entry], note: Note) 
 
 def reference_name(name: str) -> str:
     """Rename a reference whose name an entrant has too. The entrant keeps it, as its grade goes by it."""
-    return f"{name} (reference)"
+    return name + REFERENCE_MARK
 
 
 def _add_divisions(tournament: Tournament, count: int, settings: Settings, deals: Deals, note: Note) -> None:

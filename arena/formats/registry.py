@@ -12,6 +12,7 @@ from arena.formats.settling import Settling
 from arena.formats.swiss import Swiss
 from arena.store.database import Database
 from arena.store.tables import Tournament
+from arena.store.tournaments import all_tournaments
 
 _SCHEDULES: tuple[type[Format], ...] = (RoundRobin, Swiss)  # those that `--format` names
 _FORMATS = {format.name: format for format in _SCHEDULES} | {Gauntlet.name: Gauntlet, Ladder.name: Ladder}
@@ -19,6 +20,11 @@ _FORMATS = {format.name: format for format in _SCHEDULES} | {Gauntlet.name: Gaun
 
 def kind_of(tournament: Tournament) -> type[Format]:
     return _FORMATS[tournament.format]
+
+
+def ladders_of(database: Database) -> list[Tournament]:
+    """Oldest first."""
+    return [each for each in all_tournaments(database) if kind_of(each).never_ends]
 
 
 def format_of(database: Database, tournament: Tournament) -> Format:

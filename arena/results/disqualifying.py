@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from arena.entries.authors import find_person
 from arena.errors import UsageError
 from arena.formats.registry import kind_of
 from arena.results.season import find_season
 from arena.sources.names import name_key
 from arena.store.database import Database
 from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
-from arena.store.versions import find_author
+from arena.store.versions import author_by_id, owner_of
 
 _MAX_REASON_CHARS = 1000
 
@@ -20,6 +21,9 @@ def set_disqualified(
     if reason and len(reason) > _MAX_REASON_CHARS:
         raise UsageError(f"A reason may have {_MAX_REASON_CHARS:,} characters, not {len(reason):,}.")
     mark = reason and reason.strip().encode(errors="replace").decode()
+    if not any(name_key(bot) in map(name_key, each.names) for each in all_tournaments(database)):
+        person = find_person(database, bot)
+        bot = owner_of(database, person).name if person else bot
     if season is None:
         chosen = [find_tournament(database, name)]
     else:
@@ -37,8 +41,8 @@ def set_disqualified(
         for entrant in tournament.entrants:
             if name_key(entrant.name) == name_key(found.name):
                 entrant.disqualified = mark
-        if kind_of(tournament).never_ends and (author := find_author(database, found.name)):
-            author.disqualified = mark
+        if kind_of(tournament).never_ends and found.author_id:
+            author_by_id(database, found.author_id).disqualified = mark
         changed.append(tournament.name)
     if not changed:
         raise UsageError(f"{found.name} is not disqualified from {season or chosen[0].name!r}.")

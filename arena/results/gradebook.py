@@ -1,53 +1,88 @@
-"""One row for each bot and each author, so that nobody is missing from a teacher's grades."""
+"""One row for each bot and each person, so that nobody is missing from a teacher's grades."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
+from arena.formats.registry import kind_of
 from arena.results.standings import Standings
 from arena.results.writing import to_csv
 from arena.sources.names import name_key
 from arena.store.database import Database
 from arena.store.tables import Entrant
-from arena.store.versions import Author, all_authors, author_of, versions_of
+from arena.store.ties import Absence, absences_now, stored_absences
+from arena.store.versions import Author, all_authors
 from arena.text import escape_controls
 
 _COLUMNS = (
     *("tournament", "rank", "bot", "name", "id", "points", "low", "high", "games", "faults"),
     *("version", "late", "after_feedback", "status", "reason"),
 )
+_LAST_COLUMNS = ("team", "handed_in")
+
+
+class Graded(NamedTuple):
+    row: dict[str, Any]
+    person: Author | None  # None for a bot that is nobody's
+    entrant: Entrant | None  # None for somebody who had no bot in it
+
+
+def grades_of(database: Database, standings: Standings) -> list[Graded]:
+    """Make the rows: in order of rank, and then those that have none."""
+    tournament, is_live = standings.tournament, kind_of(standings.tournament).never_ends
+    authors: dict[int | None, Author] = {author.id: author for author in all_authors(database)}
+    found = []
+
+    def add(
+        own: dict[str, Any], author: Author | None, person: Author | None, entrant: Entrant | None
+    ) -> None:
+        row: dict[str, Any] = dict.fromkeys(_COLUMNS) | {"tournament": tournament.name} | own
+        row |= {"name": person.real_name, "id": person.student_id} if person else {}
+        row |= {"team": author.name if author and author.is_team else None, "handed_in": row.pop("handed_in")}
+        # These may quote a bot's exception, or a download's file names.
+        row |= {column: escape_controls(row[column]) for column in ("name", "id", "reason") if row[column]}
+        found.append(Graded(row, person, entrant))
+
+    for entrant, result in _results(standings):
+        author = authors.get(entrant.author_id)
+        own: dict[str, Any] = {
+            "bot": standings.names[entrant.number],
+            "version": entrant.version,
+            "late": entrant.late,
+        }
+        own |= {"after_feedback": entrant.after_feedback} | _how(author if is_live and author else entrant)
+        people: list[Author | None] = [authors[id] for id in entrant.members]
+        for person in people or [None]:
+            add(own | result, author, person, entrant)
+    graded = {each.person.id for each in found if each.person}
+    absences = (absences_now if is_live else stored_absences)(database, tournament)
+    for absence in sorted(absences, key=lambda it: (authors[it.author_id].key, it.person_id)):
+        if absence.person_id not in graded:
+            author = authors[absence.author_id]
+            own = {"bot": author.name, "handed_in": absence.handed_in} | _why_absent(absence, author)
+            add(own, author, authors[absence.person_id], None)
+    return found
 
 
 def gradebook(database: Database, standings: Standings) -> dict[str, Any]:
-    """Make the rows: in order of rank, and then those that have none."""
-    tournament = standings.tournament
-    rows: list[dict[str, Any]] = []
-    graded = set()
-    for entrant, result in _results(standings):
-        author = author_of(database, entrant.name)
-        graded.add(author and author.id)
-        versions = versions_of(database, author) if author else []
-        late = next((version.late for version in versions if version.number == entrant.version), None)
-        own = {"bot": standings.names[entrant.number], "version": entrant.version, "late": late}
-        if author and author.problem:
-            own["reason"] = f"a later entry was not accepted: {author.problem}"
-        rows.append(_row(tournament.name, author) | own | {"after_feedback": entrant.after_feedback} | result)
-    for author in all_authors(database):
-        if author.id not in graded and (author.on_roster or author.problem):
-            rows.append(_row(tournament.name, author) | {"bot": author.name} | _absence(author))
-    for row in rows:  # these may quote a bot's exception, or a download's file names
-        row |= {column: escape_controls(row[column]) for column in ("name", "id", "reason") if row[column]}
+    tournament, rows = standings.tournament, [each.row for each in grades_of(database, standings)]
     return {"tournament": tournament.name, "status": tournament.status, "rows": rows}
 
 
 def gradebook_csv(book: dict[str, Any]) -> str:
     """Any figures that the format adds, such as a gauntlet's shares, follow the usual columns."""
     rows = [dict(_flattened(row)) for row in book["rows"]]
-    return to_csv(list(dict.fromkeys([*_COLUMNS, *(column for row in rows for column in row)])), rows)
+    added = (column for row in rows for column in row if column not in _LAST_COLUMNS)
+    return to_csv(list(dict.fromkeys([*_COLUMNS, *added, *_LAST_COLUMNS])), rows)
 
 
-def _row(tournament: str, author: Author | None) -> dict[str, Any]:
-    private = {"name": author.real_name, "id": author.student_id} if author else {}
-    return dict.fromkeys(_COLUMNS) | {"tournament": tournament} | private
+def _how(entry: Entrant | Author) -> dict[str, Any]:
+    """Say whether a bot was handed in, and why it is not its author's latest entry."""
+    reason = entry.problem
+    if entry.handed_in is False:
+        reason = "nothing was handed in this time, so an earlier version counts"
+    elif entry.handed_in and entry.problem:
+        reason = f"a later entry was not accepted: {entry.problem}"
+    return {"handed_in": entry.handed_in, "reason": reason}
 
 
 def _results(standings: Standings) -> Iterator[tuple[Entrant, dict[str, Any]]]:
@@ -81,11 +116,14 @@ def _results(standings: Standings) -> Iterator[tuple[Entrant, dict[str, Any]]]:
             yield entrant, {"status": "broken", "reason": entrant.excluded}
 
 
-def _absence(author: Author) -> dict[str, str]:
+def _why_absent(absence: Absence, author: Author) -> dict[str, str]:
     if author.current is not None:
         return {"status": "not entered", "reason": f"version {author.current} was not in this tournament"}
-    if author.problem:
-        return {"status": "broken", "reason": author.problem}
+    if absence.problem:
+        earlier = "nothing was handed in this time, and an earlier entry was not accepted: "
+        return {"status": "broken", "reason": ("" if absence.handed_in else earlier) + absence.problem}
+    if absence.handed_in:
+        return {"status": "not entered", "reason": "what was handed in was not in this tournament"}
     return {"status": "missing", "reason": "nothing was handed in"}
 
 

@@ -1,6 +1,6 @@
 """What may be seen by anybody but the organiser. Every page, download and zip passes through this.
 
-- Ids, and the real names behind aliases, are blanked in any text that is quoted.
+- Ids, the real names behind aliases and teams, and former names are blanked in any text that is quoted.
 - What a bot printed, and the text of its errors, are for its author alone, unless the organiser shows logs.
 - A game stays secret until its deal has been played from every seat, and for good if deals are used again.
 """
@@ -17,6 +17,7 @@ from arena.engine.record import Exported
 from arena.formats.registry import kind_of
 from arena.results.logs import FAULTS_SHOWN, log_lines
 from arena.results.standings import Standings
+from arena.sources.names import name_key
 from arena.store.database import Database
 from arena.store.sites import deal_is_whole
 from arena.store.tables import Entrant, Tournament
@@ -78,13 +79,16 @@ def game_for(record: Exported, seats: Collection[int]) -> dict[str, Any]:
 
 def private_words(database: Database) -> list[str]:
     """Patterns for each id, and for each real name as people and course downloads write it."""
-    patterns = set()
-    for author in all_authors(database):
+    patterns, authors = set(), all_authors(database)
+    in_use = {author.key for author in authors}
+    for author in authors:
+        former = (name for name in author.former_names if name_key(name) not in in_use)
+        patterns |= {re.escape(name) for name in former if len(name) >= _SHORTEST_ID}
         for id in {author.student_id or "", *author.ids.values()}:
             if len(id) >= _SHORTEST_ID and _letters(id) != _letters(author.name):
                 patterns.add(re.escape(id))
         # A public name that holds the real one, such as a namesake's "Ann Lee 2", is no alias.
-        if author.real_name and _letters(author.real_name) not in _letters(author.name):
+        if author.real_name and (author.team_id or _letters(author.real_name) not in _letters(author.name)):
             patterns |= _spellings(author.real_name) | _spellings(_unaccented(author.real_name))
     return sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
 

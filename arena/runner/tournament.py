@@ -1,5 +1,6 @@
 """Starting a tournament, adding to a gauntlet, or taking either up again."""
 
+import json
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -10,16 +11,17 @@ from typing import Any
 from arena.engine.registry import require_rules
 from arena.errors import UsageError
 from arena.formats.base import Venue
-from arena.formats.extension import Extension, admit_all
+from arena.formats.extension import Extension, admit_all, bring_up_to_date
 from arena.formats.planning import Draft, Request, add_trial_output
-from arena.formats.registry import choose_format, format_of, kind_of
+from arena.formats.registry import choose_format, format_of, kind_of, ladders_of
 from arena.formats.settling import goal_of
 from arena.observer import Observer
 from arena.runner.estimate import EMPTY_PLAN, describe_plan
 from arena.runner.loop import playing
 from arena.runner.trials import try_out
+from arena.settings.competition import in_words
 from arena.settings.groups import DEFAULT_SITE, Machine
-from arena.settings.play import read_workers, wants_sandbox
+from arena.settings.play import read_workers, stored_rules, wants_sandbox
 from arena.sources.find import check_distinct, find_bots
 from arena.sources.names import clean_name
 from arena.sources.source import Entry
@@ -28,7 +30,8 @@ from arena.store.claim import claim
 from arena.store.database import Database, database_path, exists, reading, writing
 from arena.store.sites import site_key
 from arena.store.tables import Tournament
-from arena.store.versions import label_versions, version_lookup
+from arena.store.ties import record_absences, tie_to_authors
+from arena.store.versions import version_lookup
 from arena.workers.confinement import require_sandbox
 
 
@@ -80,11 +83,27 @@ class Run:
         tournament.name, tournament.season, tournament.format = self._name, self._season, self._format.name
         tournament.private, tournament.site = self._private, self._site_key
         tournament.settling = goal_of(request.settle, tournament)
+        self._compare_with_ladders(tournament)
         plan = describe_plan(self._draft, perf_counter() - began)
         self._observer.planned(plan)
         if tournament.settling:
             note(f"Settling may add up to {tournament.settling['cap']:,} games.")
         return plan
+
+    def _compare_with_ladders(self, tournament: Tournament) -> None:
+        """Say so if a ladder beside it has other rules, as the bots were written for those."""
+        if self._extension or not exists(self._request.db):
+            return
+        own = json.loads(json.dumps(stored_rules(tournament)))
+        with reading(self._request.db) as database:
+            for ladder in ladders_of(database):
+                other = {
+                    name: value for name, value in stored_rules(ladder).items() if value != own.get(name)
+                }
+                if other := {
+                    name: value for name, value in other.items() if name != "preload" and value != {}
+                }:
+                    self._observer.note(f"The ladder {ladder.name!r} has other rules: {in_words(other)}.")
 
     def play(self, stored: Callable[[], None]) -> str:
         """Store what was planned, call `stored`, play it, and return the tournament's name."""
@@ -95,8 +114,9 @@ class Run:
             assert draft
             tournament = draft.tournament
             with database.transaction():
-                label_versions(database, tournament.entrants)
+                tie_to_authors(database, tournament.entrants)
                 tournaments.add_tournament(database, tournament, draft.sources.values())
+                record_absences(database, tournament)
                 for entrant, trial in zip(tournament.entrants, draft.tried, strict=False):
                     add_trial_output(database, entrant, trial)
             stored()
@@ -114,6 +134,7 @@ class Run:
                 tournament.site = self._site_key or tournament.site
                 if self._draft:
                     admit_all(database, tournament, self._draft, self._observer.note)
+                bring_up_to_date(database, tournament)
             stored()
             if not tournament.finished_at:
                 _play_rest(database, tournament, machine, self._observer)

@@ -10,7 +10,8 @@ from datetime import datetime
 from importlib.util import find_spec
 
 from arena.errors import ArenaError
-from arena.observer import Observer
+from arena.observer import QUIET, Observer
+from arena.settings.competition import read_competition
 from arena.settings.groups import Climbing, Hosting, Machine, Players, Publishing, Rules
 from arena.settings.setting import Duration
 
@@ -47,12 +48,13 @@ def serve(
     repository: str | None = None,
     replays: int | None = None,
     withdraw: Iterable[str] | None = (),
+    runtime: _Path | None = None,
     _observer: Observer | None = None,
 ) -> None:
     """Host a competition on the ladder of ./bots, and return after Ctrl-C or SIGTERM.
 
     It needs the extra `server`, and logs to standard error. The ladder remembers its own settings, from
-    `name` to `preload`. The first eight are not remembered.
+    `name` to `preload`. The first eight are not remembered, so keep them in ./competition.toml.
 
     Args:
         host: Where to listen. By default 127.0.0.1, which only this machine can reach.
@@ -84,6 +86,7 @@ def serve(
         repository: The repository that the static site names.
         replays: How many games of each tournament its pages list.
         withdraw: Tournaments to keep off the pages.
+        runtime: Where the playground gets Pyodide: an address, a folder to copy, or "none".
 
     Raises:
         UsageError: A setting is wrong, or differs from one that the ladder was started with.
@@ -96,11 +99,16 @@ def serve(
         )
     from arena.server.running import run
 
+    competition = read_competition()
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
+    join_code = os.environ.get("ARENA_JOIN_CODE") or None if join_code is None else join_code
     run(
-        Hosting(host, port, url, join_code, uploads_per_day, deadline, storage, wheel),
-        Climbing(name, precision, budget),
-        Rules(game, players, option, move_time, time_bank, import_time, memory, preload),
-        Machine(workers, cluster, db, sandbox),
-        Publishing(site, title, repository, replays, withdraw),
+        competition.under(
+            "serve", Hosting(host, port, url, join_code, uploads_per_day, deadline, storage, wheel)
+        ),
+        competition.under("serve", Climbing(name, precision, budget)),
+        competition.rules(rules, (_observer or QUIET).note),
+        competition.under("serve", Machine(workers, cluster, db, sandbox)),
+        competition.under("serve", Publishing(site, title, repository, replays, withdraw, runtime)),
         _observer,
     )

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.entries.check import Report, Step, check_entry
-from arena.entries.field import enter, go_back
+from arena.entries.field import enter, go_back, reject
 from arena.errors import ArenaError
 from arena.observer import Observer
 from arena.sandbox.helpers import shared_helpers
@@ -83,6 +83,8 @@ class Checks:
         newest: dict[int, int] = {}  # by author
         for id, author_id, is_superseded in open_uploads(self._database):
             if is_superseded:
+                if author_id in self._running and self._running[author_id].upload.id == id:
+                    self._running.pop(author_id).task.stop()
                 self._close(self._upload(id), "superseded")
             elif self.retries.is_due(id):
                 newest[author_id] = id
@@ -134,6 +136,8 @@ class Checks:
         report: Report = news.value
         with self._database.transaction():
             upload.report = report.to_dict()
+            if report.reason:
+                reject(self._author(upload), report.reason)
         if report.ok:
             self._passed[upload.id] = report
             self._enter(upload)
@@ -150,7 +154,7 @@ class Checks:
         else:
             entry = read_upload(upload.file, read_file(database, upload) or b"", author.name)
             if report := self._passed.get(upload.id):
-                version = enter(database, entry, report, note=LOGGED.note)
+                version = enter(database, entry, report, note=LOGGED.note, author_id=author.id)
             elif known := find_version(database, author, entry.source.sha256):
                 # A second check must not say otherwise.
                 version = go_back(database, author, known.number, LOGGED.note)

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from hashlib import sha256
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -53,6 +54,13 @@ class Competition:
             return current, bytes((await self.reader.read(render)).body)
 
         return HTMLResponse((await self.pages.cache.get(key, current, make)).content)
+
+    def why_closed(self, author: Holder, moment: datetime) -> str | None:
+        """Why that author's upload is not taken at that moment, if it is not."""
+        (extension,) = self.tokens.sql.execute(
+            "SELECT extension FROM author WHERE id = ?", (author.id,)
+        ).fetchone()
+        return self.policy.extended(extension).why_closed(moment)
 
     def base(self, request: Request) -> str:
         """The server's address, for text that people copy."""

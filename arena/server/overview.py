@@ -43,7 +43,8 @@ def fingerprint(database: Database, competition: Competition, author_id: int) ->
     """Something that changes whenever the page would. It costs far less, and an open page asks often."""
     now, policy = datetime.now(UTC), competition.policy
     stored = database.sql.execute(_STATE, {"author": author_id}).fetchone()
-    return stored, policy.day_of(now), policy.why_closed(now)
+    own = policy.extended(database.session.get_one(Author, author_id).extension)
+    return stored, policy.day_of(now), own.why_closed(now)
 
 
 def gather(
@@ -66,7 +67,8 @@ def gather(
         "disqualified": author.disqualified and redactor(database)(author.disqualified),
         "standing": place if place and place["version"] == author.current else None,
         "public_page": f"{competition.pages.ladder_folder}/{bot_page(author.name)}",
-        "closed": policy.why_closed(now),
+        "closed": policy.extended(author.extension).why_closed(now),
+        "deadline": policy.extended(author.extension).deadline,
         "left": uploads_left(database, policy, author_id, now),
         "stored": uploads.stored_bytes(database, author_id),
         "megabytes": MAX_MEGABYTES,

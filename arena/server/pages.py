@@ -8,7 +8,6 @@ import re
 import time
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -52,6 +51,7 @@ _TOURNAMENTS = (
     "SELECT tournament_id, number, disqualified FROM entrant WHERE tournament_id IN"
     " (SELECT id FROM tournament WHERE id != :ladder) AND disqualified NOT NULL",
     "SELECT tournament_id, revision FROM ladder_standings WHERE tournament_id != :ladder",
+    "SELECT id, name FROM author WHERE former_names != '[]'",
     "SELECT tournament_id, withdrawn, named FROM listing WHERE withdrawn OR named != '[]'",
 )
 
@@ -85,7 +85,7 @@ class PublicPages:
         """Bring the ladder's `edition`, which any thread may read, to within a moment of now."""
         if time.monotonic() - self._looked_at > _LOOK_SECONDS:
             self._database.session.expunge_all()  # other processes change these rows
-            options = replace(site_options(read_site(self._database, self._site)), hosted=True)
+            options = site_options(self._database, read_site(self._database, self._site), hosted=True)
             self.edition = Edition(standings_revision(self._database, self.ladder), options)
             self._looked_at = time.monotonic()
 

@@ -3,17 +3,15 @@
 import re
 import secrets
 import zipfile
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from unicodedata import normalize
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from arena.errors import UsageError
+from arena.settings.deadline import in_words, read_deadline
 from arena.settings.groups import Hosting
 from arena.sources.intake import SUFFIXES
-
-_EXAMPLES = "'2027-05-01 18:00 Europe/Rome' or 2027-05-01T18:00+02:00"
 
 
 @dataclass(frozen=True)
@@ -44,12 +42,18 @@ class Policy:
         there = moment.astimezone(self.zone)
         return f"{there.day} {there:%b %Y, %H:%M}"
 
+    def extended(self, extension: str | None) -> "Policy":
+        """The rules for an author who may have been granted more time."""
+        if not (extension and self.deadline):
+            return self
+        return replace(self, deadline=max(self.deadline, read_deadline(extension).astimezone(self.zone)))
+
     def why_closed(self, moment: datetime) -> str | None:
         """Why no upload is taken at that moment, if none is."""
         if not self.sandbox:
             return "This server runs without the sandbox, so it takes no uploads."
         if self.deadline and moment > self.deadline:
-            return f"The deadline passed on {self.local(self.deadline)} ({self.zone})."
+            return f"The deadline passed on {in_words(self.deadline)}."
         return None
 
     def why_no_room(self, stored: int, more: int) -> str | None:
@@ -87,31 +91,3 @@ def read_policy(asked: Hosting) -> Policy:
         join_code=join_code,
         wheel=wheel and wheel.absolute(),
     )
-
-
-def read_deadline(given: str | date) -> datetime:
-    """Read a date and a time, with an offset or the name of a zone."""
-    if isinstance(given, datetime) and given.tzinfo:
-        return given
-    text = str(given).strip()
-    named = re.fullmatch(r"(.*\d)\s+([A-Za-z][\w+/-]+)", text)
-    try:
-        moment = datetime.fromisoformat(re.sub(r"\s+(?=[-+Z])", "", named[1] if named else text))
-    except ValueError:
-        moment = None
-    if moment is None or not re.search(r"\d:\d\d", text) or not 2000 <= moment.year < 9999:
-        raise UsageError(f"The deadline must look like {_EXAMPLES}, not {text!r}.")
-    if not named:
-        if not moment.tzinfo:
-            raise UsageError(f"The deadline {text!r} needs its time zone, as in {_EXAMPLES}.")
-        return moment
-    try:
-        zone = UTC if named[2].upper() == "UTC" else ZoneInfo(named[2])
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UsageError(f"There is no time zone {named[2]!r}. Name one such as Europe/Rome.") from None
-    if moment.tzinfo:
-        return moment.astimezone(zone)
-    moment = moment.replace(tzinfo=zone)
-    if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-        raise UsageError(f"The clocks change at {text!r}, so give an offset such as +02:00 after the time.")
-    return moment

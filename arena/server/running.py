@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import logging
-import os
 import signal
 import socket
 import threading
@@ -32,13 +31,15 @@ from arena.server.log import LOGGED, log, logging_to_stderr
 from arena.server.pages import PublicPages
 from arena.server.policy import Policy, read_policy
 from arena.server.processes import Supervisor
+from arena.settings.competition import FILE
+from arena.settings.deadline import deadline_text, in_words, read_deadline
 from arena.settings.groups import DEFAULT_SITE, Climbing, Hosting, Machine, Publishing, Rules
 from arena.site.choices import SiteChoices, save_site_choices
 from arena.site.folder import check_folder
 from arena.sources.inbox import BOTS_FOLDER
 from arena.store.claim import hold, lock_of
-from arena.store.database import database_path, writing
-from arena.store.links import remember_url
+from arena.store.database import Database, database_path, writing
+from arena.store.remembered import recall, remember
 
 _SHORTEST_GOOD_CODE = 10
 
@@ -53,7 +54,7 @@ def run(
 ) -> None:
     """Serve until interrupted. Without an observer, the greeting goes to the log."""
     url = None if hosting.url is None else read_url(hosting.url)
-    policy = read_policy(hosting.over({"join_code": os.environ.get("ARENA_JOIN_CODE") or None}))
+    policy = read_policy(hosting)
     db, site, choices = (
         database_path(machine.db),
         publishing.site or Path(DEFAULT_SITE),
@@ -82,7 +83,8 @@ def run(
 
         save_site_choices(db, site, choices, LOGGED.note)
         with database.transaction():
-            remember_url(database, url or address)
+            remember(database, "url", url or address)
+            _remember_deadline(database, policy.deadline)
         checking = db, ladder.id, publishing.site, policy, settings.stored()
         checker = stack.enter_context(Supervisor("checker", run_checker, *checking))
         reader, writer = stack.enter_context(DatabaseThread(db)), stack.enter_context(DatabaseThread(db))
@@ -106,6 +108,17 @@ def run(
         gc.freeze()  # or each full collection would hold up every request while it walks the libraries
         stack.callback(gc.unfreeze)
         asyncio.run(_serve(uvicorn.Server(config), listener, competition))
+
+
+def _remember_deadline(database: Database, deadline: datetime | None) -> None:
+    """Pages and the final need it. A restart that drops it opens the entries again, so that is said."""
+    if (before := recall(database, "deadline")) and not deadline:
+        log.warning(
+            "The deadline was %s, and now there is none, so entries are open. Keep it in %s, under [serve].",
+            in_words(read_deadline(before)),
+            FILE,
+        )
+    remember(database, "deadline", deadline_text(deadline) if deadline else None)
 
 
 async def _serve(server: uvicorn.Server, listener: socket.socket, competition: Competition) -> None:

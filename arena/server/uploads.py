@@ -71,7 +71,7 @@ async def store(competition: Competition, author: Holder, parcel: Parcel) -> Upl
     policy = competition.policy
 
     def write(database: Database) -> Upload:
-        if not has_link(database, author.id):
+        if not has_link(database, author.person):
             raise Refusal(401, "Your link was revoked.")
         if uploads_left(database, policy, author.id, parcel.received_at) <= 0:
             _, tomorrow = policy.day_of(parcel.received_at)
@@ -88,7 +88,7 @@ async def store(competition: Competition, author: Holder, parcel: Parcel) -> Upl
             raise Refusal(413, problem)
         return add_upload(database, author.id, parcel.received_at, parcel.file, parcel.content.read())
 
-    if problem := policy.why_closed(parcel.received_at):
+    if problem := competition.why_closed(author, parcel.received_at):
         raise Refusal(403, problem)
     if not policy.wasm and suffix_of(parcel.file or "") == ".wasm":
         raise Refusal(415, "This server cannot run WebAssembly. Its organiser can install the extra 'wasm'.")

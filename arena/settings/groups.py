@@ -110,6 +110,13 @@ class Publishing(Group):
     withdraw: Setting[Sequence[str]] = Setting(
         "texts", (), "NAME", "Keep this tournament off the site from now on."
     )
+    runtime: Setting[str | None] = Setting(
+        "text",
+        None,
+        "URL|DIR|none",
+        "Where the playground gets Pyodide. A folder is copied into the site.",
+        shown="as last time, or its makers' CDN",
+    )
     no_site: Setting[bool] = Setting("flag", False, None, "Write no site.")
 
 
@@ -223,6 +230,18 @@ class Climbing(Group):
     duration: Setting[float | None] = _duration()
     seed: Setting[str | int | None] = _seed()
     private: Setting[bool | None] = _private("as last time, or public")
+
+
+@dataclass
+class Importing(Group):
+    heading = "The class"
+
+    roster: Setting[Path | None] = Setting(
+        "path", None, "FILE.csv", "The students: a name, and perhaps an id and an alias."
+    )
+    teams: Setting[str | None] = Setting(
+        "text", None, "COLUMN", "The roster's column that names each person's team.", shown="as last time"
+    )
 
 
 @dataclass

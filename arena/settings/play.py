@@ -14,6 +14,7 @@ from arena.errors import UsageError, suggest
 from arena.sandbox.libraries import read_preload
 from arena.sandbox.limits import Limits
 from arena.settings.groups import Machine, Players, Rules
+from arena.store.tables import Tournament
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,16 @@ def settings_of(rules: Rules, machine: Machine, seed: str | int | None = None) -
         sandbox=wants_sandbox(machine.sandbox),
         notes=tuple(notes),
     )
+
+
+def stored_rules(tournament: Tournament) -> dict[str, Any]:
+    """The rules that it is played by, as `Settings.stored` gives them."""
+    divisions = tournament.divisions
+    return {
+        "game": list(dict.fromkeys(division.game for division in divisions)),
+        "players": sorted({division.players for division in divisions}),
+        "option": {key: value for division in divisions for key, value in division.options.items()},
+    } | {name: value for name, value in tournament.limits.items() if value or name != "preload"}
 
 
 def wants_sandbox(sandbox: bool | None) -> bool:

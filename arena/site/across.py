@@ -7,8 +7,10 @@ from arena.files import resource
 from arena.formats.registry import kind_of
 from arena.results.season import Summary, add_up, season_csv, seasons_of
 from arena.results.writing import BOM
+from arena.settings.competition import FILE, as_toml
 from arena.site.choices import SiteOptions
 from arena.site.folder import Draft
+from arena.site.notice import rules_to_enter
 from arena.site.paths import ASSETS, season_page
 from arena.site.render import render
 from arena.site.rules import read_rules
@@ -29,10 +31,9 @@ def shared_files(
     """`listed` is oldest first, and the draft already holds those tournaments' files."""
     yield from overview_files(listed, options)
     yield "rules.html", render("rules.html", root="", options=options, rules=read_rules())
-    yield (
-        "enter.html",
-        render("enter.html", root="", options=options, latest=listed[-1].tournament if listed else None),
-    )
+    rules = rules_to_enter([each.tournament for each in listed])
+    yield "enter.html", render("enter.html", root="", options=options, played=rules)
+    yield str(FILE), as_toml(rules)
     for asset in sorted(resource(f"templates/site/{ASSETS}").glob("[!.]*")):
         yield f"{ASSETS}/{asset.name}", asset.read_bytes()
     if LATEST not in [each.folder for each in listed]:

@@ -1,8 +1,9 @@
 """What an organiser may choose about a site. The database remembers it for each folder."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -12,10 +13,12 @@ from arena.observer import Note, Observer
 from arena.settings.groups import Publishing
 from arena.settings.setting import read_count
 from arena.site.folder import check_folder
+from arena.site.notice import Notice, read_notice
 from arena.store.database import Database, writing
 from arena.store.sites import SiteMemory, read_site, save_site
 from arena.store.tables import Tournament
 from arena.store.tournaments import all_tournaments, find_tournament
+from arena.text import listed
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,9 @@ class SiteOptions:
     sources: bool = False
     logs: bool = False  # bots' output and the texts of their faults
     hosted: bool = False  # by `arena serve`
+    runtime: str | None = None  # of the playground, as the organiser gave it
+    # Out of the `repr`, by which a site knows whether a tournament's pages must be written again.
+    notice: Notice = field(default_factory=Notice, repr=False)
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,14 @@ class SiteChoices:
     replays: int | None = None
     withdraw: Sequence[str] = ()  # tournaments' names
     best: int | None = None  # 0 for all
+    runtime: str | None = None
 
     @classmethod
     def of(cls, asked: Publishing, best: int | None = None) -> Self:
-        return cls(asked.title, asked.repository, asked.replays, tuple(map(str, asked.withdraw)), best)
+        runtime = asked.runtime and os.fspath(asked.runtime)
+        return cls(
+            asked.title, asked.repository, asked.replays, tuple(map(str, asked.withdraw)), best, runtime
+        )
 
     def __post_init__(self) -> None:
         if self.title is not None and not (isinstance(self.title, str) and self.title.strip()):
@@ -64,6 +74,14 @@ def prepare_site(folder: Path | None, db: Path, asked: Publishing, observer: Obs
     return partial(save_site_choices, db, folder, SiteChoices.of(asked), observer.note)
 
 
+def note_unused(asked: Publishing, what: str, note: Note) -> None:
+    """Say that the site's options have no effect, for a command that writes no site."""
+    if unused := [f"--{key}" for key in asked.given_keys() if key != "site"]:
+        note(
+            f"Ignoring {listed(unused, 5)}, as {what} writes no site. `arena publish` takes the same options."
+        )
+
+
 def save_site_choices(db: Path, site: Path, choices: SiteChoices, note: Note) -> None:
     """Keep the choices for whatever publishes next. `note` hears of a withdrawal that names no tournament."""
     if choices != SiteChoices():
@@ -75,7 +93,7 @@ def save_site_choices(db: Path, site: Path, choices: SiteChoices, note: Note) ->
 
 def apply_choices(database: Database, memory: SiteMemory, choices: SiteChoices, note: Note | None) -> None:
     """Change what the site remembers. Without `note`, withdrawing an unknown tournament is an error."""
-    for name in ("title", "repository", "replays", "best"):
+    for name in ("title", "repository", "replays", "best", "runtime"):
         if (value := getattr(choices, name)) is not None:
             setattr(memory.site, name, value)
     for name in choices.withdraw:
@@ -87,10 +105,14 @@ def apply_choices(database: Database, memory: SiteMemory, choices: SiteChoices, 
             note(f"Nothing was withdrawn for {name!r}. {error}")
 
 
-def site_options(memory: SiteMemory, *, sources: bool = False, logs: bool = False) -> SiteOptions:
-    site = memory.site
-    title = site.title or SiteOptions.title
-    return SiteOptions(title, site.repository or None, site.replays, site.best or None, sources, logs)
+def site_options(
+    database: Database, memory: SiteMemory, *, sources: bool = False, logs: bool = False, hosted: bool = False
+) -> SiteOptions:
+    site, notice = memory.site, read_notice(database, hosted)
+    title, repository = site.title or SiteOptions.title, site.repository or None
+    return SiteOptions(
+        title, repository, site.replays, site.best or None, sources, logs, hosted, site.runtime, notice
+    )
 
 
 def shown_tournaments(database: Database, memory: SiteMemory, named: Iterable[int] = ()) -> list[Tournament]:

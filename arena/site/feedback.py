@@ -19,7 +19,7 @@ from arena.errors import UsageError, suggest
 from arena.formats.registry import kind_of
 from arena.observer import Observer
 from arena.results.exports import export_game, export_record
-from arena.results.gradebook import gradebook
+from arena.results.gradebook import Graded, grades_of
 from arena.results.logs import log_lines
 from arena.results.privacy import Privacy, game_for
 from arena.results.standings import Standings, load_standings
@@ -34,11 +34,11 @@ from arena.site.showcase import wishes
 from arena.site.viewer import standalone_page
 from arena.sources.house import HOUSE
 from arena.sources.inbox import BOTS_FOLDER
-from arena.sources.names import file_safe_name, name_key
+from arena.sources.names import file_safe_name, free_name, name_key, usable_name
 from arena.store.database import Database, DatabasePath, writing
 from arena.store.games import read_records
 from arena.store.tables import Entrant, Tournament
-from arena.store.tournaments import find_entrant, find_tournament
+from arena.store.tournaments import find_tournament
 from arena.store.words import read_words
 from arena.text import escape_controls
 
@@ -70,9 +70,10 @@ def write_zips(
             )
         database.sql.execute("BEGIN")  # one moment's results, whatever a ladder adds meanwhile
         standings = load_standings(database, tournament)
-        grades = _chosen(gradebook(database, standings)["rows"], bots)
+        grades = _chosen(grades_of(database, standings), bots)
         database.sql.execute("COMMIT")
-        paths = [_zip_path(folder, grade["bot"]) for grade in grades]
+        taken: set[str] = set()
+        paths = [_zip_path(folder, free_name([_zip_name(each.row)], taken)) for each in grades]
         folder.mkdir(parents=True, exist_ok=True)
         _mark(database, tournament)
 
@@ -80,26 +81,29 @@ def write_zips(
         feedback = _Feedback(
             database, privacy, privacy.standings(standings), profiles, replays, review, workers
         )
-        entered, written = set(map(name_key, tournament.names)), []
-        for grade, path in zip(grades, paths, strict=True):
-            has_entrant = name_key(grade["bot"]) in entered
-            feedback.write(path, grade, find_entrant(tournament, grade["bot"]) if has_entrant else None)
+        written = []
+        for (grade, _, entrant), path in zip(grades, paths, strict=True):
+            feedback.write(path, grade, entrant)
             written.append({"bot": grade["bot"], "file": str(path), "status": grade["status"]})
             observer.note(str(path) if grade["status"] == "ranked" else f"{path} ({grade['status']})")
     return written
 
 
-def _chosen(grades: list[dict[str, Any]], bots: list[str]) -> list[dict[str, Any]]:
-    by_name = {name_key(grade["bot"]): grade for grade in grades}
+def _chosen(grades: list[Graded], bots: list[str]) -> list[Graded]:
+    names = {name_key(each.row["bot"]): each.row["bot"] for each in grades}
     for bot in bots:
-        if name_key(bot) not in by_name:
-            raise UsageError(
-                f"There is no author called {bot!r}. {suggest(bot, [each['bot'] for each in grades])}"
-            )
-    wanted = set(map(name_key, bots)) or by_name.keys() - set(HOUSE)
+        if name_key(bot) not in names:
+            raise UsageError(f"There is no author called {bot!r}. {suggest(bot, list(names.values()))}")
+    wanted = set(map(name_key, bots)) or names.keys() - set(HOUSE)
     if not wanted:
         raise UsageError("Only house bots played, and they have no authors. --bot names one all the same.")
-    return [grade for key, grade in by_name.items() if key in wanted]
+    return [each for each in grades if name_key(each.row["bot"]) in wanted]
+
+
+def _zip_name(grade: dict[str, Any]) -> str:
+    """A team has a zip for each member, as each holds that member's own row of the gradebook."""
+    member = grade["team"] and (grade["name"] or grade["id"])
+    return usable_name(f"{grade['bot'][:24]} - {member}") if member else grade["bot"]
 
 
 def _mark(database: Database, tournament: Tournament) -> None:
@@ -145,9 +149,8 @@ class _Feedback:
 
     def write(self, path: Path, grade: dict[str, Any], entrant: Entrant | None) -> None:
         """Write a zip, given its author's row of the gradebook. One who sent nothing has no entrant."""
-        grade = grade | {
-            "reason": grade["reason"] and self.privacy.text(grade["reason"])
-        }  # it may name a classmate
+        # A reason may name a classmate.
+        grade = grade | {"reason": grade["reason"] and self.privacy.text(grade["reason"])}
         with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
             archive.comment = _MARK
             page = self._add_play(archive, entrant) if entrant else {}

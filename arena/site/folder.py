@@ -50,11 +50,15 @@ def check_folder(site: Path, db: Path) -> None:
     _read_manifest(real)
 
 
+def is_site(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file()
+
+
 def check_private(path: Path) -> None:
     """Refuse to put something private where it would be published."""
     real = Path(os.path.realpath(path))
     for folder in (real, *real.parents):
-        if (folder / MANIFEST).is_file():
+        if is_site(folder):
             raise UsageError(
                 f"{path} is private, and would be published with the site {folder}. Put it elsewhere."
             )

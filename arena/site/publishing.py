@@ -15,19 +15,20 @@ from arena.engine.registry import require_rules
 from arena.errors import ArenaError, UsageError
 from arena.files import resource
 from arena.formats.registry import kind_of
+from arena.observer import Note
 from arena.results.exports import export_game
 from arena.results.privacy import Privacy, private_words
 from arena.results.season import Summary
 from arena.site.across import Listed, shared_files
 from arena.site.choices import SiteChoices, SiteOptions, apply_choices, shown_tournaments, site_options
-from arena.site.folder import Draft, check_folder, drafting
+from arena.site.folder import Draft, check_folder, drafting, is_site
 from arena.site.ladder import pages_of
 from arena.site.paths import slugs
 from arena.site.tournament import without_rules
 from arena.store.database import Database, reading, writing
 from arena.store.games import count_games
 from arena.store.ladder import standings_revision
-from arena.store.sites import read_site, save_site
+from arena.store.sites import known_sites, read_site, save_site
 from arena.store.tables import Tournament
 from arena.store.tournaments import all_tournaments, find_tournament
 from arena.text import counted, listed
@@ -89,6 +90,20 @@ def publish(
     return published
 
 
+def refresh_sites(db: Path, note: Note, but: Path | None = None) -> None:
+    """Write again every site of this database, after a name or a tournament was taken off it."""
+    with reading(db) as database:
+        folders = [db.parent / folder for folder in known_sites(database)]
+    for site in folders:
+        if is_site(site) and not (but and site.resolve() == but.resolve()):
+            try:
+                for text in publish(db, (), site).notes:
+                    note(text)
+                note(f"Wrote the site {site} again.")
+            except ArenaError as error:
+                note(f"{site} is out of date: {error}")
+
+
 class _Edition:
     """What the site is about to hold."""
 
@@ -119,7 +134,7 @@ class _Edition:
             elif named and not tournament.private:
                 memory.listing(tournament).withdrawn = True
         apply_choices(database, memory, choices, self._notes.append if front else None)
-        self._options = site_options(memory, sources=extras.sources, logs=extras.logs)
+        self._options = site_options(database, memory, sources=extras.sources, logs=extras.logs)
         self._shown = shown_tournaments(database, memory, named)
         for game in extras.games:
             self._name_game(*game)
@@ -201,7 +216,7 @@ class _Edition:
             yield f"Withdrawn: {listed(withdrawn)}. `arena publish --all` brings back what is withdrawn."
 
     def remember(self, db: Path) -> None:
-        if not (self._memory.changes() or self._privacy):
+        if not (self._memory.changes() or self._privacy or self._memory.is_new):
             return
         try:
             with writing(db) as database, database.transaction():

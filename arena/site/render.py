@@ -1,14 +1,17 @@
 """The templates, and the filters that they use."""
 
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena.engine.registry import DEFAULT_GAMES, game_title
+from arena.engine.registry import DEFAULT_GAMES, GAMES, game_title
 from arena.files import resource
 from arena.formats.registry import kind_of
 from arena.results.standings import confined_by, has_rank
+from arena.settings.competition import plain
 from arena.site import formats
 from arena.site.paths import bot_page
 from arena.text import counted, escape_controls, listed
@@ -57,8 +60,18 @@ def _environment() -> Environment:
         number=formats.number,
         ordinal=formats.ordinal,
         percent=formats.percent,
+        plain=plain,
+        tables_of=_tables_of,
     )
     return environment
+
+
+def _tables_of(rules: Mapping[str, Any]) -> list[tuple[str, list[int]]]:
+    """Each card game of some stored rules, with the player counts that it is played at."""
+    return [
+        (name, [count for count in rules["players"] if name not in GAMES or count in GAMES[name].players])
+        for name in rules["game"]
+    ]
 
 
 def _shown(value: object) -> object:

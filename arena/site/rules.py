@@ -11,6 +11,8 @@ from arena.engine.registry import GAMES
 from arena.engine.rulebook import rules_of
 from arena.files import resource
 
+_ON_THE_SITE = {"rules.md": "rules.html", "sandbox.md#limits": "enter.html#played"}
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -53,11 +55,14 @@ def from_markdown(text: str) -> Rules:
 
 
 def _unlink_other_docs(inline: list[Token]) -> None:
-    """The other pages of the manual are not on the site, so links to them keep only their words."""
+    """Lead links to the site's own pages. Those to the rest of the manual keep only their words."""
     hide = False
     for token in inline:
         if token.type == "link_open":
-            hide = not str(token.attrGet("href")).startswith(("#", "https://", "http://"))
+            token.attrSet(
+                "href", href := _ON_THE_SITE.get(str(token.attrGet("href")), str(token.attrGet("href")))
+            )
+            hide = not (href.startswith(("#", "https://", "http://")) or href in _ON_THE_SITE.values())
         if token.type in ("link_open", "link_close"):
             token.hidden = hide
 

@@ -12,16 +12,17 @@ from arena.store.database import Database
 SESSION_LIFE = timedelta(days=90)
 DEFAULT_URL = "http://127.0.0.1:8000"
 
-_MOST_SESSIONS = 20  # for each author
-
-
-class Server(SQLModel, table=True):
-    """One row: where the server was last started, so that `invite` need not be told."""
-
-    url: str = Field(primary_key=True)
+_MOST_SESSIONS = 20  # for each person
+_HOLDER = (
+    "SELECT owner.id, owner.name, person.id FROM {} JOIN author AS person ON person.id = author_id"
+    " JOIN author AS owner ON owner.id = coalesce(person.team_id, person.id)"
+    " WHERE owner.removed IS NULL AND token_hash = ?"
+)
 
 
 class Link(SQLModel, table=True):
+    """It belongs to a person, and never to a team."""
+
     __table_args__ = (UniqueConstraint("token_hash"),)
 
     author_id: int = Field(foreign_key="author.id", ondelete="CASCADE", primary_key=True)
@@ -39,10 +40,11 @@ class SessionRow(SQLModel, table=True):
 
 
 class Holder(NamedTuple):
-    """The author whom a token stands for."""
+    """The author whom a token stands for, which is the person's team if they are in one."""
 
     id: int
     name: str
+    person: int
 
 
 def _new_token() -> str:
@@ -59,51 +61,41 @@ def link_address(url: str, token: str) -> str:
     return f"{url}/join/{token}"
 
 
-def remember_url(database: Database, url: str) -> None:
-    """Within a transaction."""
-    database.sql.execute("DELETE FROM server")
-    database.sql.execute("INSERT INTO server (url) VALUES (?)", (url,))
+def has_link(database: Database, person: int) -> bool:
+    return bool(database.sql.execute("SELECT 1 FROM link WHERE author_id = ?", (person,)).fetchone())
 
 
-def remembered_url(database: Database) -> str:
-    row = database.sql.execute("SELECT url FROM server").fetchone()
-    return str(row[0]) if row else DEFAULT_URL
+def has_session(database: Database, person: int) -> bool:
+    return bool(database.sql.execute("SELECT 1 FROM session WHERE author_id = ?", (person,)).fetchone())
 
 
-def has_link(database: Database, author_id: int) -> bool:
-    return bool(database.sql.execute("SELECT 1 FROM link WHERE author_id = ?", (author_id,)).fetchone())
-
-
-def replace_link(database: Database, author_id: int) -> str:
+def replace_link(database: Database, person: int) -> str:
     """Within a transaction. Returns the new token, which cannot be read again."""
-    revoke_link(database, author_id)
+    revoke_link(database, person)
     token = _new_token()
-    database.sql.execute("INSERT INTO link (author_id, token_hash) VALUES (?, ?)", (author_id, _hash(token)))
+    database.sql.execute("INSERT INTO link (author_id, token_hash) VALUES (?, ?)", (person, _hash(token)))
     return token
 
 
-def revoke_link(database: Database, author_id: int) -> None:
+def revoke_link(database: Database, person: int) -> None:
     """Within a transaction."""
-    database.sql.execute("DELETE FROM link WHERE author_id = ?", (author_id,))
+    database.sql.execute("DELETE FROM link WHERE author_id = ?", (person,))
 
 
 def link_holder(database: Database, token: str) -> Holder | None:
-    query = "SELECT id, name FROM link JOIN author ON id = author_id WHERE token_hash = ?"
-    row = database.sql.execute(query, (_hash(token),)).fetchone()
+    row = database.sql.execute(_HOLDER.format("link"), (_hash(token),)).fetchone()
     return Holder(*row) if row else None
 
 
-def start_session(database: Database, author_id: int) -> str:
-    """Within a transaction. Returns its token. The author's oldest sessions make room."""
-    query = select(SessionRow).where(SessionRow.author_id == author_id)
+def start_session(database: Database, person: int) -> str:
+    """Within a transaction. Returns its token. The person's oldest sessions make room."""
+    query = select(SessionRow).where(SessionRow.author_id == person)
     for old in database.session.exec(
         query.order_by(col(SessionRow.started_at).desc()).offset(_MOST_SESSIONS - 1)
     ):
         database.session.delete(old)
     token = _new_token()
-    database.session.add(
-        SessionRow(token_hash=_hash(token), author_id=author_id, started_at=datetime.now(UTC))
-    )
+    database.session.add(SessionRow(token_hash=_hash(token), author_id=person, started_at=datetime.now(UTC)))
     return token
 
 
@@ -114,8 +106,7 @@ def end_session(database: Database, token: str) -> None:
 
 def session_holder(database: Database, token: str) -> Holder | None:
     row = database.sql.execute(
-        "SELECT id, name FROM session JOIN author ON id = author_id"
-        " WHERE token_hash = ? AND started_at > datetime('now', ?)",
+        _HOLDER.format("session") + " AND started_at > datetime('now', ?)",
         (_hash(token), f"-{SESSION_LIFE.days} days"),
     ).fetchone()
     return Holder(*row) if row else None

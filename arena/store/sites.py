@@ -19,6 +19,7 @@ class Site(SQLModel, table=True):
     repository: str | None = None
     replays: int | None = None
     best: int | None = None
+    runtime: str | None = None
 
 
 class Listing(SQLModel, table=True):
@@ -42,7 +43,8 @@ class RetiredName(SQLModel, table=True):
 class SiteMemory:
     """Copies of one site's rows, which change the database only through `save_site`."""
 
-    def __init__(self, site: Site, listings: Iterable[Listing]) -> None:
+    def __init__(self, site: Site, listings: Iterable[Listing], is_new: bool) -> None:
+        self.is_new = is_new
         self.site = Site(**site.model_dump())
         self._listings = {each.tournament_id: Listing(**each.model_dump()) for each in listings}
         self._as_read = {id: row.model_dump() for id, row in self._rows().items()}
@@ -73,15 +75,21 @@ def site_key(site: Path, db: Path) -> str:
 
 def read_site(database: Database, site: Path) -> SiteMemory:
     folder = site_key(site, database.path)
-    stored = database.session.get(Site, folder) or Site(folder=folder)
+    stored = database.session.get(Site, folder)
     listings = database.session.exec(select(Listing).where(Listing.folder == folder))
-    return SiteMemory(stored, listings)
+    return SiteMemory(stored or Site(folder=folder), listings, is_new=stored is None)
+
+
+def known_sites(database: Database) -> list[str]:
+    """The keys of all the folders that a site was written to."""
+    query = "SELECT folder FROM site UNION SELECT folder FROM listing UNION SELECT site FROM tournament"
+    return [folder for (folder,) in database.sql.execute(query) if folder]
 
 
 def save_site(database: Database, memory: SiteMemory) -> None:
     """Within a transaction. Only what changed is written, as a run may have stored its choices meanwhile."""
     session, folder = database.session, memory.site.folder
-    for id, fields in memory.changes().items():
+    for id, fields in {None: dict[str, Any](), **memory.changes()}.items():
         row: SQLModel
         if id is None:
             row = session.get(Site, folder) or Site(folder=folder)

@@ -46,6 +46,12 @@ class Entrant(SQLModel, table=True):
     reference: bool = False  # one of a gauntlet's reference bots
     after_feedback: bool = False  # added to a gauntlet after its feedback went out
     retired: bool = False  # a later version has taken its place, or its bot has left the ladder
+    # The rest is private, and fixed as it enters. With an author, `name` follows that author's.
+    author_id: int | None = None
+    members: list[int] = Field(default_factory=list, sa_type=JSON)  # the people whose grade it is
+    handed_in: bool | None = None
+    late: bool | None = None
+    problem: str | None = None  # why its author's latest entry does not count, or why it has no author
 
     @property
     def label(self) -> str:
@@ -173,6 +179,7 @@ class Tournament(SQLModel, table=True):
     season: str | None = None
     feedback_at: datetime | None = None  # when its feedback first went out
     settling: dict[str, Any] | None = Field(default=None, sa_type=JSON(none_as_null=True))
+    by_places: bool = False  # begun in format 1 or 2, whose overall table counts places
 
     entrants: list[Entrant] = _children("Entrant.number")
     divisions: list[Division] = _children("Division.id")

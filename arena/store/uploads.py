@@ -121,10 +121,14 @@ def uploads_of(database: Database, author_id: int, most: int | None = None) -> l
 
 
 def open_uploads(database: Database) -> list[tuple[int, int, bool]]:
-    """Oldest first: each one's id, its author's id, and whether a later one of theirs has been accepted."""
+    """Oldest first: each one's id, its author's id, and whether it is superseded.
+
+    It is if a later one of theirs has been accepted, or if its author has been removed or has joined a team.
+    """
     query = (
         "SELECT id, author_id, EXISTS (SELECT 1 FROM upload AS later WHERE later.author_id = upload.author_id"
         " AND later.number > upload.number AND +later.status = 'accepted')"
+        " OR (SELECT removed NOT NULL OR team_id NOT NULL FROM author WHERE author.id = author_id)"
         " FROM upload WHERE status IN (?, ?, ?) ORDER BY id"
     )
     return database.sql.execute(query, OPEN).fetchall()

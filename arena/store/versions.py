@@ -13,11 +13,12 @@ from arena.sources.house import HOUSE
 from arena.sources.names import file_safe_name, name_key, split_version
 from arena.sources.source import Entry
 from arena.store.database import Database, DatabasePath, database_path, exists, reading
-from arena.store.tables import Entrant
 from arena.store.tournaments import read_source
 
 
 class Author(SQLModel, table=True):
+    """A person or a team. A person who is in a team has no bot of their own for that long."""
+
     __table_args__ = (UniqueConstraint("key"),)
 
     id: int = Field(default=None, primary_key=True)
@@ -30,8 +31,21 @@ class Author(SQLModel, table=True):
     disqualified: str | None = None  # the reason, which may be empty
     current: int | None = None  # the version that ./bots holds
     pending: bool = False  # whether that version has yet to be written there
-    problem: str | None = None  # private: why the latest import or edit by hand was not accepted
+    problem: str | None = None  # private: why the latest entry was not accepted
     failed_edit: str | None = None  # what was checked then, so that it is not checked again
+    alias: str | None = None  # as the roster last gave it, so that an old roster undoes no rename
+    former_names: list[str] = Field(default_factory=list, sa_type=JSON)  # private
+    team_id: int | None = None  # of a person who is in one
+    team_label: str | None = None  # of a team: what the roster calls it
+    removed: str | None = None  # private: the name that it had then
+    removed_version: int | None = None  # the one that was current then
+    extension: str | None = None  # its own deadline, as the organiser wrote it
+    handed_in: bool = False  # anything, in or since the latest download
+    late: bool = False  # whether the current version was
+
+    @property
+    def is_team(self) -> bool:
+        return self.team_label is not None
 
 
 class Version(SQLModel, table=True):
@@ -60,6 +74,22 @@ def all_authors(database: Database) -> list[Author]:
 def find_author(database: Database, name: str) -> Author | None:
     key = name_key(name).encode(errors="replace").decode()
     return next(iter(_fresh(database, select(Author).where(Author.key == key))), None)
+
+
+def author_by_id(database: Database, id: int) -> Author:
+    database.session.flush()
+    return database.session.get_one(Author, id, populate_existing=True)
+
+
+def members_of(database: Database, author: Author) -> list[Author]:
+    """The people of a team, in the order in which they became known, or else the one person."""
+    query = select(Author).where(Author.team_id == author.id).order_by(col(Author.id))
+    return _fresh(database, query) if author.is_team else [author]
+
+
+def owner_of(database: Database, person: Author) -> Author:
+    """Whose bot is this person's: their team's, or else their own."""
+    return author_by_id(database, person.team_id) if person.team_id else person
 
 
 def require_author(database: Database, name: str) -> Author:
@@ -157,11 +187,3 @@ def version_lookup(db: DatabasePath = None) -> Lookup:
             return version_entry(database, require_author(database, name), number)
 
     return lookup
-
-
-def label_versions(database: Database, entrants: Iterable[Entrant]) -> None:
-    """Give each entrant its version's number, if its source is one that its author has had accepted."""
-    for entrant in entrants:
-        if entrant.sha256 and (author := author_of(database, entrant.name)):
-            version = find_version(database, author, entrant.sha256)
-            entrant.version = version.number if version else None

@@ -9,9 +9,9 @@ from random import Random
 import pytest
 
 import arena
-from arena.cli.config import read_config
 from arena.engine.story import story
 from arena.results.exports import find_in_file
+from arena.settings.config import parse_toml, read_values
 from arena.settings.groups import Grading, Machine, Publishing, Rules, Schedule, Settle
 from arena.settings.play import settings_of
 from arena.site.viewer import standalone_page
@@ -39,7 +39,7 @@ SETTINGS = [setting for group in GROUPS for setting in group.settings()]
 
 
 def checked(path):
-    config = read_config(path, SETTINGS)
+    config = read_values(path, parse_toml(path), SETTINGS)
     *_, rules, machine = (group(*(config.get(it.name) for it in group.settings())) for group in GROUPS)
     return settings_of(rules, machine)
 

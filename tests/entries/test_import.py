@@ -2,8 +2,7 @@
 
 import pytest
 
-from arena.entries.courses.enrol import enrol
-from arena.store.database import writing
+import arena
 from tests.entries.files import BROKEN, STEAL_ONLY, bot, notebook, zipped
 
 pytestmark = pytest.mark.slow
@@ -93,7 +92,9 @@ def test_a_later_import_finds_the_alias_and_keeps_the_last_good_version(desk):
     assert entered(desk) == {"otter.py": bot(1), "heron.py": bot(3)}
     late = desk.write("okaforada_LATE_71004_5_bot.ipynb", notebook(STEAL_ONLY))
     assert imported(desk, late.name) == {"stoat": ("new", 1)}
-    assert imported(desk, "first") == {"otter": ("unchanged", 1), "heron": ("updated", 1)}
+    assert imported(desk, "first") == {"otter": ("unchanged", 1), "heron": ("unchanged", 2)}
+    write(desk, "third", {"doejane_71001_6_bot.py": bot(1), "doejane_71002_7_bot.py": bot(2)})
+    assert imported(desk, "third") == {"otter": ("unchanged", 1), "heron": ("updated", 1)}
     assert desk.sql("SELECT name FROM author WHERE problem NOT NULL") == []
 
 
@@ -106,9 +107,8 @@ def test_a_roster_that_comes_later_renames_the_authors(desk):
     assert [line["status"] for line in lines] == ["unchanged"] * 2 + ["missing"] * 3 + ["failed"]
     assert "not on the roster" in lines[-1]["reason"]
     assert entered(desk) == {"otter.py": bot(1), "heron.py": bot(2)}
-    with writing() as database:
-        authors = enrol(database, desk.folder / "roster.csv")
-        assert [author.name for author in authors] == ["otter", "heron", "lynx", "stoat", "wren"]
+    invited = arena.invite(roster="roster.csv")
+    assert [row["name"] for row in invited] == ["otter", "heron", "lynx", "stoat", "wren"]
     assert desk.sql("SELECT count(*) FROM author") == [(5,)]
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import arena
 from arena.entries import field
-from arena.entries.field import FieldWatch, update_field
+from arena.entries.watch import FieldWatch, update_field
 from arena.errors import ArenaError
 from arena.store.database import writing
 from tests.desk import read_settings

@@ -27,12 +27,7 @@ def play_league(desk):
     desk.write(f"bots/{LONG}-v2.py", f"{ANY_LEGAL}# again")
     desk.write("bots/lazy.py", f"GAMES = ['pili-pili']\n{FIRST_LEGAL}")
     desk.write("bots/broken.py", "raise ValueError('BROKEN' + '_IMPORT')")
-    week = "--players 2 --deals 2 --season Autumn --no-site --workers 1"
-    desk(f"run otter heron greedy --name week-1 --seed 1 {week}")
-    desk(f"run otter greedy random --name week-2 --seed 2 {week}")
-    desk(f"run bots greedy counter random --name week-3 --seed 3 {week}")
-
-    with writing(desk.folder / "results/arena.db") as database, database.transaction():
+    with writing(desk.folder / "results/arena.db", create=True) as database, database.transaction():
         for name, real_name, id, problem in (
             ("otter", "Ada Lovelace", "S0012345", None),
             ("heron", "Charles H. Babbage", "S0067890", None),
@@ -40,12 +35,12 @@ def play_league(desk):
             ("Zoë 李", "Zoë 李", "007", "line 3: ZOE_PROBLEM"),
         ):
             author = add_author(database, name)
-            author.real_name, author.student_id, author.problem, author.on_roster = (
-                real_name,
-                id,
-                problem,
-                True,
-            )
+            author.real_name, author.student_id, author.on_roster = real_name, id, True
+            author.problem, author.handed_in = problem, bool(problem)
+    week = "--players 2 --deals 2 --season Autumn --no-site --workers 1"
+    desk(f"run otter heron greedy --name week-1 --seed 1 {week}")
+    desk(f"run otter greedy random --name week-2 --seed 2 {week}")
+    desk(f"run bots greedy counter random --name week-3 --seed 3 {week}")
     desk("publish --replays 6")
 
 

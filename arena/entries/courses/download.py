@@ -51,6 +51,7 @@ class Submission:
     reason: str | None = None
     late: bool = False
     is_spare: bool = False  # its name is another's, so it has no author of its own
+    stamp: int | None = None  # the system's own id or time for the hand-in, of which a later has a greater
 
 
 def read_download(path: Path, note: Callable[[str], None]) -> list[Submission]:
@@ -207,10 +208,11 @@ class _Download:
             name = "" if kind == "moodle" and name in ("Participant", "Participante") else name
             sender = Person(name, {kind: first["id"]} if first["id"] else {})
             late = any(match.groupdict().get("late") for match in items.values())
+            stamp = max(int(match.groupdict().get("order") or 0) for match in items.values()) or None
             try:
-                yield Submission(sender, name, self._entry(items), late=late)
+                yield Submission(sender, name, self._entry(items), late=late, stamp=stamp)
             except Refused as refusal:
-                yield Submission(sender, name, reason=refusal.reason, late=late)
+                yield Submission(sender, name, reason=refusal.reason, late=late, stamp=stamp)
 
     def _entry(self, items: dict[Path, re.Match[str]]) -> Entry:
         def read() -> Layout:

@@ -1,108 +1,192 @@
 """From the rows of a roster and the senders of a download to authors, each with a public name."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.entries.bots_folder import refuse_lost_folder, rename_bot
 from arena.entries.courses.roster import read_roster
+from arena.entries.field import rename, withdraw
 from arena.entries.people import ID_KINDS, Matching, Person
 from arena.errors import UsageError
-from arena.sources import inbox
+from arena.observer import Note
 from arena.sources.house import HOUSE
 from arena.sources.names import appearance, free_name, name_key, usable_name
 from arena.store import versions
 from arena.store.database import Database
+from arena.store.remembered import recall, remember
 from arena.store.versions import Author
 
 
 @dataclass(eq=False)
 class Student(Person):
-    """An author as they will be stored. `handle` is set only if a roster or the database has fixed it."""
+    """A person or team as it will be stored. `handle` is set only once a roster or the database fixes it."""
 
     name: str = ""  # public
     student_id: str | None = None
+    alias: str | None = None
+    is_team: bool = False
+    team: "Student | None" = None
     author: Author | None = field(default=None, repr=False)  # as stored now
+
+    @classmethod
+    def of(cls, author: Author) -> "Student":
+        student = cls(author.real_name or "", dict(author.ids), author.removed or author.name, author=author)
+        student.name, student.student_id, student.alias = author.name, author.student_id, author.alias
+        student.is_team, student.team_label = author.is_team, author.team_label
+        return student
+
+    @property
+    def owner(self) -> "Student":
+        """Whose bot is theirs."""
+        return self.team or self
+
+    @property
+    def is_removed(self) -> bool:
+        return bool(self.author and self.author.removed)
 
 
 class Enrolment:
     """Works out who is who. Nothing is written until `save`."""
 
     def __init__(self, authors: Iterable[Author], rows: Sequence[Person]) -> None:
-        self.students = [
-            Student(a.real_name or "", dict(a.ids), a.name, False, a.name, a.student_id, a) for a in authors
-        ]
-        self._taken = {*HOUSE, *(appearance(student.name) for student in self.students)}
+        by_id = {author.id: Student.of(author) for author in authors}
+        self.students = list(by_id.values())
+        for student in self.students:
+            assert student.author
+            student.team = by_id.get(student.author.team_id or 0)
         self._met: dict[Student, None] = {}
-        self.has_aliases = any(row.handle for row in rows)
-        matching = Matching(rows, self.students)
-        # Aliases first, so that a name made up for somebody else cannot take one.
-        listed = {
-            row: self.meet(row, matching.pairs.get(row), row.ids.get("github", ""))
-            for row in sorted(rows, key=lambda row: not row.handle)
-        }
+        self.hides_names = any(row.handle or row.team_label for row in rows)
+        known = self._match(rows)
+
+        # Aliases come first, so that a name made up for somebody else cannot take one. They may be swapped.
+        leaving = {known[row] for row in known if self._has_new_alias(row, known[row])}
+        staying = [student for student in self.students if student not in leaving]
+        self._taken = {*HOUSE, *(appearance(name) for it in staying for name in (it.name, it.handle))}
+        listed = {row: self._meet_row(row, known.get(row)) for row in rows if row.handle}
+        self._teams = {name_key(it.team_label or ""): it for it in self.students if it.is_team}
+        teams = {row: self._team(row.team_label) for row in rows if row.team_label is not None}
+        listed |= {row: self._meet_row(row, known.get(row)) for row in rows if not row.handle}
+        for row, team in teams.items():
+            if not listed[row].is_removed:
+                listed[row].team = team
         self.listed = [listed[row] for row in rows]
 
-    def meet(self, person: Person, known: Person | None, label: str) -> Student:
+    def _match(self, rows: Sequence[Person]) -> dict[Person, Student]:
+        # A row that holds nothing but an alias still finds its author after the organiser has renamed them.
+        bare = {name_key(row.handle) for row in rows if not row.real_name}
+        people = {
+            Person(
+                it.real_name, it.ids, it.alias if it.alias and name_key(it.alias) in bare else it.handle
+            ): it
+            for it in self.students
+            if not it.is_team
+        }
+        return {row: people[person] for row, person in Matching(rows, list(people)).pairs.items()}
+
+    @staticmethod
+    def _has_new_alias(row: Person, student: Student) -> bool:
+        return bool(row.handle) and row.handle != student.alias and not student.is_removed
+
+    def _meet_row(self, row: Person, known: Student | None) -> Student:
+        student = self._known_or_new(known)
+        student.ids, student.is_row = student.ids | row.ids, True
+        student.real_name = row.real_name or student.real_name
+        student.student_id = row.first_id or student.student_id
+        if self._has_new_alias(row, student):
+            self._give_alias(student, row.handle)
+        elif not student.name or _is_an_id(student):
+            self._give_name(student, row.ids.get("github", ""))
+        return student
+
+    def meet(self, sender: Person, known: Person | None, label: str) -> Student:
         """Add to what is `known` of a student, or make a new one. `label` is a name to fall back on."""
+        student = self._known_or_new(known)
+        if not student.is_team:
+            student.ids = student.ids | sender.ids
+            student.real_name = student.real_name or sender.real_name
+            student.student_id = student.student_id or sender.first_id
+        if not student.name:
+            self._give_name(student, label)
+        return student
+
+    def _known_or_new(self, known: Person | None) -> Student:
         student = known if isinstance(known, Student) else Student()
         if student is not known:
             self.students.append(student)
-        student.ids = student.ids | person.ids
-        if person.is_row:
-            student.is_row = True
-            student.real_name = person.real_name or student.real_name
-            student.student_id = person.first_id or student.student_id
-        else:
-            student.real_name = student.real_name or person.real_name
-            student.student_id = student.student_id or person.first_id
-        if person.is_row and person.handle:
-            self._give_alias(student, person.handle)
-        elif not student.name or (person.is_row and _is_an_id(student)):
-            student.name = free_name([usable_name(student.real_name or label) or "student"], self._taken)
         self._met[student] = None
         return student
 
+    def _team(self, label: str) -> Student | None:
+        if not label:
+            return None
+        team = self._teams[name_key(label)] = self._known_or_new(self._teams.get(name_key(label)))
+        team.is_team, team.is_row, team.team_label = True, True, label
+        if not team.name:
+            self._give_name(team, label)
+            team.handle = team.name
+        return team
+
+    def _give_name(self, student: Student, label: str) -> None:
+        student.name = free_name([usable_name(student.real_name or label) or "student"], self._taken)
+
     def _give_alias(self, student: Student, alias: str) -> None:
-        if appearance(alias) != appearance(student.name) and appearance(alias) in self._taken:
+        if appearance(alias) in self._taken:
             raise UsageError(
                 f"The roster gives {student.real_name or 'a student'} the alias {alias!r}, which is"
                 " another author's name. Choose another, or correct the id."
             )
         self._taken.add(appearance(alias))
-        student.name = student.handle = alias
+        student.name = student.handle = student.alias = alias
 
-    def renamed(self) -> list[Student]:
-        return [student for student in self._met if student.author and student.author.name != student.name]
-
-    def save(self, database: Database, note: Callable[[str], None]) -> None:
-        """Within a transaction. An author who gets a new name keeps their versions."""
-        moves = [(student.author.name, student.name) for student in self.renamed() if student.author]
-        if moves:
-            refuse_lost_folder(database)
-        for old, new in moves:
-            if name_key(old) != name_key(new) and (path := inbox.entered_path(new)):
-                raise UsageError(f"{old} cannot be renamed {new}, because {path} is in the way.")
-        for student in self._met:
-            author = student.author = student.author or Author(name="", key="")
-            author.name, author.key = student.name, name_key(student.name)
+    def save(self, database: Database, note: Note) -> bool:
+        """Store it all, within a transaction, and return whether anybody was renamed."""
+        moves = {it.author.id: it for it in self._met if it.author and it.author.name != it.name}
+        said = [f"{it.author.name} is now called {it.name}." for it in moves.values() if it.author]
+        rename(database, {id: student.name for id, student in moves.items()}, note)
+        for student in sorted(self._met, key=lambda student: not student.is_team):
+            author = student.author = student.author or Author(name=student.name, key=name_key(student.name))
             author.real_name, author.student_id = student.real_name or None, student.student_id
             author.ids, author.on_roster = student.ids, author.on_roster or student.is_row
+            author.alias, author.team_label = student.alias, student.team_label if student.is_team else None
+            author.team_id = student.team.author.id if student.team and student.team.author else None
             database.session.add(author)
+            if student.is_team:
+                database.session.flush()  # which gives it the id that its members need
         database.session.flush()
-        for old, new in moves:
-            rename_bot(old, new, note)
-            note(f"{old} is now called {new}. Tournaments that were already played keep the old name.")
+
+        teams = {student.team for student in self.students}
+        for student in self.students:
+            if (
+                student.author
+                and student.author.current
+                and (student.team or (student.is_team and student not in teams))
+            ):
+                said.append(f"{student.name}'s bot leaves ./bots, as it is nobody's now. Its versions stay.")
+                withdraw(database, student.author, note)
+        for text in said:
+            note(text)
+        return bool(moves)
 
 
-def enrol(database: Database, roster: Path, note: Callable[[str], None] = lambda _: None) -> list[Author]:
-    """The authors of a roster, in its order, found or made as `arena import` does. It is one transaction."""
-    rows = read_roster(roster)
-    with database.transaction():
-        enrolment = Enrolment(versions.all_authors(database), rows)
-        enrolment.save(database, note)
-    return [student.author for student in enrolment.listed if student.author]
+def read_rows(database: Database | None, roster: Path | None, teams: str | None, note: Note) -> list[Person]:
+    """Read a roster, with the column of teams that is given, or else the one that is remembered."""
+    if roster is None:
+        if teams:
+            raise UsageError("--teams names a column of the roster, so it needs --roster.")
+        return []
+    column = recall(database, "teams") if teams is None and database else teams
+    rows = read_roster(roster, column, must_have_teams=teams is not None)
+    if column and rows[0].team_label is None:
+        note(f"{roster} has no column {column!r}, so the teams stay as they are.")
+    return rows
+
+
+def enrol(database: Database, rows: Sequence[Person], teams: str | None) -> Enrolment:
+    """Start an enrolment of the stored authors, and remember the column of teams. Within a transaction."""
+    if teams is not None:
+        remember(database, "teams", teams)
+    return Enrolment(versions.all_authors(database), rows)
 
 
 def _is_an_id(student: Student) -> bool:

@@ -1,20 +1,23 @@
 """Importing a course's download: one line for each student, and a version for each bot that passes."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from arena.entries.bots_folder import refuse_lost_folder, target_of
 from arena.entries.check import Report, check_as_completed
 from arena.entries.courses.download import Submission, read_download
-from arena.entries.courses.enrol import Enrolment, Student
-from arena.entries.courses.roster import read_roster
-from arena.entries.field import enter, go_back, update_field
-from arena.entries.people import Matching, Person, mentions
+from arena.entries.courses.enrol import Enrolment, Student, enrol, read_rows
+from arena.entries.field import enter, go_back, reject
+from arena.entries.people import Matching, Person, as_public
+from arena.entries.watch import update_field
 from arena.errors import UsageError
 from arena.observer import Note, Observer
+from arena.settings.groups import Importing
 from arena.settings.play import Settings
 from arena.sources.inbox import BOTS_FOLDER, entries_in, read_entries
 from arena.sources.intake import name_of
@@ -22,7 +25,9 @@ from arena.sources.names import name_key
 from arena.sources.source import Entry
 from arena.store import versions
 from arena.store.database import Database, exists, reading, writing
-from arena.store.versions import Version
+from arena.store.ties import HandIn
+from arena.store.versions import Author, Version
+from arena.text import listed
 from arena.workers.confinement import require_sandbox
 
 _NOT_LISTED = "not on the roster"
@@ -34,7 +39,7 @@ _NAMESAKES = (
 
 @dataclass
 class Line:
-    """How the import went for one student, or for one file that is nobody's."""
+    """How the import went for one student or team, or for one file that is nobody's."""
 
     author: str
     status: Literal["new", "updated", "unchanged", "failed", "missing"]
@@ -43,59 +48,66 @@ class Line:
     reason: str | None = None
     student: Student | None = None
     entry: Entry | None = None  # while it waits to be entered
+    key: str | None = None  # tells its hand-in from any other of its author's
+
+    @property
+    def stored(self) -> Author | None:
+        return self.student.author if self.student else None
 
     def to_dict(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in ("author", "status", "version", "late", "reason")}
 
 
+class Imported(NamedTuple):
+    lines: list[Line]  # the roster's students in its order, and then everybody else
+    has_renamed: bool
+
+
 def import_course(
     path: Path,
-    roster: Path | None,
+    asked: Importing,
     db: Path,
     settings: Settings,
     games: Collection[str] | None,
     dry_run: bool,
     observer: Observer,
-) -> list[Line]:
-    """The roster's students in its order, and then everybody else."""
-    note = observer.note
-    rows = read_roster(roster) if roster else []
+) -> Imported:
+    note, has_renamed = observer.note, False
+    with reading(db) if exists(db) else nullcontext() as stored:
+        rows = read_rows(stored, asked.roster, asked.teams, note)
+        if stored:
+            refuse_lost_folder(stored)
     submissions = read_download(path, note)
-    if rows and not any(row.handle for row in rows):
-        note(f"{roster} has no alias column, so a new author's real name is also the public one.")
+    if rows and not any(row.handle or row.team_label for row in rows):
+        note(f"{asked.roster} has no alias column, so a new author's real name is also the public one.")
     sent = [submission.entry for submission in submissions if submission.entry]
     settings = replace(settings, sandbox=require_sandbox(settings.sandbox, sent, note, db, path))
-
-    if exists(db):
-        with reading(db) as stored:
-            refuse_lost_folder(stored)
 
     with ExitStack() as stack:
         if dry_run:
             database = stack.enter_context(reading(db)) if exists(db) else None
-            lines = _assign(
-                Enrolment(versions.all_authors(database) if database else [], rows), submissions, note
-            )
+            enrolment = Enrolment(versions.all_authors(database) if database else [], rows)
+            lines = _assign(enrolment, submissions, note)
         else:
             database = stack.enter_context(writing(db, create=True))
             with database.transaction():
-                enrolment = Enrolment(versions.all_authors(database), rows)
+                enrolment = enrol(database, rows, asked.teams)
                 lines = _assign(enrolment, submissions, note)
-                enrolment.save(database, note)
+                has_renamed = enrolment.save(database, note)
+                _mark_handed_in(database, lines, is_whole=len(submissions) > 1)
             if BOTS_FOLDER.is_dir():  # an edit by hand is kept before it is replaced
-                update_field(
-                    database, settings, note, games, only=[line.author for line in lines if line.entry]
-                )
+                update_field(database, settings, note, games, only=[it.author for it in lines if it.entry])
         _Import(database, dry_run, observer).run(lines, settings, games)
-    return lines
+    return Imported(lines, has_renamed)
 
 
 def _assign(enrolment: Enrolment, submissions: Sequence[Submission], note: Note) -> list[Line]:
-    """Give each submission to its student. Until a line's `entry` is entered, it counts as failed."""
-    lines = {student: Line(student.name, "missing", student=student) for student in enrolment.listed}
+    """Give each submission to its author. Until a line's `entry` is entered, it counts as failed."""
+    lines = {it.owner: Line(it.owner.name, "missing", student=it.owner) for it in enrolment.listed}
     matching = Matching([each.sender for each in submissions], list(enrolment.students))
     guessed, unowned = matching.guess(), []
     owners = set(matching.pairs.values())
+    sent: dict[Student, list[tuple[Submission, Student]]] = defaultdict(list)
     for submission in submissions:
         sender, label, late = submission.sender, submission.label or "student", submission.late
         known = matching.pairs.get(sender)
@@ -103,12 +115,10 @@ def _assign(enrolment: Enrolment, submissions: Sequence[Submission], note: Note)
         if submission.is_spare:
             unowned.append(Line(label, "failed", reason=submission.reason))
         elif doubts:
-            reason: str | None = _NAMESAKES.format(
-                file=f"{label} ({sender.first_id})" if sender.first_id else label
-            )
-            for student in (enrolment.meet(Person(), person, "") for person in doubts):
-                lines[student] = Line(student.name, "failed", reason=reason, student=student)
-        elif enrolment.has_aliases and not known:
+            reason = _NAMESAKES.format(file=f"{label} ({sender.first_id})" if sender.first_id else label)
+            for owner in (enrolment.meet(Person(), person, "").owner for person in doubts):
+                lines[owner] = Line(owner.name, "failed", reason=reason, student=owner)
+        elif enrolment.hides_names and not known:
             # Its sender may have an alias, so the name on the file must not become public.
             reason = f"{_NOT_LISTED}, so it has no alias. Add its sender{_with_id(sender)}, and import again"
             unowned.append(Line(label, "failed", late=late, reason=reason))
@@ -116,26 +126,56 @@ def _assign(enrolment: Enrolment, submissions: Sequence[Submission], note: Note)
             student = enrolment.meet(sender, known, submission.label)
             if sender in guessed:
                 note(f"Taking {label} to be from {student.real_name or student.name}.")
-            reason = submission.reason or (_NOT_LISTED if enrolment.listed and not student.is_row else None)
-            entry = submission.entry and _as_public(submission.entry, student)
-            lines[student] = Line(student.name, "failed", None, late, reason, student, entry)
-    return [*lines.values(), *unowned]
+            sent[student.owner].append((submission, student))
+    download = repr(sorted((each.label, _content(each)) for each in submissions))
+    for owner, own in sent.items():
+        lines[owner] = _line(owner, own, download, is_expected=owner.is_row or not enrolment.listed)
+    return [*(line for it, line in lines.items() if not it.is_removed or it in sent), *unowned]
+
+
+def _line(
+    owner: Student, sent: Sequence[tuple[Submission, Student]], download: str, is_expected: bool
+) -> Line:
+    """Make the line for what an author has sent. Of a team's several entries, the latest counts."""
+    if owner.is_removed:
+        return Line(owner.name, "failed", reason="its author has been removed")
+    submission, sender = max(sent, key=lambda each: each[0].stamp or 0)
+    line = Line(owner.name, "failed", None, submission.late, submission.reason, owner)
+    line.key = sha256(
+        f"{submission.stamp or download} {_content(submission)}".encode(errors="replace")
+    ).hexdigest()
+    if len({_content(each) for each, _ in sent}) > 1 and not all(each.stamp for each, _ in sent):
+        senders = listed([each.label for each, _ in sent], 10)
+        line.reason = f"{senders} differ, and nothing says which is the latest. Enter one with `arena submit`"
+    elif submission.entry:
+        line.entry = as_public(submission.entry, owner.name, sender)
+        line.reason = None if is_expected else _NOT_LISTED
+    return line
+
+
+def _content(submission: Submission) -> str:
+    return submission.entry.source.sha256 if submission.entry else "unreadable"
+
+
+def _is_seen(database: Database | None, line: Line) -> bool:
+    return bool(
+        database and line.key and line.stored and database.session.get(HandIn, (line.stored.id, line.key))
+    )
+
+
+def _mark_handed_in(database: Database, lines: Sequence[Line], is_whole: bool) -> None:
+    """A download starts afresh, unless it is one person's, or repeats a hand-in of an earlier one."""
+    seen = [_is_seen(database, line) for line in lines]
+    if is_whole and not any(seen):
+        for author in versions.all_authors(database):
+            author.handed_in = False
+    for line, is_seen in zip(lines, seen, strict=True):
+        if line.stored and line.status != "missing" and not is_seen:
+            line.stored.handed_in = True
 
 
 def _with_id(sender: Person) -> str:
     return f", whose id is {sender.first_id}" if sender.first_id else ""
-
-
-def _as_public(entry: Entry, student: Student) -> Entry:
-    """Errors quote the main file's name, so it may give the student away only if a pickle needs it."""
-    source, main = entry.source, entry.main
-    others = (source.files[path] for path in source.files if path != source.main_file)
-    stem = Path(main).name.partition(".")[0]
-    if len(source.files) == 1:
-        main = student.name + Path(source.main_file).suffix
-    elif mentions(main, student) and not any(stem.encode() in data for data in others):
-        main = source.main_file
-    return replace(entry, name=student.name, main=main)
 
 
 class _Import:
@@ -155,36 +195,43 @@ class _Import:
         hashes = {name_key(entry.name): entry.source.sha256 for entry in held}
         unchecked = []
         for line in lines:
-            line.version = self._current(line)
-            if not line.entry:
-                self._remember_problem(line)
-            elif known := [v for v in self._history(line) if v.sha256 == line.entry.source.sha256]:
-                self._restore(line, known[0], is_there=hashes.get(name_key(line.author)) == known[0].sha256)
-            else:
+            line.version = line.stored.current if line.stored else None
+            sha256 = line.entry.source.sha256 if line.entry else None
+            known = next((version for version in self._history(line) if version.sha256 == sha256), None)
+            if self._is_dealt_with(line, known):
+                line.status = "unchanged"
+            elif known:
+                self._restore(line, known, is_there=hashes.get(name_key(line.author)) == known.sha256)
+            elif line.entry:
                 unchecked.append((line, line.entry))
+                continue
+            self._record(line, known)
         self._progressed(0, len(unchecked))
         reports = check_as_completed([entry for _, entry in unchecked], settings, games)
         for done, (index, report) in enumerate(reports, 1):
             line, entry = unchecked[index]
             self._enter(line, entry, report)
-            self._remember_problem(line)
+            self._record(line, None)
             self._progressed(done, len(unchecked))
 
     def _history(self, line: Line) -> list[Version]:
-        author = line.student and line.student.author
-        return versions.versions_of(self._database, author) if self._database and author else []
+        return versions.versions_of(self._database, line.stored) if self._database and line.stored else []
 
-    def _current(self, line: Line) -> int | None:
-        return line.student.author.current if line.student and line.student.author else None
+    def _is_dealt_with(self, line: Line, known: Version | None) -> bool:
+        """Whether this very hand-in was accepted before, or failed and has been mended since."""
+        author = line.stored
+        if not (author and author.current and _is_seen(self._database, line)) or author.failed_edit:
+            return False
+        line.reason = line.reason if line.entry or author.problem else None
+        return bool(known) or not author.problem
 
     def _restore(self, line: Line, version: Version, is_there: bool) -> None:
         """A source that was accepted before needs no second check."""
-        assert line.student and line.student.author
-        author = line.student.author
-        is_same = line.version == version.number and (is_there or author.name != line.author)
+        assert line.stored
+        is_same = line.version == version.number and (is_there or line.stored.name != line.author)
         try:
-            if self._writable and (author.problem or not is_same):
-                go_back(self._writable, author, version.number, self._note)
+            if self._writable and (line.stored.problem or not is_same):
+                go_back(self._writable, line.stored, version.number, self._note, line.late)
             line.status, line.version = "unchanged" if is_same else "updated", version.number
         except UsageError as error:
             line.reason = str(error).rstrip(".")
@@ -193,18 +240,25 @@ class _Import:
         if not report.ok:
             line.reason = report.reason
             return
+        number = len(self._history(line)) + 1
         try:
             target_of(entry.name, entry.source)
+            if self._writable and line.stored:
+                number = enter(self._writable, entry, report, line.late, self._note, line.stored.id).number
         except UsageError as error:
             line.reason = str(error).rstrip(".")
             return
-        number = len(self._history(line)) + 1
-        if self._writable:
-            number = enter(self._writable, entry, report, line.late, self._note).number
         line.status, line.version = "new" if number == 1 else "updated", number
 
-    def _remember_problem(self, line: Line) -> None:
-        if self._writable and line.student and line.status == "failed":
-            with self._writable.transaction():
-                author = versions.require_author(self._writable, line.author)
-                author.problem = (line.reason or "").encode(errors="replace").decode()
+    def _record(self, line: Line, known: Version | None) -> None:
+        """Remember the hand-in, and how it went."""
+        if not (self._writable and line.stored) or line.status == "missing":
+            return
+        with self._writable.transaction():
+            author = versions.author_by_id(self._writable, line.stored.id)
+            if line.status == "failed":
+                reject(author, line.reason or "")
+            elif known and known.number == author.current:  # a teacher may have excused it since
+                author.late = line.late
+            if line.key:
+                self._writable.session.merge(HandIn(author_id=author.id, key=line.key))

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from arena.entries.people import Person, share_a_name
-from arena.errors import UsageError
+from arena.errors import UsageError, suggest
 from arena.files import encoding_of
 from arena.sources.house import HOUSE
 from arena.sources.names import appearance, file_safe_name
@@ -37,16 +37,20 @@ _HEADINGS = {
 _NOT_STUDENTS = ("points possible", "student, test", "test student", "total", "totals")
 
 
-def read_roster(path: Path) -> list[Person]:
-    """Each student once, in order. Raises UsageError, naming the line, for what cannot be taken."""
+def read_roster(path: Path, teams: str | None = None, must_have_teams: bool = True) -> list[Person]:
+    """Each student once, in order. Raises UsageError, naming the line, for what cannot be taken.
+
+    `teams` is the heading of the column that names each one's team.
+    """
     text = _read_text(path)
     try:
         header, rows = _find_header(text, path)
         columns, students = _columns(header), _Students()
+        team = _team_column(header, teams, path, must_have_teams) if teams else {}
         for line, row in rows:
             if _columns(row) != columns:  # the headings again, where two lists were pasted together
                 try:
-                    students.add(_student(row, columns, len(header)), line)
+                    students.add(_student(row, columns | team, len(header)), line)
                 except UsageError as error:
                     raise UsageError(f"Line {line} of {path}: {error}") from None
     except csv.Error as error:
@@ -103,6 +107,16 @@ def _find_header(text: str, path: Path) -> tuple[list[str], Iterator[tuple[int, 
     return next(rows)[1], rows
 
 
+def _team_column(header: list[str], teams: str, path: Path, is_needed: bool) -> dict[str, int]:
+    headings = [_cell(cell[:300]) for cell in header]
+    for at, heading in enumerate(headings):
+        if re.sub(r"[\s_]", "", heading).casefold() == re.sub(r"[\s_]", "", teams).casefold():
+            return {"team": at}
+    if is_needed:
+        raise UsageError(f"The roster {path} has no column {teams!r}. {suggest(teams, headings)}")
+    return {}
+
+
 def _columns(row: list[str]) -> dict[str, int]:
     places: dict[str, int] = {}
     for at, cell in reversed(list(enumerate(row))):
@@ -147,7 +161,8 @@ def _student(row: list[str], columns: dict[str, int], width: int) -> Person | No
     family, comma, given = name.partition(",")
     if comma and "," not in given and not re.fullmatch(r"(?i) *(jr|sr|ii|iii|iv)\.?", given):
         name = f"{given.strip()} {family.strip()}".strip()
-    return Person(name, ids, alias and _alias(alias), is_row=True)
+    team = cells.get("team", "") if "team" in columns else None
+    return Person(name, ids, alias and _alias(alias), is_row=True, team_label=team)
 
 
 def _cell(text: str) -> str:
@@ -195,6 +210,9 @@ class _Students:
             if other := self._holders.get(mark):
                 is_same = share_a_name(student, other) or student.real_name == other.real_name
                 if is_same and (student.first_id, student.handle) == (other.first_id, other.handle):
+                    if student.team_label and other.team_label not in ("", student.team_label):
+                        raise UsageError(f"this student is in another team on line {self.lines[other]}.")
+                    other.team_label = other.team_label or student.team_label
                     return
                 raise UsageError(f"the {mark[0]} {shown!r} is also on line {self.lines[other]}.")
         if len(self.lines) >= MAX_STUDENTS:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from arena.entries.field import FieldWatch
+from arena.entries.watch import FieldWatch
 from arena.formats.base import Format, Venue
 from arena.formats.ladder.division import LANDMARKS, SLOW_PACE, load_divisions
 from arena.formats.ladder.entering import Candidate, Entrance
@@ -160,7 +160,9 @@ class Ladder(Format):
                 candidates.append(Candidate(name, None, entry.source.sha256, entry.main))
         for author, version in field.current:
             candidates.append(
-                Candidate(author.name, version.number, version.sha256, version.main, author.disqualified)
+                Candidate(
+                    author.name, version.number, version.sha256, version.main, author.disqualified, author.id
+                )
             )
         # An author whose latest edit failed plays on with the last good version.
         entered = {candidate.name for candidate in candidates}

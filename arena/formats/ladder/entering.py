@@ -19,9 +19,11 @@ from arena.sources.source import Entry, Source
 from arena.store import tallies, tournaments
 from arena.store.database import Database
 from arena.store.tables import Entrant, Tournament
+from arena.store.ties import tie
+from arena.store.versions import author_by_id
 from arena.workers.queue import Priority
 
-_Key = tuple[str, str | None]  # a name's key, and a source's hash
+_Key = tuple[int | str, str | None]  # an author's id or a house bot's name, and a source's hash
 
 
 class Candidate(NamedTuple):
@@ -32,6 +34,7 @@ class Candidate(NamedTuple):
     sha256: str
     main: str
     disqualified: str | None = None
+    author_id: int | None = None
 
 
 class Entrance:
@@ -54,17 +57,18 @@ class Entrance:
         # One that could not be loaded is tried once more, in case the machine was to blame.
         self._tried = {key for key, entrant in self._entrants.items() if not entrant.excluded}
         self._on_trial: set[_Key] = set()
-        self._wanted: dict[str, Candidate] = {}  # by name key
+        self._wanted: dict[int | str, Candidate] = {}  # by author
         self._seen: object = None
         self.changes = 0  # rises whenever the field changes
 
     def admit(self, candidates: Iterable[Candidate], left_out: Mapping[str, str]) -> None:
         """Make these the field. A new version's forerunner stays until the new one has had its trial."""
-        seen = list(candidates), dict(left_out), tallies.read_disqualified(self._database, self._tournament)
+        disqualified = tallies.read_disqualified(self._database, self._tournament)
+        seen = list(candidates), dict(left_out), disqualified, self._names()
         if seen == self._seen:
             return
         self._seen = seen
-        self._wanted = {name_key(candidate.name): candidate for candidate in seen[0]}
+        self._wanted = {_key(candidate)[0]: candidate for candidate in seen[0]}
         for candidate in self._wanted.values():
             if _key(candidate) not in self._tried | self._on_trial:
                 self._try(candidate)
@@ -101,8 +105,10 @@ class Entrance:
         note_absence(entrant, entrant.label, self._note)
 
     def _add(self, candidate: Candidate, entrant: Entrant, source: Source) -> Entrant:
-        earlier = [each for key, each in self._entrants.items() if key[0] == name_key(candidate.name)]
+        earlier = [each for key, each in self._entrants.items() if key[0] == _key(candidate)[0]]
         stored = tallies.read_disqualified(self._database, self._tournament)
+        if candidate.author_id:
+            tie(self._database, entrant, author_by_id(self._database, candidate.author_id))
         entrant.version = candidate.version or len(earlier) + 1
         entrant.retired = True  # until it is seated: a still newer version may be on trial by now
         entrant.disqualified = stored.get(earlier[-1].number) if earlier else candidate.disqualified
@@ -115,19 +121,24 @@ class Entrance:
     def _seat(self) -> None:
         """Mark which entrants are current. Within a transaction."""
         disqualified = tallies.read_disqualified(self._database, self._tournament)
-        for (name, sha256), entrant in self._entrants.items():
+        names = self._names()
+        for entrant in self._tournament.entrants:
             if entrant.disqualified != disqualified.get(entrant.number):
                 set_committed_value(entrant, "disqualified", disqualified.get(entrant.number))
-            wanted = self._wanted.get(name)
-            if wanted and entrant.name != wanted.name:  # the same name, spelt another way
-                entrant.name = wanted.name
+            if entrant.author_id and entrant.name != names[entrant.author_id]:
+                entrant.name = names[entrant.author_id]
+            wanted = self._wanted.get(_key(entrant)[0])
             if wanted and _key(wanted) in self._on_trial:
                 continue
-            if entrant.retired != (retired := not wanted or wanted.sha256 != sha256):
+            if entrant.retired != (retired := not wanted or self._entrants.get(_key(wanted)) is not entrant):
                 entrant.retired = retired
         ranked = [entrant for entrant in self._tournament.entrants if is_ranked(entrant)]
         for division in self._tournament.divisions:
             division.bots = [entrant.number for entrant in ranked if division.game in entrant.games]
+
+    def _names(self) -> dict[int, str]:
+        """The authors' names as they are now, since another process may change them."""
+        return dict(self._database.sql.execute("SELECT id, name FROM author"))
 
     def _changed(self) -> None:
         self.changes += 1
@@ -136,4 +147,4 @@ class Entrance:
 
 
 def _key(version: Candidate | Entrant) -> _Key:
-    return name_key(version.name), version.sha256
+    return version.author_id or name_key(version.name), version.sha256

@@ -17,7 +17,7 @@ router = APIRouter()
 
 @router.post("/api/versions")
 async def upload(request: Request, competition: Hosted, author: Bearer) -> Response:
-    if problem := competition.policy.why_closed(datetime.now(UTC)):
+    if problem := competition.why_closed(author, datetime.now(UTC)):
         raise Refusal(403, problem)
     async with receive(request, competition, author) as parcel:
         stored = await store(competition, author, parcel)

@@ -14,7 +14,6 @@ from arena.server.log import log
 from arena.server.routes import public
 from arena.sources.names import file_safe_name
 from arena.store.database import Database
-from arena.store.ladder import versions_of
 from arena.store.links import (
     Holder,
     end_session,
@@ -50,7 +49,7 @@ async def sign_in(request: Request, competition: Hosted, token: str) -> Response
         if not (author := link_holder(database, token)):
             raise _unknown_link()
         end_session(database, competition.session_of(request))
-        return start_session(database, author.id)
+        return start_session(database, author.person)
 
     if not competition.holder_of(request, token):
         raise _unknown_link()
@@ -71,9 +70,9 @@ async def join(request: Request, competition: Hosted) -> Response:
     address = address_of(request)
 
     def write(database: Database) -> tuple[Holder, str, str]:
-        author = add_author(database, _free_name(database, competition.pages.ladder, name))
+        author = add_author(database, _free_name(database, name))
         token = replace_link(database, author.id)
-        return Holder(author.id, author.name), token, start_session(database, author.id)
+        return Holder(author.id, author.name, author.id), token, start_session(database, author.id)
 
     try:
         is_right = await competition.wrong_codes.judge(address, lambda: competition.policy.accepts_code(code))
@@ -99,7 +98,7 @@ async def renew_link(request: Request, competition: Hosted, author: SignedIn) ->
     def write(database: Database) -> tuple[str, str]:
         if not session_holder(database, competition.session_of(request)):
             raise Refusal(401, "Your link was revoked.")
-        return replace_link(database, author.id), start_session(database, author.id)
+        return replace_link(database, author.person), start_session(database, author.person)
 
     return _new_link(request, competition, author, *await competition.writer.write(write))
 
@@ -128,14 +127,13 @@ def _require_open(competition: Competition) -> None:
         raise Refusal(403, problem)
 
 
-def _free_name(database: Database, ladder: str, given: str) -> str:
+def _free_name(database: Database, given: str) -> str:
     try:
         name = file_safe_name(given)
     except UsageError as error:
         raise Refusal(400, str(error)) from None
     if "@" in normalize("NFKC", name):
         raise Refusal(400, "A name may not hold an @. It is public, so do not use your mail address.")
-    # A ladder knows its bots by name, so the old name of a renamed author would inherit their games.
-    if taken := name_in_use(database, name) or (versions_of(database, ladder, name) and name):
-        raise Refusal(409, f"That is too like {taken!r}, which is in use. Choose another name.")
+    if name_in_use(database, name):  # which may be a hidden one, so it is not quoted
+        raise Refusal(409, "That name is in use, or is too like one that is. Choose another.")
     return name

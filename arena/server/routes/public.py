@@ -16,6 +16,8 @@ from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
 from arena.server.competition import Hosted
 from arena.server.renderer import FRONT
+from arena.settings.competition import FILE, as_toml
+from arena.settings.play import stored_rules
 from arena.site.paths import bot_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.sources.unpack import MAX_FILES, MAX_FOLDERS, MAX_MEGABYTES
@@ -67,7 +69,7 @@ async def how_to_enter(request: Request, competition: Hosted) -> Response:
         return page(
             request,
             "server/enter.html",
-            ladder=find_tournament(database, competition.pages.ladder),
+            played=stored_rules(find_tournament(database, competition.pages.ladder)),
             base=competition.base(request),
             closed=competition.policy.why_closed(datetime.now(UTC)),
             packages=_packages(),
@@ -77,6 +79,13 @@ async def how_to_enter(request: Request, competition: Hosted) -> Response:
         )
 
     return await competition.reader.read(read)
+
+
+@router.get(f"/{FILE}")
+async def rules_file(competition: Hosted) -> Response:
+    ladder = competition.pages.ladder
+    rules = await competition.reader.read(lambda database: stored_rules(find_tournament(database, ladder)))
+    return Response(as_toml(rules), media_type="application/toml")
 
 
 @router.get("/tournaments.html")

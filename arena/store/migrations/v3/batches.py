@@ -3,8 +3,6 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision, down_revision = "3", "2"
-
 _ROUNDS = """
 INSERT INTO batch (division_id, first_game, games, swiss_round, deals, tables, same_deals, finished, bye)
 SELECT id, first, games, swiss_round, deals, tables, 0, games = (
