@@ -16,7 +16,7 @@ from arena.engine.record import Fault, Fixture, GameRecord, Move
 from arena.engine.state import State, View, as_integer
 from arena.engine.values import Options
 from arena.errors import UsageError
-from arena.sandbox.process import BotFault
+from arena.sandbox.failures import BotFault
 
 MAX_MOVES = 100_000  # in one game of a plugin, whose rules might never end
 

@@ -1,10 +1,19 @@
-"""Why a bot could not be run, when that is not the bot's doing."""
+"""Why a bot did not move: its own fault, or a failure of ours."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from arena.engine.record import FaultKind
 from arena.errors import ArenaError
+
+
+class BotFault(Exception):
+    """A bot's failure: a result, not an error."""
+
+    def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
+        super().__init__(kind, message, traceback)
+        self.kind, self.message, self.traceback = kind, message, traceback
 
 
 class SandboxError(ArenaError):

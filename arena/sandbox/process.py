@@ -9,8 +9,8 @@ from contextlib import suppress
 from os import read, write
 from typing import TypeVar
 
-from arena.engine.record import FaultKind
 from arena.sandbox import wire
+from arena.sandbox.failures import BotFault as BotFault
 from arena.sandbox.failures import SandboxError
 from arena.sandbox.launch import Launcher
 from arena.sandbox.limits import MAX_THREADS, Limits
@@ -22,14 +22,6 @@ from arena.sources.source import MAIN, Source
 R = TypeVar("R", wire.Loaded, wire.Code, wire.Done)
 
 _MEASURE_NS = 3_000_000
-
-
-class BotFault(Exception):
-    """A bot's failure: a result, not an error."""
-
-    def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
-        super().__init__(kind, message, traceback)
-        self.kind, self.message, self.traceback = kind, message, traceback
 
 
 class PastDeadline(Exception):

@@ -18,6 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.engine.record import Outcome
+from arena.scoring.plain import halves as halves
+from arena.scoring.plain import shares as shares
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -53,23 +55,6 @@ class Comparisons:
         # These two are by game, column and the rival's column.
         self.met = opponents((self.bots != STAND_IN) & ~self.forfeited)
         self.halves: Ints = halves(places[:, :, None], places[:, None, :]) * self.met
-
-
-def halves(place: Any, rival: Any) -> Any:
-    """The halves that a place takes from a rival's. Both may be arrays."""
-    return 1 * (place < rival) + (place <= rival)
-
-
-def shares(seats: Sequence[int | None], places: Sequence[float]) -> dict[int, float]:
-    """The fraction of the other entrants that each bot placed ahead of in one game, a tie counting half."""
-    placed = {bot: place for bot, place in zip(seats, places, strict=True) if bot is not None}
-    if len(placed) == 1:
-        return dict.fromkeys(placed, 0.5)
-    return {
-        bot: sum(halves(place, rival) for other, rival in placed.items() if other != bot)
-        / (2 * len(placed) - 2)
-        for bot, place in placed.items()
-    }
 
 
 def opponents(counted: Mask) -> Mask:

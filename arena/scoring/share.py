@@ -8,7 +8,7 @@ import numpy as np
 
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
 from arena.scoring.comparisons import Floats
-from arena.scoring.student import t_95
+from arena.scoring.plain import critical_value, share_interval, variance_floor
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +53,18 @@ class Share:
 
     @property
     def critical(self) -> float:
-        return t_95(max(round(min(self.deals, 1e9)) - 1, 1))
+        return critical_value(self.deals)
 
     @property
     def least_variance(self) -> float:
-        """The least variance: (0.5 / deals) squared. Few deals, or only ties, must not look certain."""
-        return (0.5 / self.deals) ** 2
+        return variance_floor(self.deals)
 
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, for the number of coin tosses that would have this share's variance."""
         if not self.games:
             return 0.0, 0.0
-        toss = self.mean * (1 - self.mean)
-        variance = max(float(self.residuals @ self.residuals), self.least_variance)
-        tosses = max(self.deals, toss / variance) if self.deals > 1 else 1
-        pull = self.critical**2 / tosses
-        centre, reach = self.mean + pull / 2, sqrt(pull * toss + pull**2 / 4)
-        return max(0.0, (centre - reach) / (1 + pull)), min(1.0, (centre + reach) / (1 + pull))
+        return share_interval(self.mean, float(self.residuals @ self.residuals), self.deals)
 
     @property
     def ratings(self) -> tuple[float, ...]:
