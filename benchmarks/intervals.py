@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, in simulated tournaments where the truth is known.
 
-    python benchmarks/intervals.py [--trials N] [--only ratings|overall]
+    python benchmarks/intervals.py [--trials N] [--fields N] [--only ratings|overall]
 
 A bot's performance in a game is its skill, plus the luck of its seat's cards (the same in every rotation of
 the deal), plus luck of its own. That is not the Bradley-Terry model, on purpose. A true rating is what an
@@ -8,10 +8,11 @@ endless round robin would give, and is worked out with choix, not with the code 
 """
 
 import argparse
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
-from math import log, sqrt
+from functools import cache
+from math import ceil, erf, log, sqrt
 from random import Random
 from statistics import NormalDist, fmean
 
@@ -20,6 +21,7 @@ import numpy as np
 
 from arena.schedule import Seating, default_rounds, round_robin, seating, swiss_round
 from arena.scoring import DivisionScore, Outcome, overall, score_division, swiss_points
+from arena.scoring.by_places.table import overall_by_places
 
 NORMAL = NormalDist()
 ELO_PER_SKILL = 196  # Near enough, for small gaps.
@@ -80,17 +82,9 @@ RATING_SETUPS = [
     Setup(18, 4, 10, spread=200, swiss=True),
 ]
 
-# Bots, spread and deals at each table, for two card games at two and three seats.
-OVERALL_SETUPS = [
-    (4, 2, 10),
-    (4, 30, 10),
-    (4, 100, 10),
-    (4, 400, 10),
-    (8, 30, 4),
-    (8, 100, 4),
-    (8, 400, 4),
-    (16, 200, 3),
-]
+# The overall table is of these divisions. A bot's skill is general, but for a part of its own in each.
+DIVISIONS = [(game, seats) for game in ("one", "other") for seats in (2, 3, 4)]
+GENERAL_ELO, PARTICULAR_ELO, CARDS = 60, 30, 0.3  # two standard deviations, and as in `Setup`
 
 
 def play(setup: Setup, tables: Sequence[Sequence[int]], number: int, rng: Random) -> Iterator[Outcome]:
@@ -144,20 +138,62 @@ def rating_coverage(setup: Setup, trials: int) -> tuple[float, float]:
     return fmean(row.low <= truth[row.bot] <= row.high for row in rows), fmean(row.deals for row in rows)
 
 
-def overall_coverage(field: int, spread: int, deals: int, trials: int) -> tuple[float, float, float, float]:
-    """Coverage for all bots and for the best one, the mean width, and neighbours told apart wrongly."""
-    rng = Random(f"{field} {spread} {deals}")
-    setups = [(game, Setup(field, seats, deals, spread)) for game in ("one", "other") for seats in (2, 3)]
-    tables = [overall([(game, division(setup, rng)) for game, setup in setups])[0] for _ in range(trials)]
-    rows = [row for table in tables for row in table.rows]
-    held = [(row.bot, row.low - 1e-6 <= row.bot / (field - 1) <= row.high + 1e-6) for row in rows]
-    neighbours = [pair for table in tables for pair in pairwise(table.rows)]
-    return (
-        fmean(hit for _, hit in held),
-        fmean(hit for bot, hit in held if bot == field - 1),
-        fmean(row.high - row.low for row in rows),
-        fmean(above.bot < below.bot and above.bot not in below.close_to for above, below in neighbours),
-    )
+@cache
+def fixtures(field: int, seats: int, deals: int) -> list[tuple[int, int, tuple[int, ...]]]:
+    """The table, deal and seating of each game of a round robin with at least that many deals for a bot."""
+    tables = round_robin(range(field), seats).tables
+    return [
+        (index, deal, seating(table, seats, deal, rotation))
+        for index, table in enumerate(tables)
+        for deal in range(1, ceil(deals * field / (len(tables) * seats)) + 1)
+        for rotation in range(seats)
+    ]
+
+
+def drawn_division(rng: np.random.Generator, skills: np.ndarray, seats: int, deals: int, times: int = 1):
+    """Score a round robin of that many deals for each bot, which is played so many times over."""
+    planned, games = fixtures(len(skills), seats, deals), []
+    for number in range(times):
+        cards = rng.normal(0, sqrt(CARDS), (len(planned) // seats, seats)).repeat(seats, axis=0)
+        scores = skills[[it[2] for it in planned]] + cards + rng.normal(0, sqrt(1 - CARDS), cards.shape)
+        places = ((-scores).argsort(axis=1).argsort(axis=1) + 1).tolist()
+        games += (Outcome(number, *it, each, ()) for it, each in zip(planned, places, strict=True))
+    return score_division(games, range(len(skills)))
+
+
+def overall_counts(field: int, deals: int, fields: int, champions: bool = True) -> Counter[str]:
+    """Count what the overall table gets right, in that many random fields.
+
+    With `champions`, each field also plays twice the games under the rule of places. Each rule has a true
+    champion of its own, and a tie for first counts as its fraction.
+    """
+    counts = Counter[str]()
+    for number in range(fields):
+        rng = np.random.default_rng([field, deals, number])
+        elo = rng.normal(0, GENERAL_ELO, field) + rng.normal(0, PARTICULAR_ELO, (len(DIVISIONS), field))
+        skills = elo / ELO_PER_SKILL
+        expected = (
+            (1 + np.vectorize(erf)((skills[:, :, None] - skills[:, None]) / 2)) / 2 * (1 - np.eye(field))
+        )
+        strengths = np.array([choix.ilsr_pairwise_dense(each) for each in expected])
+        truth = 1500 + 400 / log(10) * (strengths.mean(axis=0) - strengths.mean())
+        shares = ((1 / (1 + 10 ** ((truth - truth[:, None]) / 400))).sum(axis=1) - 0.5) / (field - 1)
+        order = np.argsort(-truth).tolist()
+        played = list(zip(DIVISIONS, skills, strict=True))
+
+        (table,) = overall([(game, drawn_division(rng, own, seats, deals)) for (game, seats), own in played])
+        for row in table.rows:
+            counts["ratings"] += row.rating_low <= truth[row.bot] <= row.rating_high
+            counts["points"] += row.low <= shares[row.bot] <= row.high
+            counts["clear"] += not row.close_to
+            counts["wrongly clear"] += not row.close_to and order[row.rank - 1] != row.bot
+        counts["by rating"] += table.rows[0].bot == order[0]
+        if champions:
+            twice = [(game, drawn_division(rng, own, seats, deals, 2)) for (game, seats), own in played]
+            places = strengths.argsort(axis=1).argsort(axis=1).sum(axis=0)
+            first = [row.bot for row in overall_by_places(twice)[0].rows if row.rank == 1]
+            counts["by places"] += fmean(places[first] == places.max())
+    return counts
 
 
 def report_ratings(trials: int) -> None:
@@ -171,12 +207,15 @@ def report_ratings(trials: int) -> None:
         )
 
 
-def report_overall(trials: int) -> None:
-    print("overall: bots spread deals  coverage  of the best bot  width  wrongly told apart")
-    for field, spread, deals in OVERALL_SETUPS:
-        every, best, width, wrong = overall_coverage(field, spread, deals, max(trials // (4 * field), 1))
+def report_overall(fields: int) -> None:
+    print("| Bots | Deals | Ratings | Points | Wrongly clear | Champion | By places, with twice the games |")
+    for field, deals, count in ((4, 30, 4), (4, 120, 4), (8, 30, 2), (8, 120, 2), (30, 30, 1)):
+        it, count = overall_counts(field, deals, fields * count), fields * count
         print(
-            f"{field:13} {spread:6} {deals:5} {every:9.1%} {best:16.1%} {width:6.2f} {wrong:19.1%}",
+            f"| {field} | {deals} | {it['ratings'] / (field * count):.1%}"
+            f" | {it['points'] / (field * count):.1%}"
+            f" | {it['wrongly clear']} of {it['clear']}"
+            f" | {it['by rating'] / count:.1%} | {it['by places'] / count:.1%} |",
             flush=True,
         )
 
@@ -184,9 +223,10 @@ def report_overall(trials: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--trials", type=int, default=6000, help="intervals to check in each set-up")
+    parser.add_argument("--fields", type=int, default=150, help="of 30 bots; smaller fields get more")
     parser.add_argument("--only", choices=["ratings", "overall"])
     args = parser.parse_args()
     if args.only != "overall":
         report_ratings(args.trials)
     if args.only != "ratings":
-        report_overall(args.trials)
+        report_overall(args.fields)

@@ -20,11 +20,10 @@ from arena.formats.contenders import Podium
 from arena.formats.planning import DEALS_PER_BOT
 from arena.formats.settling import CAP_GAMES
 from arena.schedule import round_robin
-from arena.scoring import Outcome, bradley_terry, score_division
-from arena.scoring.board import Board
+from arena.scoring import bradley_terry
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
 from arena.scoring.comparisons import halves, opponents
-from arena.scoring.podium import widened
+from arena.scoring.podium import settling_board
 from arena.scoring.sums import Pair, sum_pairs
 from arena.settings.groups import Settle
 
@@ -54,9 +53,9 @@ def pairs_at(table, places) -> list[Pair]:
 
 
 def settle(rng, strengths, seats, places, divisions=1):
-    """The places as judged, and every table that was played, with its results."""
+    """The podium as last judged, and the number of games that were played."""
     bots = list(range(len(strengths)))
-    boards = [Board("game", seats) for _ in range(divisions)]
+    boards = [settling_board("game", seats) for _ in range(divisions)]
     played, cap = [], CAP_GAMES * places * divisions
 
     def add(board, tables, deals):
@@ -70,9 +69,9 @@ def settle(rng, strengths, seats, places, divisions=1):
         board.set_field(bots)
         add(board, tables.tolist(), deals)
     while True:
-        podium = Podium(boards, {None: bots}, places, Settle().margin)
+        podium = Podium(boards, places, Settle().margin)
         if not (rounds := list(podium.next_round(cap))):
-            return podium.places[None], played
+            return podium, sum(len(results) * seats for _, results in played)
         for each in rounds:
             add(boards[each.board], each.tables, each.deals)
             cap -= len(each.tables) * each.deals * seats
@@ -90,21 +89,10 @@ def round_robin_order(rng, strengths, seats, games):
     return np.argsort(-bradley_terry.fit_matrix(ahead)).tolist()
 
 
-def covered(strengths, played):
+def covered(strengths, podium):
     """By bot, whether the standings' interval holds its true rating."""
-    outcomes = (
-        Outcome(number, 1, deal, tuple(table), tuple(places), ())
-        for number, (table, results) in enumerate(played)
-        for deal, games in enumerate(results.astype(int).tolist())
-        for places in games
-    )
     truth = MEAN_RATING + ELO_PER_STRENGTH * (strengths - strengths.mean())
-    opening, _ = schedule(BOTS, len(played[0][0]))
-    contenders = {bot for table, _ in played[len(opening) :] for bot in table}
-    rows = (
-        widened(row) if row.bot in contenders else row for row in score_division(outcomes, range(BOTS)).rows
-    )
-    return {row.bot: bool(row.low <= truth[row.bot] <= row.high) for row in rows}
+    return {row.bot: bool(row.low <= truth[row.bot] <= row.high) for row in podium.scores[0].rows}
 
 
 def simulate(seats, places, fields):
@@ -114,8 +102,8 @@ def simulate(seats, places, fields):
         rng = np.random.default_rng([seats, places, field])
         strengths = rng.normal(0, SPREAD / ELO_PER_STRENGTH, BOTS)
         truth = np.argsort(-strengths).tolist()[:places]
-        found, played = settle(rng, strengths, seats, places)
-        games = sum(len(results) * seats for _, results in played)
+        podium, games = settle(rng, strengths, seats, places)
+        found = podium.places[None]
         rival = sum(
             round_robin_order(rng, strengths, seats, FACTOR * games)[:places] == truth for _ in range(3)
         )
@@ -125,7 +113,7 @@ def simulate(seats, places, fields):
         ]
         totals.update(games=games, right=order == truth, rival=rival / 3, clear=len(clear))
         totals.update(wrong=clear.count(False), open=sum(place.verdict == "open" for place in found))
-        inside = covered(strengths, played)
+        inside = covered(strengths, podium)
         totals.update(inside=sum(inside.values()), top_inside=sum(inside[bot] for bot in order))
     return totals
 
@@ -135,7 +123,7 @@ def wrongly_clear(bots, divisions, fields):
     wrong = 0
     for field in range(fields):
         rng = np.random.default_rng([bots, divisions, field])
-        (place,), _ = settle(rng, -1e-6 * np.arange(bots), 2, 1, divisions)
+        (place,) = settle(rng, -1e-6 * np.arange(bots), 2, 1, divisions)[0].places[None]
         wrong += place.verdict == "clear" and place.bot != 0
     return wrong / fields
 

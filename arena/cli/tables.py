@@ -9,8 +9,9 @@ from rich.cells import cell_len, set_cell_size
 
 from arena.cli.terminal import note, print_table, say
 from arena.engine.registry import game_title
-from arena.formats.scores import Detail
+from arena.formats.scores import RULES, Detail
 from arena.results.places import close_above
+from arena.results.season import disqualifications
 from arena.results.standings import Standings, confined_by, has_rank
 from arena.scoring import DivisionScore, OverallRow, OverallTable, Row
 from arena.text import CLOSE, counted, duration, escape_controls, listed
@@ -39,19 +40,27 @@ def print_standings(standings: Standings, head_to_head: bool = False) -> None:
             (
                 *(rank if has_rank(row) else "-", names[row.bot] + detail.mark(division.id, row.bot)),
                 "benched" if row.benched else "-" if row.rating is None else f"{row.rating:.0f}",
-                "" if row.rating is None else f"{row.low:.0f} to {row.high:.0f}",
+                _interval(row.low, row.high),
                 *(f"{row.points:.3f}", f"{row.games:,}", f"{row.wins:,.1f}", f"{row.faults:,}"),
             )
             for row, rank in zip(score.rows, _ranks(score.rows), strict=True)
         ]
         headers = (">Rank", "Bot", ">Rating", ">95% interval", ">Points", ">Games", ">Wins", ">Faults")
-        print_table(headers, rows, f"{division.title} ({division.design})")
+        print_table(
+            headers, rows, f"{'Overall: ' * standings.is_one_table}{division.title} ({division.design})"
+        )
         if head_to_head:
             _print_head_to_head(score, names)
 
-    for table in standings.overall:
-        _print_overall(table, names, detail)
-    for remark in chain(detail.legend() if standings.overall else (), detail.remarks()):
+    is_contested = bool(standings.overall) and not standings.is_unopposed
+    if is_contested and not standings.is_one_table:
+        for table in standings.overall:
+            _print_overall(table, names, detail)
+        if rule := RULES.get(standings.ranked_by):
+            say(rule)
+        if any(row.benched for table in standings.overall for row in table.rows):
+            say("Where a bot is benched, it is rated as if it had lost every game.")
+    for remark in chain(detail.legend() if is_contested else (), detail.remarks()):
         if isinstance(remark, str):
             say(remark)
         else:
@@ -68,16 +77,27 @@ def _ranks(rows: Sequence[Row | OverallRow]) -> list[str]:
     return [f"{CLOSE} " * (row.bot in close) + str(row.rank) for row in rows]
 
 
+def _interval(low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return ""
+    return "fixed" if low == high else f"{low:.0f} to {high:.0f}"
+
+
 def _print_overall(table: OverallTable, names: list[str], detail: Detail) -> None:
-    def cells(row: OverallRow, rank: str) -> list[str]:
+    def figures(row: OverallRow) -> dict[str, str]:
         points, low, high = (f"{figure:.{detail.decimals}f}" for figure in (row.points, row.low, row.high))
-        name = names[row.bot] + detail.mark(None, row.bot)
-        return [rank, name, points, f"{low} to {high}", *detail.columns(row.bot).values()]
+        if row.rating is None:
+            return {">Points": points, ">95% interval": f"{low} to {high}", **detail.columns(row.bot)}
+        interval = "benched" if row.benched else _interval(row.rating_low, row.rating_high)
+        return {">Rating": f"{row.rating:.0f}", ">95% interval": interval, ">Points": f"{row.points:.3f}"}
 
     if table.rows:
-        headers = (">Rank", "Bot", ">Points", ">95% interval", *detail.columns(table.rows[0].bot))
+        rows = (
+            [rank, names[row.bot] + detail.mark(None, row.bot), *figures(row).values()]
+            for row, rank in zip(table.rows, _ranks(table.rows), strict=True)
+        )
         title = f"Overall in {game_title(table.game)}" if table.game else "Overall"
-        print_table(headers, map(cells, table.rows, _ranks(table.rows)), title)
+        print_table((">Rank", "Bot", *figures(table.rows[0])), rows, title)
 
 
 def _print_footnotes(standings: Standings) -> None:
@@ -121,7 +141,8 @@ def print_season(season: Result) -> None:
     def cell(result: Result | None) -> str:
         if result is None or result["status"] != "ranked":
             return result["status"] if result else "-"
-        return f"{result['points']:.2f}" if result["counted"] else f"({result['points']:.2f})"
+        points = f"{result['points']:.2f}" if result["counted"] else f"({result['points']:.2f})"
+        return f"* {points}" if result["new_version"] else points
 
     rows = []
     for row in season["rows"]:
@@ -140,12 +161,15 @@ def print_season(season: Result) -> None:
     best = (
         f" Only its best {season['best']:,} count, and the others are in brackets." if season["best"] else ""
     )
-    say(f"Each tournament gives a bot its overall points there, and none if it was absent.{best}")
+    say(f"Each tournament gives a bot from 0 to 1 for its place there, and none if it was absent.{best}")
     say(
-        "The range adds up the ends of its 95% intervals: where two overlap, luck may have decided the order."
+        "The range counts each rival that was too close to call as lost, and as won: where two ranges"
+        " overlap, luck may have decided the order."
     )
-    if season["disqualified"]:
-        say(f"Disqualified: {', '.join(season['disqualified'])}.")
+    if any(result["new_version"] for row in season["rows"] for result in row["results"]):
+        say("* marks a new version of the bot.")
+    for bot, where in disqualifications(season).items():
+        say(f"Disqualified: {bot}, from {where}")
     if season["unfinished"]:
         say(f"Not counted until finished: {', '.join(season['unfinished'])}.")
 

@@ -1,6 +1,6 @@
 """Which top places are still open, and the tables that would say most about them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -9,7 +9,8 @@ import numpy as np
 from arena.schedule.matchmaker import Matchmaker
 from arena.scoring.board import Board
 from arena.scoring.comparisons import Floats
-from arena.scoring.podium import Judgement, Place, judge
+from arena.scoring.overall_table import scopes
+from arena.scoring.podium import Place, judge, wanted_gaps
 
 # A round adds about this fraction to the contenders' games. Smaller rounds waste fewer, but look more often.
 _GROWTH = 0.25
@@ -28,30 +29,22 @@ class Part(NamedTuple):
 class Podium:
     """The top places of each overall table, judged by the games so far."""
 
-    def __init__(
-        self, boards: Sequence[Board], tables: Mapping[str | None, Sequence[int]], places: int, margin: float
-    ) -> None:
-        """`tables` gives each overall table's bots, by its card game."""
+    def __init__(self, boards: Sequence[Board], places: int, margin: float) -> None:
         self._boards = boards
         self._wanted: dict[int, Floats] = {}
-        self.places: dict[str | None, list[Place]] = {}
-        for game, bots in tables.items():
-            counted = {
-                index: board
-                for index, board in enumerate(boards)
-                if game in (None, board.game)
-                and board.playing
-                and len(board.playing) + len(board.benched) > 1
-            }
-            judged = judge(list(counted.values()), bots, places, margin) if counted else Judgement([], [])
-            self.places[game] = judged.places
-            self._wanted |= {
-                index: each for index, each in zip(counted, judged.wanted, strict=True) if each.any()
-            }
+        self.scores = [board.score() for board in boards]
+        self.places: dict[str | None, list[Place]] = {}  # by the table's card game
+        for scope in scopes([(board.game, score) for board, score in zip(boards, self.scores, strict=True)]):
+            counted = [
+                at for at, it in enumerate(self.scores) if any(it is score for _, score in scope.divisions)
+            ]
+            self.places[scope.game], doubts = judge(scope, places, margin)
+            wanted = wanted_gaps([boards[index] for index in counted], doubts)
+            self._wanted |= {index: each for index, each in zip(counted, wanted, strict=True) if each.any()}
 
     @property
     def is_settled(self) -> bool:
-        return not self._wanted
+        return not any(place.undecided for places in self.places.values() for place in places)
 
     def next_round(self, most_games: int) -> Iterator[Part]:
         """Choose tables: none if it is settled, or if `most_games` would not make one deal."""
@@ -90,7 +83,7 @@ def _choose(board: Board, wanted: Floats, deals: int) -> tuple[list[list[int]], 
     fit = board.fit
     count = min(deals, max(_TABLES, ceil(_contenders(wanted))))
     deals //= count
-    matchmaker = Matchmaker(fit.strengths, fit.covariance, board.seats, fit.dispersion)
+    matchmaker = Matchmaker(fit.strengths, fit.covariance.whole(), board.seats, fit.dispersion)
     tables = []
     for _ in range(count):
         # The bots' speeds play no part, so that a seed gives the same tables on any machine.

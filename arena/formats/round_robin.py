@@ -1,6 +1,7 @@
 """Round robin: one round, in which every bot meets every other about equally often."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from math import ceil
 from statistics import fmean
 
@@ -8,12 +9,13 @@ from arena.engine.record import Outcome
 from arena.errors import UsageError
 from arena.formats.base import Format
 from arena.formats.planning import DEALS_PER_BOT, JOB_BOTS, Draft, Request, TryOut, add_division, check_size
-from arena.formats.scores import Participation, Scores, overall_tables
+from arena.formats.scores import Detail, Divisions, Participation, Scores, rank_overall
 from arena.observer import Note
 from arena.schedule import round_robin
 from arena.schedule.fixtures import Fixtures, Run
 from arena.schedule.tiles import tiled_runs, tiles
 from arena.scoring import DivisionScore, score_division
+from arena.scoring.by_places.table import as_announced
 from arena.scoring.comparisons import without
 from arena.settings.groups import Schedule
 from arena.settings.play import settings_of
@@ -92,7 +94,19 @@ class RoundRobin(Format):
             return tiled_runs(fixtures.tables, fixtures.deals, division.job_games, division.job_bots)
         return super().runs(division, fixtures)
 
-    def score(self, rounds_only: bool = False) -> Scores:
+    @property
+    def detail(self) -> Detail:
+        return Detail()
+
+    def score(self) -> Scores:
+        return self.ranked(self.score_divisions())
+
+    def ranked(self, divisions: Divisions) -> Scores:
+        """Add the overall tables, by the tournament's rule."""
+        scores = rank_overall(Participation.of(self.tournament), divisions, self.tournament.by_places)
+        return replace(scores, detail=self.detail)
+
+    def score_divisions(self, rounds_only: bool = False) -> Divisions:
         tournament, divisions = self.tournament, []
         out = {entrant.number for entrant in tournament.entrants if entrant.disqualified is not None}
         for division in tournament.divisions:
@@ -100,8 +114,9 @@ class RoundRobin(Format):
             games = without(read_outcomes(self.database, tournament, ids), out)
             bots = [bot for bot in division.bots if bot not in out]
             benched = [entrant.number for entrant in tournament.entrants if division.game in entrant.benched]
-            divisions.append((division, self.score_division(division, games, bots, benched)))
-        return Scores(Participation.of(tournament), divisions, *overall_tables(divisions))
+            score = self.score_division(division, games, bots, benched)
+            divisions.append((division, as_announced(score) if tournament.by_places else score))
+        return divisions
 
     def score_division(
         self, division: Division, games: Iterator[Outcome], bots: list[int], benched: list[int]

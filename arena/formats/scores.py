@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from arena.scoring import DivisionScore, OverallTable, overall
+from arena.scoring.by_places.table import overall_by_places
 from arena.store.tables import Division, Entrant, Tournament
 from arena.text import CLOSE
 
 Divisions = list[tuple[Division, DivisionScore]]
 Json = dict[str, Any]
 
-_POINTS_LEGEND = (
-    "Overall points are the fraction of the field that a bot out-rates, averaged over the divisions."
-)
+RankedBy = Literal["rating", "places", "points"]
+
+# What the overall table's figures mean. A gauntlet explains its own.
+RULES = {
+    "rating": "The overall rating is the mean of a bot's ratings: over each card game's divisions, and then"
+    " over the card games. Points are how often that rating says it would finish ahead of the others.",
+    "places": "An earlier release started this tournament, so it keeps that release's rule: points are the"
+    " fraction of the field that a bot out-rates, averaged over the divisions.",
+}
 CLOSE_LEGEND = f"{CLOSE} marks a bot that cannot be told apart from the one above it."
 
 
@@ -67,13 +74,16 @@ class Detail:
         """What follows the bot's name in the terminal."""
         return ""
 
+    def is_house(self, bot: int) -> bool:
+        """Whether it is there only as a landmark, and so takes no medal."""
+        return False
+
     def columns(self, bot: int) -> dict[str, str]:
         """More cells of its overall row, by header."""
         return {}
 
     def legend(self) -> Iterator[str]:
-        """Explain the overall table."""
-        yield _POINTS_LEGEND
+        """Explain the tables, beyond their rule."""
         yield CLOSE_LEGEND
 
     def remarks(self) -> Iterator[str | Table]:
@@ -89,18 +99,22 @@ class Scores:
     participation: Participation
     divisions: Divisions
     overall: list[OverallTable]
-    by_game: list[OverallTable] = field(default_factory=list)  # only to name each card game's winner
+    by_game: list[OverallTable] = field(
+        default_factory=list
+    )  # for each card game's winner, and for the bots that play only it
     detail: Detail = field(default_factory=Detail)
+    ranked_by: RankedBy = "points"
 
 
-def overall_tables(divisions: Divisions) -> tuple[list[OverallTable], list[OverallTable]]:
-    """Make `Scores.overall` and `Scores.by_game`, for formats in which the entrants meet each other."""
+def rank_overall(participation: Participation, divisions: Divisions, by_places: bool = False) -> Scores:
+    """Add the overall tables, for a format in which the entrants meet each other."""
+    rule = overall_by_places if by_places else overall
 
     def across(games: Sequence[str]) -> list[OverallTable]:
-        return overall([(division.game, score) for division, score in divisions if division.game in games])
+        return rule([(division.game, score) for division, score in divisions if division.game in games])
 
     games = list(dict.fromkeys(division.game for division, _ in divisions))
-    tables = across(games)
-    if len(games) < 2 or any(table.game for table in tables):
-        return tables, []
-    return tables, [OverallTable(game, table.rows) for game in games for table in across([game])]
+    tables, by_game = across(games), []
+    if len(games) > 1 and not any(table.game for table in tables):
+        by_game = [OverallTable(game, table.rows) for game in games for table in across([game])]
+    return Scores(participation, divisions, tables, by_game, ranked_by="places" if by_places else "rating")

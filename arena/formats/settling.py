@@ -1,7 +1,7 @@
 """Settling: playing on after the schedule, among the contenders, until the top places are clear."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from math import ceil
 from typing import Any
@@ -10,11 +10,12 @@ from arena.engine.registry import game_title
 from arena.formats.base import Format
 from arena.formats.contenders import LEAST_GAMES, Podium
 from arena.formats.round_robin import RoundRobin
-from arena.formats.scores import Detail, Json, Scores, Table
+from arena.formats.scores import Detail, Divisions, Json, Scores, Table
 from arena.schedule.fixtures import Fixtures, Run
-from arena.scoring import DivisionScore, OverallTable, overall, score_division
+from arena.scoring import DivisionScore, OverallTable, Row
 from arena.scoring.board import Board
-from arena.scoring.podium import Place, widened
+from arena.scoring.by_places.podium import judge_by_places, judged, widened
+from arena.scoring.podium import Place, level_gap, settling_board
 from arena.scoring.sums import sum_up
 from arena.settings.groups import Settle
 from arena.store.batches import NewBatch
@@ -25,6 +26,8 @@ from arena.text import counted, listed
 CAP_GAMES = 20_000  # by default, for each division and each place
 # The least in a batch. More batches keep more workers busy, but start the bots more often.
 _BATCH_GAMES = 200
+
+Places = dict[str | None, list[Place]]  # by the card game of their overall table
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ class Settling(Format):
         if not self._began:
             self.note("The schedule is played. Settling the top places.")
             self._began = time.monotonic(), tournament.games, goal.spent
-        podium = Podium(boards, _overall_tables(boards), goal.places, goal.margin)
+        podium = Podium(boards, goal.places, goal.margin)
 
         began, games_before, spent_before = self._began
         elapsed = time.monotonic() - began
@@ -104,7 +107,9 @@ class Settling(Format):
     def _count_games(self) -> list[Board]:
         """Bring each division's board up to date with the stored games."""
         tournament = self.tournament
-        self._boards = self._boards or [Board(each.game, each.players) for each in tournament.divisions]
+        self._boards = self._boards or [
+            settling_board(each.game, each.players) for each in tournament.divisions
+        ]
         out = [entrant.number for entrant in tournament.entrants if entrant.disqualified is not None]
         for board, division in zip(self._boards, tournament.divisions, strict=True):
             benched = [entrant.number for entrant in tournament.entrants if division.game in entrant.benched]
@@ -117,11 +122,14 @@ class Settling(Format):
         return self._boards
 
     def score(self) -> Scores:
-        goal, names = self._goal, self.tournament.names
-        whole, scheduled = self._schedule.score(), self._schedule.score(rounds_only=True)
-        started = bool(goal.stopped or self._games_added)  # until the schedule is played, nothing is judged
-        tables = {table.game: [row.bot for row in table.rows] for table in whole.overall if started}
-        podium = Podium(self._count_games() if started else [], tables, goal.places, goal.margin)
+        goal, names, schedule = self._goal, self.tournament.names, self._schedule
+        if not (goal.stopped or self._games_added):  # until the schedule is played, nothing is judged
+            whole = schedule.score()
+            return replace(whole, detail=Settled(whole.detail, goal, 0, [], []))
+        scheduled = schedule.ranked(schedule.score_divisions(rounds_only=True))
+        whole, podium = (self._by_places if self.tournament.by_places else self._by_rating)(
+            scheduled.divisions
+        )
         before, after = (
             {(table.game, row.bot): row.rank for table in scores.overall for row in table.rows}
             for scores in (scheduled, whole)
@@ -137,19 +145,35 @@ class Settling(Format):
                 [names[bot] for bot in place.rivals if bot not in place.undecided],
                 [names[bot] for bot in place.undecided],
             )
-            for game, judged in podium.places.items()
-            for place in judged
+            for game, top in podium.items()
+            for place in top
         ]
-        moved = [Move(*move(*key)) for key, rank in after.items() if started and before.get(key) != rank]
-        return replace(
-            whole,
-            divisions=[
-                (division, _settled(score, earlier))
-                for (division, score), (_, earlier) in zip(whole.divisions, scheduled.divisions, strict=True)
-            ],
-            overall=[_judged(table, podium.places.get(table.game, ())) for table in whole.overall],
-            detail=Settled(whole.detail, goal, self._games_added, places, moved),
-        )
+        moved = [Move(*move(*key)) for key, rank in after.items() if before.get(key) != rank]
+        detail = Settled(whole.detail, goal, self._games_added, places, moved, self.tournament.by_places)
+        return replace(whole, detail=detail)
+
+    def _by_rating(self, scheduled: Divisions) -> tuple[Scores, Places]:
+        """Take every rating and interval from the boards, so that they agree with the verdicts."""
+        podium = Podium(self._count_games(), self._goal.places, self._goal.margin)
+        parts = zip(self._schedule.score_divisions(), scheduled, podium.scores, strict=True)
+        divisions = [(it, _rated_as(score, earlier, board)) for (it, score), (_, earlier), board in parts]
+        return self._schedule.ranked(divisions), podium.places
+
+    def _by_places(self, scheduled: Divisions) -> tuple[Scores, Places]:
+        """Score it as the release that settled it did."""
+        goal, whole = self._goal, self._schedule.score()
+        contested = [it for it in self._count_games() if it.playing and len(it.playing) + len(it.benched) > 1]
+
+        def top(table: OverallTable) -> list[Place]:
+            boards = [board for board in contested if table.game in (None, board.game)]
+            bots = [row.bot for row in table.rows]
+            return judge_by_places(boards, bots, goal.places, goal.margin) if boards else []
+
+        places = {table.game: top(table) for table in whole.overall}
+        parts = zip(whole.divisions, scheduled, strict=True)
+        divisions = [(it, _as_announced(score, earlier)) for (it, score), (_, earlier) in parts]
+        overall = [judged(table, places[table.game]) for table in whole.overall]
+        return replace(whole, divisions=divisions, overall=overall), places
 
 
 @dataclass(frozen=True)
@@ -170,12 +194,12 @@ class Verdict(Move):
     level_with: list[str]
     open_with: list[str]
 
-    def in_words(self, margin: float) -> str:
+    def in_words(self) -> str:
         parts = []
         if self.open_with:
             parts.append(f"undecided against {listed(self.open_with)}")
         if self.level_with:
-            parts.append(f"level with {listed(self.level_with)}, within the margin of {margin:g}")
+            parts.append(f"level with {listed(self.level_with)}")
         return "; ".join(parts) or "clear"
 
 
@@ -186,6 +210,7 @@ class Settled(Detail):
     games: int
     places: list[Verdict]
     moved: list[Move]
+    by_places: bool = False
 
     panel = "settling.html"
 
@@ -200,6 +225,22 @@ class Settled(Detail):
         limit = f"its cap of {counted(goal.cap, 'game')}" if goal.stopped == "cap" else "its time limit"
         return f"Settling {top} stopped at {limit}, after {games}."
 
+    @property
+    def meaning(self) -> str:
+        """What the verdicts and the margin mean, in plain words."""
+        margin = self.goal.margin
+        lead = f"finishing ahead in {100 * (0.5 + margin):g} games out of 100"
+        if self.by_places:
+            return (
+                f"Level means that two bots differ by less than the margin of {margin:g}, which is {lead},"
+                " or that they split the divisions so that more games could not change their points."
+            )
+        return (
+            f"Level means that two overall ratings are known to differ by less than {level_gap(margin):.1f}."
+            f" That is the margin of {margin:g}: a lead of that size means {lead}. Settling looks at the"
+            " results again and again, so every interval here is wider than usual, and a clear gap is larger."
+        )
+
     def keys(self) -> Json:
         goal = self.goal
         asked = {"top": goal.places, "margin": goal.margin, "cap": goal.cap, "seconds": goal.seconds}
@@ -211,11 +252,9 @@ class Settled(Detail):
 
     def remarks(self) -> Iterator[str | Table]:
         if self.places:
-            rows = [
-                (str(it.rank), it.label, str(it.rank_before), it.in_words(self.goal.margin))
-                for it in self.places
-            ]
+            rows = [(str(it.rank), it.label, str(it.rank_before), it.in_words()) for it in self.places]
             yield Table((">Rank", "Bot", ">Before", "Its place is"), rows, "Settling")
+            yield self.meaning
         yield self.outcome
         if moved := [f"{it.label} ({it.rank_before} to {it.rank})" for it in self.moved]:
             yield f"It changed the rank of {listed(moved, 8)}."
@@ -223,34 +262,24 @@ class Settled(Detail):
             yield "It changed no rank."
 
 
-def _overall_tables(boards: Sequence[Board]) -> dict[str | None, list[int]]:
-    """Which tables the standings have, and the bots in each."""
-    scores = [(board.game, score_division((), [*board.playing, *board.benched])) for board in boards]
-    return {table.game: sorted(row.bot for row in table.rows) for table in overall(scores)}
+def _rated_as(score: DivisionScore, scheduled: DivisionScore, board: DivisionScore) -> DivisionScore:
+    """Give a division's score the ratings of its board. Swiss points still count only the rounds."""
+    whole, earlier = ({row.bot: row for row in each.rows} for each in (score, scheduled))
+
+    def merged(row: Row) -> Row:
+        own = whole[row.bot]
+        points = own if own.buchholz is None else earlier[row.bot]
+        counts = {name: getattr(own, name) for name in ("games", "deals", "wins", "faults")}
+        return replace(row, points=points.points, buchholz=points.buchholz, **counts)
+
+    rows = tuple(map(merged, board.rows))
+    return replace(score, rows=rows, round_points=scheduled.round_points, estimate=board.estimate)
 
 
-def _settled(score: DivisionScore, scheduled: DivisionScore) -> DivisionScore:
+def _as_announced(score: DivisionScore, scheduled: DivisionScore) -> DivisionScore:
     earlier, rows = {row.bot: row for row in scheduled.rows}, []
     for row in score.rows:
         was = earlier[row.bot]
-        # Points compare only among bots that met the same field, so settling adds none.
         row = replace(row, points=was.points, buchholz=was.buchholz)
         rows.append(widened(row) if row.games > was.games else row)
     return replace(score, rows=tuple(rows), round_points=scheduled.round_points)
-
-
-def _judged(table: OverallTable, places: Sequence[Place]) -> OverallTable:
-    """Mark as close at the top whoever settling found so, as its test allows for its repeated looks."""
-    rivals: Mapping[int, set[int]] = {place.bot: set(place.rivals) for place in places}
-
-    def is_close(one: int, other: int, otherwise: bool) -> bool:
-        if one in rivals or other in rivals:
-            return other in rivals.get(one, ()) or one in rivals.get(other, ())
-        return otherwise
-
-    rows = []
-    for row in table.rows:
-        close = set(row.close_to)
-        others = (each.bot for each in table.rows if is_close(row.bot, each.bot, each.bot in close))
-        rows.append(replace(row, close_to=tuple(others)))
-    return OverallTable(table.game, tuple(rows))

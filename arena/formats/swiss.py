@@ -1,14 +1,13 @@
 """Swiss: rounds, each of which seats bots with like points together."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import ceil
 
 from arena.engine.chance import derive
 from arena.engine.record import Outcome
 from arena.formats.planning import DEALS_PER_BOT
 from arena.formats.round_robin import RoundRobin
-from arena.formats.scores import Detail, Scores
+from arena.formats.scores import Detail
 from arena.schedule import Seating, default_rounds, swiss_round, swiss_table_count
 from arena.schedule.fixtures import division_key
 from arena.scoring import DivisionScore, score_division, swiss_points
@@ -54,10 +53,9 @@ class Swiss(RoundRobin):
         paired = swiss_round(division.bots, division.players, points, buchholz, earlier, key)
         return NewBatch(division, paired.tables, division.deals, paired.bye)
 
-    def score(self, rounds_only: bool = False) -> Scores:
-        scores = super().score(rounds_only)
-        is_paired = any(division.design == _DESIGN for division in self.tournament.divisions)
-        return replace(scores, detail=_Paired()) if is_paired else scores
+    @property
+    def detail(self) -> Detail:
+        return _Paired() if any(it.design == _DESIGN for it in self.tournament.divisions) else Detail()
 
     def score_division(
         self, division: Division, games: Iterator[Outcome], bots: list[int], benched: list[int]

@@ -7,7 +7,7 @@ from arena.engine.registry import game_title
 from arena.formats.registry import format_of
 from arena.formats.scores import Scores
 from arena.results.places import Winner
-from arena.scoring import DivisionScore, OverallTable, Row
+from arena.scoring import DivisionScore, OverallRow, OverallTable, Row
 from arena.scoring.comparisons import shared_ranks
 from arena.sources.house import HOUSE
 from arena.sources.names import name_key
@@ -25,6 +25,15 @@ class Standings:
         self.divisions, self.detail = scores.divisions, scores.detail
         self.excluded, self.disqualified = scores.participation.excluded, scores.participation.disqualified
         self.overall, self.by_game = self._earned(scores.overall), self._earned(scores.by_game)
+        self.ranked_by, self.is_unopposed = scores.ranked_by, False
+        if tournament.finished_at and self.disqualified and not self.overall:
+            self.overall = self._unopposed()
+            self.is_unopposed = bool(self.overall)
+
+    @property
+    def is_one_table(self) -> bool:
+        """Whether the overall table would only repeat that of the one division."""
+        return self.ranked_by == "rating" and len(self.divisions) == 1
 
     @cached_property
     def bots(self) -> list[int]:
@@ -60,7 +69,15 @@ class Standings:
     @cached_property
     def winners(self) -> list[Winner]:
         """Of each overall table, and of each card game."""
-        return [Winner.of(table, self.names) for table in (*self.overall, *self.by_game)]
+        return [Winner.of(table, self.names, self.is_unopposed) for table in (*self.overall, *self.by_game)]
+
+    def _unopposed(self) -> list[OverallTable]:
+        """Make a table for each bot that disqualifications have left alone, with no game that counts."""
+        left = {it.game: score.rows[0] for it, score in self.divisions if len(score.rows) == 1}
+        bots: dict[str | None, int] = {game: row.bot for game, row in left.items() if not row.benched}
+        if len(set(bots.values())) == 1:
+            bots = dict.fromkeys([None], *set(bots.values()))
+        return [OverallTable(game, (OverallRow(bot, 1, 1.0, 1.0, 1.0, ()),)) for game, bot in bots.items()]
 
     def _earned(self, tables: list[OverallTable]) -> list[OverallTable]:
         """The tables without the bots that have yet to play in them."""

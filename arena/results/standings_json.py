@@ -9,9 +9,10 @@ from typing import Any
 import msgspec
 
 from arena.formats.scores import Json
+from arena.results.season import season_points
 from arena.results.standings import Standings, confined_by, has_rank
 from arena.results.writing import to_csv
-from arena.scoring import OverallTable, Row
+from arena.scoring import OverallRow, OverallTable, Row
 from arena.store.tables import Division
 
 _COLUMNS = "tournament,game,players,rank,bot,points,rating,low,high,games,wins,faults,status"
@@ -24,10 +25,12 @@ def standings_dict(standings: Standings, pairs: Callable[[Iterator[Json]], objec
     entrants = [tournament.entrants[bot] for bot in standings.scores.participation.bots]
 
     def overall(table: OverallTable) -> list[Json]:
+        earned = season_points(standings, table) if tournament.season else {}
         return [
             {"rank": row.rank, "bot": names[row.bot]}
-            | {figure: round(getattr(row, figure), 4) for figure in ("points", "low", "high")}
+            | _rounded(row, points=4, low=4, high=4, rating=1, rating_low=1, rating_high=1)
             | {"close_to": [names[bot] for bot in row.close_to], **detail.row_keys(None, row.bot)}
+            | ({"season_points": msgspec.to_builtins(earned[row.bot])} if earned else {})
             for row in table.rows
         ]
 
@@ -39,7 +42,8 @@ def standings_dict(standings: Standings, pairs: Callable[[Iterator[Json]], objec
         "games": tournament.games,
         "games_played": tournament.games_played,
         "bots": [
-            {"bot": it.name, "sha256": it.sha256, "games": list(it.games), **detail.bot_keys(it)}
+            {"bot": it.name, "sha256": it.sha256, "games": list(it.games), "version": it.version}
+            | detail.bot_keys(it)
             for it in entrants
         ],
         "excluded": [{"bot": bot, "reason": reason} for bot, reason in standings.excluded.items()],
@@ -53,6 +57,7 @@ def standings_dict(standings: Standings, pairs: Callable[[Iterator[Json]], objec
         ],
         "confined_by": confined_by(tournament),
         "format": tournament.format,
+        "ranked_by": standings.ranked_by,
         "season": tournament.season,
         "winners": msgspec.to_builtins(standings.winners),
         "outside": [{"bot": names[bot], "reason": reason} for bot, reason in standings.outside.items()],
@@ -80,27 +85,35 @@ def standings_json(standings: Standings, indent: int = 0) -> Iterator[str]:
 
 
 def standings_csv(standings: Standings) -> str:
-    """One line for each bot in each division."""
-    whole = {"tournament": standings.tournament.name, "status": standings.tournament.status}
-    rows = (
-        {**whole, "game": division.game, "players": division.players, **_row(standings, division, row)}
-        for division, score in standings.divisions
-        for row in score.rows
-    )
-    return to_csv(_COLUMNS.split(","), rows)
+    """One line for each bot in each division. Any disqualified bot adds two columns, which say so and why."""
+    tournament, out = standings.tournament, standings.disqualified
+    entered = {it.name: it.games for it in tournament.entrants if it.name in out} if out else {}
+
+    def lines() -> Iterator[Json]:
+        for division, score in standings.divisions:
+            where = {"tournament": tournament.name, "status": tournament.status}
+            where |= {"game": division.game, "players": str(division.players)}
+            for row in score.rows:
+                yield {**where, **_row(standings, division, row), "disqualified": False}
+            for bot, games in entered.items():
+                if division.game in games:
+                    yield {**where, "bot": bot, "disqualified": True, "reason": out[bot]}
+
+    return to_csv(_COLUMNS.split(",") + ["disqualified", "reason"] * bool(out), lines())
+
+
+def _rounded(row: Row | OverallRow, **digits: int) -> dict[str, Any]:
+    values = {name: getattr(row, name) for name in digits}
+    return {name: value and round(value, digits[name]) for name, value in values.items()}
 
 
 def _row(standings: Standings, division: Division, row: Row) -> Json:
-    def rounded(**digits: int) -> dict[str, Any]:
-        values = {name: getattr(row, name) for name in digits}
-        return {name: value and round(value, digits[name]) for name, value in values.items()}
-
     return {
         "rank": row.rank if has_rank(row) else None,
         "bot": standings.names[row.bot],
-        **rounded(points=6, rating=1, low=1, high=1, games=0, wins=4, faults=0),
+        **_rounded(row, points=6, rating=1, low=1, high=1, games=0, wins=4, faults=0),
         "benched": row.benched,
-        **rounded(buchholz=6),
+        **_rounded(row, buchholz=6),
         "close_to": [standings.names[bot] for bot in row.close_to],
         **standings.detail.row_keys(division.id, row.bot),
     }

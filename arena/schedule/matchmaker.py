@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 
 def doubt(gaps: Floats, errors: Floats) -> Floats:
     """For each pair, from 1 if their order is a toss-up down to 0 if it is sure."""
-    return np.exp(-((gaps / np.maximum(errors, 1e-9)) ** 2) / 2) * (1 - np.eye(len(gaps)))
+    return np.exp(-((gaps / np.maximum(errors, 1e-9)) ** 2) / 2) * (1 - np.eye(*gaps.shape))
 
 
 class Matchmaker:

@@ -4,28 +4,38 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING, gap_variances
+from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING
 from arena.scoring.comparisons import Floats, Ints, shared_ranks
-from arena.scoring.division import BENCHED, UNPLAYED, Row
+from arena.scoring.division import BENCHED, UNPLAYED, DivisionScore, Row
+from arena.scoring.estimate import ENDLESS, Estimate
 from arena.scoring.fit import Fit, fit_ratings
-from arena.scoring.ratings import quasi_variances
 from arena.scoring.student import NORMAL_95
 from arena.scoring.sums import Pair, PairSums, Totals
+
+MOST_EXACT = 300  # versions on a ladder, beyond which its errors are approximate
 
 
 class Board:
     """Its figures are those of the last call of `rate`, and its arrays are in the order of `playing`.
 
-    One bot, the *anchor*, has a rating of 1500 exactly. An interval is that of the gap to it.
+    On a ladder one bot, the *anchor*, has a rating of 1500 exactly, and an interval is that of the gap to it.
+    Otherwise the ratings average 1500, as in any tournament. An interval reaches `reach` standard errors.
     """
 
     fit: Fit
 
     def __init__(
-        self, game: str, seats: int, pairs: PairSums | None = None, totals: Mapping[int, Totals] | None = None
+        self,
+        game: str,
+        seats: int,
+        pairs: PairSums | None = None,
+        totals: Mapping[int, Totals] | None = None,
+        *,
+        reach: float = NORMAL_95,
+        is_ladder: bool = True,
     ) -> None:
-        self.game, self.seats = game, seats
-        self.pairs, self.totals = pairs or PairSums(), dict(totals or {})
+        self.game, self.seats, self._reach, self._is_ladder = game, seats, reach, is_ladder
+        self.pairs, self.totals = PairSums() if pairs is None else pairs, dict(totals or {})
         self.playing: list[int] = []
         self.benched: list[int] = []
         self._failing = {bot for bot, totals in self.totals.items() if totals.is_benched}
@@ -61,60 +71,61 @@ class Board:
         self.benched = [bot for bot in self._bots if bot in benched]
         self._unfitted = sorted({*benched, *self._disqualified})
         if self.playing:
-            self.fit = self._earlier = fit_ratings(
-                self.pairs, self.playing, self.seats, without=self._unfitted, earlier=self._earlier
-            )
             self.anchor = self.playing.index(self._anchor) if self._anchor in self.playing else 0
-            strengths = self.fit.strengths
-            self.ratings: Floats = MEAN_RATING + ELO_PER_STRENGTH * (
-                strengths - float(strengths[self.anchor])
+            self.fit = self._earlier = fit_ratings(
+                self.pairs,
+                self.playing,
+                self.seats,
+                without=self._unfitted,
+                earlier=self._earlier,
+                most_exact=MOST_EXACT if self._is_ladder else None,
+                anchor=self.anchor,
             )
-            self.margins = self.margins_given(self.fit.covariance)
+            base = np.array([self.anchor]) if self._is_ladder else np.arange(len(self.playing))
+            strengths, variances = self.fit.strengths, self.fit.covariance.variances_from_mean(base)
+            if len(base) == 1:
+                variances[base] = 0
+            self.ratings: Floats = MEAN_RATING + ELO_PER_STRENGTH * (strengths - strengths[base].mean())
+            self.margins: Floats = self._reach * ELO_PER_STRENGTH * np.sqrt(variances)
         self.is_stale = False
 
-    def margins_given(self, covariance: Floats) -> Floats:
-        """Half the width of each 95% interval, in Elo."""
-        margins: Floats = NORMAL_95 * ELO_PER_STRENGTH * np.sqrt(gap_variances(covariance)[self.anchor])
-        return margins
+    def estimate(self) -> Estimate | None:
+        """The ratings of the bots that have met another, or of one that has played and has no rival left."""
+        if not self.playing:
+            return None
+        is_alone = len(self.playing) == 1 and self.totals.get(self.playing[0], Totals()).games > 0
+        if not len(rated := np.flatnonzero((self.fit.comparisons > 0) | is_alone)):
+            return None
+        covariance, scale = self.fit.covariance, (ELO_PER_STRENGTH * self._reach / NORMAL_95) ** 2
+        most_games = max(self.totals.get(bot, Totals()).games for bot in self._bots)
+        return Estimate(
+            bots=[self.playing[index] for index in rated.tolist()],
+            ratings=self.ratings[rated].round(2),  # The last bits depend on where the fit started.
+            variances=(self.margins[rated].round(2) / NORMAL_95) ** 2,
+            freedom=np.full(len(rated), float(ENDLESS)),
+            gap_variances=lambda rows, columns: scale * covariance.gap_variances(rated[rows], rated[columns]),
+            comparisons=max(most_games * (self.seats - 1), float(self.fit.comparisons.max())),
+        )
 
-    def rows(self) -> tuple[Row, ...]:
+    def score(self) -> DivisionScore:
         """The standings: first the rated, then those that have yet to play, and last the benched."""
-        rated, points = self._rated(), self._points()
+        estimate, points = self.estimate(), self._points()
+        rated = estimate.rated() if estimate else {}
         merits = dict.fromkeys(self.playing, UNPLAYED) | dict.fromkeys(self.benched, BENCHED)
-        ranks = shared_ranks(merits | {bot: figures[0] for bot, (figures, _) in rated.items()})
+        ranks = shared_ranks(merits | {bot: each.rating for bot, each in rated.items()})
 
         def row(bot: int) -> Row:
             totals = self.totals.get(bot, Totals())
-            figures, close_to = rated.get(bot, ((), ()))
-            rating, low, high, noise = figures or (None,) * 4
+            rating, low, high, close_to = rated.get(bot, (None, None, None, ()))
             counts = totals.games, totals.deals, totals.wins, totals.faults
             is_benched = merits[bot] == BENCHED
-            return Row(
-                bot, ranks[bot], points[bot], rating, low, high, *counts, is_benched, None, close_to, noise
-            )
+            return Row(bot, ranks[bot], points[bot], rating, low, high, *counts, is_benched, None, close_to)
 
-        return tuple(map(row, sorted(ranks, key=ranks.__getitem__)))
-
-    def _rated(self) -> dict[int, tuple[list[float], tuple[int, ...]]]:
-        """For each bot that has met another: its rating, low, high and noise, and the bots close to it."""
-        if not self.playing or not len(rated := np.flatnonzero(self.fit.comparisons)):
-            return {}
-        rated = rated[np.argsort(-self.ratings[rated].round(2), kind="stable")]
-        bots, among = np.array(self.playing)[rated], np.ix_(rated, rated)
-        errors = self.fit.gap_errors[among]
-        close = (np.abs(self.fit.gaps[among]) <= NORMAL_95 * errors) & ~np.eye(len(rated), dtype=bool)
-        ratings, margins = self.ratings[rated], self.margins[rated]
-        noises = ELO_PER_STRENGTH * np.sqrt(quasi_variances(errors**2))
-        # Rounding hides the last bits, which depend on where the fit started.
-        figures = np.column_stack([ratings, ratings - margins, ratings + margins, noises]).round(2).tolist()
-        return {
-            bot: (own, tuple(bots[near].tolist()))
-            for bot, own, near in zip(bots.tolist(), figures, close, strict=True)
-        }
+        return DivisionScore(tuple(map(row, sorted(ranks, key=ranks.__getitem__))), {}, {}, (), {}, estimate)
 
     def _points(self) -> list[float]:
         """By bot's number, how often it finished ahead of the bots in the fit."""
-        one, other, games, halves = self.pairs.rows[:, :4].astype(np.int64).T
+        one, other, games, halves = self.pairs.counts[:4].astype(np.int64)
         size = max(other.max(initial=0), *self._bots, 0) + 1
         counts = np.ones(size, bool)
         counts[[bot for bot in self._unfitted if bot < size]] = False

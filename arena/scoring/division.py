@@ -1,13 +1,14 @@
 """The standings of one division."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Any
 
 from arena.engine.record import Outcome
 from arena.schedule import Seating
 from arena.scoring.comparisons import shared_ranks
+from arena.scoring.estimate import Estimate
 from arena.scoring.head_to_head import HeadToHead, Meeting
 from arena.scoring.ratings import rate
 from arena.scoring.swiss import SwissScore, score_rounds
@@ -22,7 +23,7 @@ class Row:
     bot: int
     rank: int
     points: float
-    rating: float | None  # None, like `low`, `high` and `noise`, if benched or yet to play.
+    rating: float | None  # None, like `low` and `high`, if benched or yet to play.
     low: float | None
     high: float | None
     games: int
@@ -31,8 +32,7 @@ class Row:
     faults: int
     benched: bool
     buchholz: float | None  # None in a round robin.
-    close_to: tuple[int, ...]  # The bots that this one cannot be told apart from, in rank order.
-    noise: float | None = None  # Its quasi standard error, with which `overall` redraws the rating.
+    close_to: Sequence[int]  # The bots that this one cannot be told apart from, in rank order.
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class DivisionScore:
     by_seat: Mapping[int, tuple[float | None, ...]]  # Empty tuples until a game is played.
     seat_wins: tuple[float, ...]  # Empty until a game is won.
     round_points: Mapping[tuple[int, int], float]  # By round (from 1) and bot; empty in a round robin.
+    estimate: Estimate | None = field(default=None, compare=False)  # Of the rows that have a rating.
 
 
 def score_division(
@@ -59,8 +60,9 @@ def score_division(
     bots = sorted(bots)
     tally = Tally(games, bots, benched)
     swiss = None if rounds is None else score_rounds(tally, bots, rounds, table_games)
-    score = described(tally, bots, _rows(tally, bots, swiss))
-    return replace(score, round_points=swiss.round_points) if swiss else score
+    estimate = rate(tally, bots, swiss=swiss is not None)
+    score = described(tally, bots, _rows(tally, bots, estimate, swiss))
+    return replace(score, round_points=swiss.round_points if swiss else {}, estimate=estimate)
 
 
 def described(tally: Tally, bots: Sequence[int], rows: tuple[Row, ...]) -> DivisionScore:
@@ -81,19 +83,24 @@ def plain_row(tally: Tally, index: int, **figures: Any) -> Row:
     return Row(games=games, wins=wins, faults=int(tally.faults[index]), **figures)
 
 
-def _rows(tally: Tally, bots: Sequence[int], swiss: SwissScore | None) -> tuple[Row, ...]:
-    ratings, mean_shares = rate(tally, swiss=swiss is not None), tally.mean_shares()
+def _rows(
+    tally: Tally, bots: Sequence[int], estimate: Estimate | None, swiss: SwissScore | None
+) -> tuple[Row, ...]:
+    ratings, mean_shares = estimate.rated() if estimate else {}, tally.mean_shares()
     benched = (~tally.in_fit).tolist()
-    merits = {index: BENCHED if benched[index] else UNPLAYED for index in range(len(bots))}
-    ranks = shared_ranks(merits | {index: rated.rating for index, rated in ratings.items()})
+    ranks = shared_ranks(
+        {
+            index: ratings[bot].rating if bot in ratings else BENCHED if benched[index] else UNPLAYED
+            for index, bot in enumerate(bots)
+        }
+    )
     deals = tally.by_bot(tally.tables["deals"][:, None])
     rows = []
     for index in sorted(ranks, key=ranks.__getitem__):
-        bot, rated = bots[index], ratings.get(index)
+        bot, rated = bots[index], ratings.get(bots[index])
         mean_share = mean_shares[index]
         if mean_share is None:
             mean_share = 1.0 if rated else 0.0  # Either all its rivals were benched, or it has not played.
-        close_to = sorted(rated.close_to, key=ranks.__getitem__) if rated else []
         rows.append(
             plain_row(
                 tally,
@@ -107,8 +114,7 @@ def _rows(tally: Tally, bots: Sequence[int], swiss: SwissScore | None) -> tuple[
                 deals=int(deals[index]),
                 benched=benched[index],
                 buchholz=swiss.buchholz[bot] if swiss else None,
-                close_to=tuple(bots[other] for other in close_to),
-                noise=rated.noise if rated else None,
+                close_to=rated.close_to if rated else (),
             )
         )
     return tuple(rows)

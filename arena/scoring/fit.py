@@ -4,14 +4,17 @@ The model, its prior, its solver and the sandwich estimate of its errors are tho
 its errors from whole deals instead.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from arena.scoring.bradley_terry import Graph, fit, gap_variances
-from arena.scoring.comparisons import Floats
+from arena.scoring.bradley_terry import Graph, fit
+from arena.scoring.comparisons import Floats, Ints
+from arena.scoring.covariance import Covariance, grouped, sandwich
 from arena.scoring.sums import PairSums
+
+_LAST_STEP = 1e-4  # of the fit. What it leaves is far below the hundredth of an Elo point that is shown.
 
 
 @dataclass(frozen=True)
@@ -20,20 +23,20 @@ class Fit:
 
     bots: Sequence[int]  # the arrays are in this order
     strengths: Floats
-    covariance: Floats
-    games: Floats  # between each two
+    covariance: Covariance
+    meetings: Ints  # a row for each two that have met: their indexes, and their games
     comparisons: Floats  # of each with anybody in the fit: one for each rival in each game
     dispersion: float  # the variance of results, as a fraction of that of games on unrelated deals
-    fitted: Mapping[int, float]  # every strength, from which to start the next fit
+    fitted: Floats  # every strength by bot's number, from which to start the next fit
 
-    @property
-    def gaps(self) -> Floats:
-        """Each strength less each other."""
-        return self.strengths[:, None] - self.strengths
-
-    @property
-    def gap_errors(self) -> Floats:
-        return np.sqrt(gap_variances(self.covariance))
+    def games_among(self, indexes: Ints) -> Floats:
+        """The games between each two of those bots."""
+        places = np.full(len(self.bots), len(indexes))  # the extra place takes all the others
+        places[indexes] = np.arange(len(indexes))
+        one, other, games = self.meetings.T
+        matrix = np.zeros((len(indexes) + 1, len(indexes) + 1))
+        matrix[places[one], places[other]] = games
+        return (matrix + matrix.T)[:-1, :-1]
 
 
 def fit_ratings(
@@ -43,15 +46,24 @@ def fit_ratings(
     *,
     without: Collection[int] = (),
     earlier: Fit | None = None,
+    most_exact: int | None = None,
+    anchor: int = 0,
 ) -> Fit:
-    """Fit everyone who has played, but those `without`, and return what that says of `bots`."""
-    rows = sums.rows
+    """Fit everyone who has played, but those `without`, and return what that says of `bots`.
+
+    If more than `most_exact` have played, the errors are approximate. `anchor` is the index of the bot
+    that the others are measured from, whose error matters most.
+    """
+    counts, scatter = sums.counts, sums.scatter
     if without:
-        rows = rows[~np.isin(rows[:, :2], list(without)).any(axis=1)]
-    games, halves, tables, scatter = np.ascontiguousarray(rows[:, 2:].T)
-    graph = Graph(rows[:, :2].astype(np.int64), bots)
-    start = earlier.fitted if earlier else {}
-    strengths = fit(graph, games, halves / 2, np.array([start.get(bot, 0.0) for bot in graph.bots]))
+        counted = ~np.isin(counts[:2], list(without)).any(axis=0)
+        counts, scatter = counts[:, counted], scatter[counted]
+    one, other, games, halves, tables = counts
+    graph, games = Graph(one, other, bots), games.astype(float)
+    fitted = np.zeros(graph.bots[-1] + 1)
+    if earlier:
+        fitted[: len(earlier.fitted)] = earlier.fitted[: len(fitted)]
+    fitted[graph.bots] = strengths = fit(graph, games, halves / 2, fitted[graph.bots], _LAST_STEP)
 
     chance = graph.chances(strengths)
     variance = chance * (1 - chance)
@@ -61,17 +73,19 @@ def fit_ratings(
     # games were unrelated also keeps a few deals that all tied from looking certain.
     scatter = scatter + tables * seats * unrelated
 
-    shown = graph.index[list(bots)]
-    picked = np.zeros((len(strengths), len(bots)))
-    picked[shown, np.arange(len(bots))] = 1
-    response = np.linalg.solve(graph.matrix(games * variance), picked)
-    covariance = response.T @ graph.matrix(scatter) @ response
+    shown, information = graph.index[list(bots)], games * variance
+    groups = grouped(graph, information, strengths, shown, [shown[anchor]], most_exact or len(strengths))
+    indexes = np.full(len(strengths), -1)
+    indexes[shown] = np.arange(len(shown))
+    met = np.flatnonzero((indexes[graph.one] >= 0) & (indexes[graph.other] >= 0))
     return Fit(
         bots=bots,
         strengths=strengths[shown],
-        covariance=covariance,
-        games=graph.among(shown, games),
+        covariance=sandwich(graph, information, scatter, shown, groups),
+        meetings=np.column_stack(
+            [indexes[graph.one[met]], indexes[graph.other[met]], games[met].astype(np.int64)]
+        ),
         comparisons=graph.totals(games, 1)[shown],
         dispersion=float((scatter.sum() + 1) / (games @ unrelated + 1)),
-        fitted=dict(zip(graph.bots, strengths.tolist(), strict=True)),
+        fitted=fitted,
     )

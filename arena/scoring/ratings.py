@@ -5,18 +5,15 @@ cluster-robust ("sandwich") estimator, with each deal as a cluster: they measure
 from what the fit expects.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 
 from arena.scoring import bradley_terry
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH, MEAN_RATING, PRIOR_PRECISION
 from arena.scoring.comparisons import Floats, Ints, opponents
-from arena.scoring.student import NORMAL_95, t_95
+from arena.scoring.estimate import Estimate
 from arena.scoring.tally import Tally
-
-# Rounding hides the last bits, which depend on how the bots are numbered.
-_DECIMALS = 3
 
 # With hardly more deals than ratings, the correction for fitting would grow without limit.
 _LARGEST_CORRECTION = 4
@@ -24,20 +21,11 @@ _LARGEST_CORRECTION = 4
 _HOPELESS = -30.0  # A strength that places ahead of nobody.
 
 
-@dataclass(frozen=True)
-class Rating:
-    rating: float
-    low: float
-    high: float
-    noise: float
-    close_to: list[int]
-
-
-def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
-    """By index in the field, for each bot that has played and is not benched."""
+def rate(tally: Tally, bots: Sequence[int], *, swiss: bool) -> Estimate | None:
+    """Rate each of the tally's `bots` that has played and is not benched, if there are any."""
     rated = np.flatnonzero((tally.in_fit & tally.games.any(axis=1))[:-1])
     if not len(rated):
-        return {}
+        return None
     among = np.ix_(rated, rated)
     ahead = tally.by_pair(tally.tables["halves"])[among] / 2
     strengths = np.where(tally.in_fit, 0.0, _HOPELESS)
@@ -54,23 +42,15 @@ def rate(tally: Tally, *, swiss: bool) -> dict[int, Rating]:
     ratings = MEAN_RATING + ELO_PER_STRENGTH * strengths[rated]
     if swiss:
         covariance *= _swiss_variance_inflation(ratings - MEAN_RATING, covariance)
-    critical = np.array([t_95(max(count - 1, 1)) for count in deals.tolist()])
-    variances = covariance.diagonal()
     gap_variances = bradley_terry.gap_variances(covariance)
-    close = np.abs(ratings[:, None] - ratings) <= np.maximum.outer(critical, critical) * np.sqrt(
-        gap_variances
+    return Estimate(
+        bots=[bots[index] for index in rated.tolist()],
+        ratings=ratings,
+        variances=np.maximum(covariance.diagonal(), 0),
+        freedom=np.maximum(deals - 1.0, 1),
+        gap_variances=lambda rows, columns: gap_variances[np.ix_(rows, columns)],
+        comparisons=float(tally.games[:-1].sum(axis=1).max()) * (tally.games.shape[1] - 1),
     )
-    np.fill_diagonal(close, False)
-    margins = critical * np.sqrt(np.maximum(variances, 0))
-    noises = critical / NORMAL_95 * np.sqrt(quasi_variances(gap_variances))
-    figures = np.column_stack([ratings, ratings - margins, ratings + margins, noises]).round(_DECIMALS)
-    indexes = rated.astype(object)  # So that the lists share one integer for each bot.
-    return {
-        index: Rating(rating, low, high, noise, indexes[near].tolist())
-        for index, (rating, low, high, noise), near in zip(
-            rated.tolist(), figures.tolist(), close, strict=True
-        )
-    }
 
 
 def _residual_products(tally: Tally, strengths: Floats) -> Floats:
@@ -135,12 +115,3 @@ def _swiss_variance_inflation(offsets: Floats, covariance: Floats) -> float:
     # The square root undoes the geometric steps: every standard deviation starts out equally likely.
     expected = np.average(errors, weights=np.exp((deviance.min() - deviance) / 2) * np.sqrt(spreads[:, 0]))
     return max(1.0, float(expected / variances.sum()))
-
-
-def quasi_variances(gap_variances: Floats) -> Floats:
-    """One variance for each bot, chosen by least squares so that any two add up to that of their gap."""
-    field = len(gap_variances)
-    totals: Floats = gap_variances.sum(axis=1)
-    if field <= 2:
-        return totals / 2
-    return np.maximum(totals - float(totals.sum()) / (2 * (field - 1)), 0) / (field - 2)

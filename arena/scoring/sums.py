@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from arena.engine.record import Outcome
 from arena.scoring.comparisons import STAND_IN, Comparisons, Floats, Ints, Mask, in_chunks, is_benched
+
+_MOST_UNSORTED, _READ_AT_ONCE = 20_000, 50_000  # pairs
 
 
 class Pair(NamedTuple):
@@ -23,7 +26,7 @@ class Pair(NamedTuple):
     scatter: float  # how much their scores varied against each other, from deal to deal at one table
 
 
-@dataclass
+@dataclass(slots=True)
 class Totals:
     """What one bot did."""
 
@@ -35,7 +38,7 @@ class Totals:
     seconds: float = 0.0  # that the referee waited for it
 
     def __add__(self, other: "Totals") -> "Totals":
-        return Totals(**{name: amount + getattr(other, name) for name, amount in vars(self).items()})
+        return Totals(*(getattr(self, name) + getattr(other, name) for name in self.__slots__))
 
     @property
     def is_benched(self) -> bool:
@@ -43,27 +46,70 @@ class Totals:
 
 
 class PairSums:
-    """Sums of `Pair`s. Its size grows with the pairs that have met, and not with their games."""
+    """Sums of `Pair`s. It grows by 28 bytes for each pair that has met, and not with their games.
+
+    All but the newest are kept in order, and found by bisection: a dict of millions would take gigabytes.
+    """
 
     def __init__(self, pairs: Iterable[Sequence[float]] = ()) -> None:
         """Start from sums that name each pair once."""
-        self._rows = np.array(list(pairs), float).reshape(-1, len(Pair._fields))
-        self._slots = {
-            (one, other): slot for slot, (one, other) in enumerate(self._rows[:, :2].astype(int).tolist())
-        }
+        counts, scatter, stream = [np.zeros((5, 0), np.int32)], [np.zeros(0)], iter(pairs)
+        while len(some := np.fromiter(chain.from_iterable(islice(stream, _READ_AT_ONCE)), float)):
+            columns = some.reshape(-1, len(Pair._fields)).T
+            counts.append(columns[:-1].astype(np.int32))
+            scatter.append(columns[-1].copy())
+        self._counts, self._scatter = np.concatenate(counts, axis=1), np.concatenate(scatter)
+        self._size = len(self._scatter)
+        self._sort()
 
-    def add(self, pairs: Iterable[Pair]) -> None:
-        for pair in pairs:
-            slot = self._slots.setdefault(pair[:2], len(self._slots))
-            if slot == len(self._rows):
-                self._rows = np.concatenate([self._rows, np.zeros((slot + 16, len(pair)))])
-            self._rows[slot, :2] = pair[:2]
-            self._rows[slot, 2:] += pair[2:]
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def counts(self) -> NDArray[np.int32]:
+        """A row for each field of `Pair` but the last, and a column for each pair."""
+        return self._counts[:, : self._size]
+
+    @property
+    def scatter(self) -> Floats:
+        return self._scatter[: self._size]
 
     @property
     def rows(self) -> Floats:
-        """One for each pair, with the columns of `Pair`."""
-        return self._rows[: len(self._slots)]
+        """A copy of the pairs in order, with the columns of `Pair`."""
+        self._sort()
+        return np.column_stack([*self.counts, self.scatter])
+
+    def add(self, pairs: Iterable[Pair]) -> None:
+        for pair in pairs:
+            slot = self._slot(pair.one, pair.other)
+            self._counts[2:, slot] += pair[2:-1]
+            self._scatter[slot] += pair.scatter
+        if len(self._newest) > _MOST_UNSORTED:
+            self._sort()
+
+    def _sort(self) -> None:
+        order = (self.counts[0].astype(np.int64) << 32 | self.counts[1]).argsort(kind="stable")
+        self._counts, self._scatter = self.counts.take(order, axis=1), self.scatter[order]
+        self._newest: dict[tuple[int, int], int] = {}  # slots
+
+    def _slot(self, one: int, other: int) -> int:
+        ones, others = self._counts[:2, : self._size - len(self._newest)]
+        start, stop = ones.searchsorted(np.array([one, one + 1], np.int32))
+        slot = int(start + others[start:stop].searchsorted(np.int32(other)))
+        if slot < stop and others[slot] == other:
+            return slot
+        if (one, other) not in self._newest:
+            if self._size == len(self._scatter):
+                room = 0, min(self._size + 16, _MOST_UNSORTED)
+                self._counts, self._scatter = (
+                    np.pad(self._counts, ((0, 0), room)),
+                    np.pad(self._scatter, room),
+                )
+            self._counts[:2, self._size] = one, other
+            self._newest[one, other] = self._size
+            self._size += 1
+        return self._newest[one, other]
 
 
 def sum_up(outcomes: Iterable[Outcome]) -> tuple[list[Pair], dict[int, Totals]]:

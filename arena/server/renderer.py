@@ -14,11 +14,13 @@ from typing import Any, NamedTuple
 from cachetools import LRUCache
 
 from arena.engine.record import Exported
+from arena.formats.ladder.standings import LadderState
+from arena.results.places import verdict
 from arena.results.season import Summary
 from arena.site.across import LATEST, Listed, forward, newest_of, overview_files
 from arena.site.choices import SiteOptions
 from arena.site.ladder import LadderPages, pages_of
-from arena.site.paths import slugs
+from arena.site.paths import bot_page, slugs
 from arena.site.publishing import stamp
 from arena.site.tournament import Pages
 from arena.site.viewer import hosted_page
@@ -101,7 +103,7 @@ class PageRenderer:
 
     def _within(self, pages: Pages, path: str) -> str | None:
         if path == PLACES:
-            return json.dumps(_places(pages))
+            return json.dumps(places_on_ladder(pages))
         if path == PATHS:
             return json.dumps(list(pages.page_paths))
         if path == FRONT:
@@ -119,6 +121,8 @@ class PageRenderer:
         folder, _, within = path.partition("/")
         if folder != LATEST:
             return dict(overview_files(listed, edition.options)).get(path)
+        if within.startswith("bots/"):  # a bot may have missed the newest tournament
+            listed = [it for it in listed if within in map(bot_page, it.summary.with_pages)]
         newest = newest_of(listed)
         pages = newest and self._read(newest.tournament.id, edition, may_lag=False).pages
         if pages and within.startswith("standings."):
@@ -139,14 +143,23 @@ class PageRenderer:
         return self._summaries[id][1]
 
 
-def _places(pages: Pages) -> dict[str, dict[str, Any]]:
+def places_on_ladder(pages: Pages) -> dict[str, dict[str, Any]]:
     """Each bot's overall place on a ladder, or else its place in the one card game that it plays."""
-    standings = pages.standings
+    standings, detail = pages.standings, pages.standings.detail
+    assert isinstance(detail, LadderState)
+    found = {
+        row.bot: (table, row) for table in (*standings.by_game, *standings.overall) for row in table.rows
+    }
     return {
-        standings.names[row.bot]: standings.detail.row_keys(None, row.bot)
-        | {"rank": row.rank, "of": len(table.rows), "game": table.game}
-        for table in standings.overall
-        for row in table.rows
+        standings.names[bot]: {
+            "version": detail.versions[bot],
+            "provisional": detail.is_doubtful(None, bot),
+            "rank": row.rank,
+            "of": len(table.rows),
+            "game": table.game,
+            "verdict": verdict(row, standings.names),
+        }
+        for bot, (table, row) in found.items()
     }
 
 

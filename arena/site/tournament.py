@@ -10,8 +10,9 @@ from typing import Any, Self
 
 from arena.analysis.profiles import Profile, naming_damage, read_profiles, sampling_step
 from arena.engine.registry import game_title, has_rules
+from arena.formats.scores import RULES
 from arena.results.exports import export_game
-from arena.results.places import close_above
+from arena.results.places import close_above, medals
 from arena.results.privacy import Privacy
 from arena.results.standings import Standings, load_standings
 from arena.results.standings_json import standings_csv, standings_json
@@ -64,7 +65,7 @@ class Pages:
         self._out = {standings.names.index(name): name for name in standings.disqualified}
         self.paths = Paths({bot: standings.names[bot] for bot in (*standings.bots, *self._out)})
         tables: dict[int | str | None, Sequence[Row | OverallRow]] = {
-            t.game: t.rows for t in standings.overall
+            t.game: t.rows for t in (*standings.overall, *standings.by_game)
         }
         tables |= {division.id: score.rows for division, score in standings.divisions}
         self._shared = {
@@ -75,9 +76,11 @@ class Pages:
             "paths": self.paths,
             "standings": standings,
             "ranked": standings.bots,
-            # These two are by table: a division's id, or an overall table's `game`.
+            # These three are by table: a division's id, or an overall table's `game`.
             "rows": {key: {row.bot: row for row in rows} for key, rows in tables.items()},
             "close_above": {key: close_above(rows) for key, rows in tables.items()},
+            "medals": {key: medals(rows, standings.detail.is_house) for key, rows in tables.items()},
+            "rule": RULES.get(standings.ranked_by),
             "season_page": tournament.season and season_page(tournament.season),
             "privacy": self.privacy,
             "without_rules": without_rules(tournament),

@@ -2,13 +2,17 @@
 
 import json
 import random
+import re
 import shutil
 import time
 
 import pytest
 
+from arena.formats.ladder import choosing
 from arena.referee.job import Job
 from arena.runner.ladder import open_ladder
+from arena.scoring import board
+from arena.server.renderer import places_on_ladder
 from arena.settings.groups import Climbing, Machine, Rules
 from arena.site.choices import SiteOptions
 from arena.site.ladder import LadderPages
@@ -20,6 +24,7 @@ from arena.workers import queue as lanes
 from benchmarks.ladder import drawn_rest
 from tests.desk import FIRST_LEGAL, Desk, wait_for
 from tests.formats.fields import STEAL, enter_unchecked, slipping
+from tests.results.drawn import read_page
 from tests.workers.test_cluster import dask  # noqa: F401
 
 pytestmark = pytest.mark.slow
@@ -86,8 +91,28 @@ def test_it_rests_at_its_precision_and_then_plays_nothing(ladder):
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_new_version_costs_at_most_a_fifth_of_a_field_of_thirty(tmp_path, players):
-    field, (version,) = drawn_rest(tmp_path / "arena.db", players, newcomers=[0])
+    field, (version,), _ = drawn_rest(tmp_path / "arena.db", players, newcomers=[0])
     assert 0 < version <= field / 5
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_no_new_version_costs_three_times_what_one_in_mid_field_does(tmp_path, players):
+    """They are strong, stronger still, beside that one, and hopeless twice over."""
+    newcomers = [0, 0, 250, 400, 900, 900, -400, -5000, -5000]
+    _, games, part = drawn_rest(tmp_path / "arena.db", players, newcomers, bots=12)
+    assert max(games) <= 3 * min(games[:2])
+    order = [row.bot - 15 for row in part.board.score().rows]
+    assert {*order[:2]} == {4, 5} and order[2] == 3 and {*order[-2:]} == {7, 8}
+    because = part.provisional()
+    assert [because.get(15 + number) for number in (0, 1, 4, 8)] == [None, None, "distance", "distance"]
+
+
+def test_a_field_too_large_to_weigh_at_once_comes_to_rest_at_its_precision(tmp_path, monkeypatch):
+    monkeypatch.setattr(choosing, "_NEAREST", 4)
+    monkeypatch.setattr(choosing, "_SPREAD", 4)
+    monkeypatch.setattr(board, "MOST_EXACT", 10)
+    _, _, part = drawn_rest(tmp_path / "arena.db", 3, newcomers=[], bots=60)
+    assert len(part.provisional()) <= 3
 
 
 def test_versions_come_and_go_and_an_identical_source_keeps_its_games(ladder):
@@ -114,6 +139,36 @@ def test_versions_come_and_go_and_an_identical_source_keeps_its_games(ladder):
         (1, before[bot]["games"]) for bot in ("ada", "bo")
     ]
     ladder("verify")
+
+
+def test_house_bots_are_marked_and_take_no_medal(ladder):
+    html = stored_page("index.html")
+    lines = re.findall(r'<span class="place( medal-\d)?">.*?data-bot>(\w+)</a>(.*?)</th>', html)
+    assert {bot for _, bot, marks in lines if "house bot" in marks} == {"random", "greedy", "counter"}
+    assert [(medal, bot) for medal, bot, _ in lines if medal] == [
+        (f" medal-{number}", bot)
+        for number, bot in enumerate((it for it in rows(ladder) if it in "ada bo"), 1)
+    ]
+    assert "counter@1 (house)" in ladder("standings").out
+
+
+def test_a_far_bot_that_plays_one_card_game_has_a_clear_place_in_it(desk):
+    enter_unchecked(desk, "dud", "GAMES = ['steal-the-pile']\ndef choose(view):\n    pass\n")
+    ran = desk("ladder --players 2 --precision 120 --no-site")
+    assert rows(desk)["dud"]["provisional_because"] == "distance" and "dud@1 ?" not in ran.out
+    page = read_page(stored_page("bots/dud.html")).text
+    assert "4th of 4 in Steal the Pile" in page and "too large to be luck" in page
+    assert "provisional" not in (page + read_page(stored_page("index.html")).text).lower()
+    with reading() as database:
+        pages = LadderPages.as_stored(database, find_tournament(database, "ladder"), SiteOptions())
+        assert places_on_ladder(pages)["dud"] == {
+            "version": 1,
+            "provisional": False,
+            "rank": 4,
+            "of": 4,
+            "game": "steal-the-pile",
+            "verdict": "That place is clear.",
+        }
 
 
 def test_a_bot_is_disqualified_while_it_plays_and_a_new_version_does_not_escape(ladder):

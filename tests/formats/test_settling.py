@@ -5,23 +5,24 @@ import pytest
 
 from arena.formats.contenders import Podium
 from arena.runner.loop import Runner
-from arena.scoring.board import Board
+from arena.scoring.podium import settling_board
 from arena.scoring.sums import Pair
 from benchmarks import settling as simulation
 from tests.formats.fields import STEAL, slipping
+from tests.site.season import Page
 
 
 def board(shares, games=10_000, game="cards", benched=()):
     """`shares` gives each pair's result."""
-    found = Board(game, 2)
+    found = settling_board(game, 2)
     found.set_field(sorted({*benched, *(bot for pair in shares for bot in pair)}), benched)
     found.add(Pair(*pair, games, round(2 * games * share), 1, games / 4) for pair, share in shares.items())
     found.rate()
     return found
 
 
-def verdicts(boards, places=1, bots=(0, 1, 2)):
-    return [place[:3] for place in Podium(boards, {None: bots}, places, 0.02).places[None]]
+def verdicts(boards, places=1):
+    return [(place.bot, place.verdict, place.rivals) for place in Podium(boards, places, 0.02).places[None]]
 
 
 def test_a_place_is_clear_level_or_open():
@@ -31,14 +32,18 @@ def test_a_place_is_clear_level_or_open():
 
 
 def test_a_lead_that_one_look_would_accept_is_not_yet_clear():
-    assert verdicts([board({(0, 1): 0.5 + 2.2 * 0.025}, 400)], bots=(0, 1)) == [(0, "open", [1])]
-    assert verdicts([board({(0, 1): 0.5 + 3.0 * 0.025}, 400)], bots=(0, 1)) == [(0, "clear", [])]
+    assert verdicts([board({(0, 1): 0.5 + 2.2 * 0.025}, 400)]) == [(0, "open", [1])]
+    assert verdicts([board({(0, 1): 0.5 + 3.0 * 0.025}, 400)]) == [(0, "clear", [])]
 
 
-def test_bots_that_each_clearly_win_a_division_are_level_and_play_no_more():
-    boards = [board({(0, 1): 0.8}), board({(0, 1): 0.4}, game="dice")]
-    assert verdicts(boards, bots=(0, 1)) == [(0, "level", [1])]
-    assert list(Podium(boards, {None: (0, 1)}, 1, 0.02).next_round(1000)) == []
+def test_bots_that_each_clearly_win_a_division_are_parted_by_their_overall_gap():
+    def split(share, games=10_000):
+        return [board({(0, 1): 0.7}, games), board({(0, 1): share}, games, "dice")]
+
+    assert verdicts(split(0.36)) == [(0, "clear", [])]
+    assert verdicts(split(0.302)) == [(0, "level", [1])]
+    assert list(Podium(split(0.302), 1, 0.02).next_round(1000)) == []
+    assert [part.board for part in Podium(split(0.302, 500), 1, 0.02).next_round(1000)] == [0, 1]
 
 
 @pytest.mark.parametrize("divisions", [1, 2])
@@ -49,7 +54,7 @@ def test_a_benched_bot_is_clearly_last(divisions):
 
 def test_games_go_to_the_contenders_and_keep_to_the_cap():
     shares = {(0, 1): 0.5, (2, 3): 0.5} | {(top, low): 0.8 for top in (0, 1) for low in (2, 3)}
-    (chosen,) = Podium([board(shares, 400)], {None: range(4)}, 1, 0.02).next_round(50)
+    (chosen,) = Podium([board(shares, 400)], 1, 0.02).next_round(50)
     assert {tuple(table) for table in chosen.tables} == {(0, 1)}
     assert 40 <= len(chosen.tables) * chosen.deals * 2 <= 50
 
@@ -68,12 +73,12 @@ def test_settling_among_the_contenders_can_overturn_the_schedule():
     """0 crushes the weak bots, but loses narrowly to 1."""
     shares = {(0, 1): 0.45, (0, 2): 0.9, (0, 3): 0.9, (1, 2): 0.85, (1, 3): 0.85, (2, 3): 0.5}
     field = board(shares, 100)
-    assert verdicts([field], bots=range(4))[0][:2] == (0, "open")
-    while rounds := list(Podium([field], {None: range(4)}, 1, 0.02).next_round(10**6)):
+    assert verdicts([field])[0][:2] == (0, "open")
+    while rounds := list(Podium([field], 1, 0.02).next_round(10**6)):
         games = 2 * rounds[0].deals
         field.add(Pair(*t, games, round(2 * games * shares[*t]), 1, games / 4) for t in rounds[0].tables)
         field.rate()
-    assert verdicts([field], bots=range(4)) == [(1, "clear", [])]
+    assert verdicts([field]) == [(1, "clear", [])]
 
 
 @pytest.fixture
@@ -102,10 +107,11 @@ def test_real_bots_are_settled_and_an_interrupted_run_gives_the_same_games(field
     assert all(each["rank_before"] == ranks[each["bot"]] for each in settling["places"])
     moved = {row["bot"] for row in standings["overall"] if row["rank"] != ranks[row["bot"]]}
     assert {each["bot"] for each in settling["moved"]} == moved
-    points = [
-        {row["bot"]: row["points"] for row in each["divisions"][0]["rows"]} for each in (plain, standings)
-    ]
-    assert points[0] == points[1]
+    for row in standings["divisions"][0]["rows"]:
+        assert row["points"] == pytest.approx(row["wins"] / row["games"], abs=1e-6)
+    page = Page.at(field.folder / "results/site/cup/index.html")
+    assert page.column("Schedule", "Games") == ["18"]
+    assert all("known to differ by less than 13.9" in " ".join(text.split()) for text in (page.text, ran.out))
 
     def stop_with_a_round_stored(self, batches, calls=iter(range(9))):  # noqa: B008
         if next(calls) == 1:

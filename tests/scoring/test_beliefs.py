@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from arena.scoring import Outcome, score_division
+from arena.scoring import Outcome, score_division, sums
 from arena.scoring.board import Board
 from arena.scoring.bradley_terry import ELO_PER_STRENGTH
-from arena.scoring.sums import sum_up
+from arena.scoring.sums import Pair, PairSums, sum_up
+from benchmarks.ladder import drawn_pairs, error_ratios
 from tests.scoring.test_absences import without
 
 
@@ -34,7 +35,7 @@ def rated(games, bots, seats, **field):
 def test_the_figures_are_those_of_a_tournament_but_for_the_pin(seats):
     rng = np.random.default_rng(1)
     games = list(season(rng, rng.normal(0, 0.6, 8), seats))
-    ours = rated(games, range(8), seats).rows()
+    ours = rated(games, range(8), seats).score().rows
     theirs = score_division(games, range(8)).rows
     shift = 1500 - next(row.rating for row in theirs if row.bot == 0)
     for one, other in zip(ours, theirs, strict=True):
@@ -97,7 +98,7 @@ def test_every_fault_rule_is_that_of_a_tournament(seats):
         game = without(game, 1) if game.table == 7 and not game.faulted else game
         game = game._replace(faulted=(), absent=()) if 0 in game.seats else game
         games.append(without(game, 0, absent=game.deal > 1))
-    ours, theirs = rated(games, range(6), seats).rows(), score_division(games, range(6)).rows
+    ours, theirs = rated(games, range(6), seats).score().rows, score_division(games, range(6)).rows
     assert [(row.bot, row.benched) for row in ours] == [(row.bot, row.bot == 0) for row in theirs]
     for one, other in zip(ours, theirs, strict=True):
         assert (one.games, one.faults, one.wins) == pytest.approx((other.games, other.faults, other.wins))
@@ -105,3 +106,21 @@ def test_every_fault_rule_is_that_of_a_tournament(seats):
         assert one.points == pytest.approx(other.points, abs=1e-9 if seats == 2 else 0.02)
     gaps = [[row.rating - rows[0].rating for row in rows[:-1]] for rows in (ours, theirs)]
     assert gaps[0] == pytest.approx(gaps[1], abs=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("authors", "seats"), [(20, 2), (400, 2), (100, 4)])
+def test_the_errors_of_a_large_ladder_are_within_a_tenth_of_the_exact_ones(authors, seats):
+    current = [0, 1, 2, *range(903 - authors, 903)]
+    intervals, _ = error_ratios(PairSums(drawn_pairs(authors, 900, seats)), current, seats, most_exact=100)
+    assert 0 < np.abs(intervals - 1).max() < 0.1
+
+
+def test_sums_find_each_pair_again(monkeypatch):
+    monkeypatch.setattr(sums, "_MOST_UNSORTED", 5)
+    rng, found, expected = np.random.default_rng(5), PairSums([(3, 40, 1, 0, 0, 0)]), {(3, 40): 1}
+    for pairs in rng.integers(0, 12, (60, 4, 2)).tolist():
+        found.add(Pair(one, 30 + other, 1, 0, 0, 0) for one, other in pairs)
+        for one, other in pairs:
+            expected[one, 30 + other] = expected.get((one, 30 + other), 0) + 1
+    assert sorted(found.rows[:, :3].tolist()) == sorted([*pair, games] for pair, games in expected.items())

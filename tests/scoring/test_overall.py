@@ -1,72 +1,91 @@
+"""The overall rating."""
+
 from dataclasses import replace
+from itertools import combinations
+from statistics import fmean
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as some
 
 from arena.scoring import overall, score_division
-from arena.scoring.redraws import _nearly_always_ahead
+from arena.scoring.estimate import Order, Rivals
+from benchmarks.intervals import overall_counts
 from tests.scoring.simulated import by_bot, dice, played, stream
 
 
-def ordered(*bots, benched=()):
-    """A division that the bots finish in the order given, beyond doubt."""
-    games = stream(played(bots, len(bots), 40, lambda bot, seat, deal: -bots.index(bot)))
-    return score_division(games, bots, benched=benched)
+def division(bots, seed=0, seats=2, deals=10, benched=(), score=None):
+    return score_division(stream(played(bots, seats, deals, score or dice(seed))), bots, benched=benched)
 
 
-def summary(table):
-    return [(row.bot, row.rank, row.points) for row in table.rows]
+def test_it_is_the_mean_over_each_card_game_and_then_over_the_card_games():
+    one, two, other = (division(range(4), seed) for seed in range(3))
+    [table] = overall([("a", one), ("a", two), ("b", other)])
+    ratings = [row.rating for row in table.rows]
+    assert table.game is None and ratings == sorted(ratings, reverse=True)
+    for row in table.rows:
+        own = [by_bot(score)[row.bot].rating for score in (one, two, other)]
+        assert row.rating == pytest.approx(fmean(own, [1, 1, 2]), abs=0.002)
+        shares = [1 / (1 + 10 ** ((it.rating - row.rating) / 400)) for it in table.rows if it is not row]
+        assert row.low < row.points == pytest.approx(fmean(shares)) and row.points < row.high
 
 
-def test_card_games_weigh_the_same_however_many_divisions_they_have():
-    [table] = overall([("a", ordered(1, 2, 3)), ("a", ordered(2, 1, 3)), ("b", ordered(3, 1, 2))])
-    assert table.game is None
-    assert summary(table) == [(1, 1, 0.625), (3, 2, 0.5), (2, 3, 0.375)]
-    assert all(row.low == row.points == row.high and not row.close_to for row in table.rows)
+@pytest.mark.parametrize("seed", range(6))
+def test_with_one_division_it_is_that_division(seed):
+    score = division(range(5), seed, seats=2 + seed % 3, deals=1 + seed)
+    assert [
+        (row.bot, row.rank, row.rating, row.rating_low, row.rating_high, row.close_to)
+        for row in overall([("a", score)])[0].rows
+    ] == [(row.bot, row.rank, row.rating, row.low, row.high, row.close_to) for row in score.rows]
 
 
-def test_only_bots_in_every_division_are_listed():
-    [table] = overall([("a", ordered(1, 9, 2)), ("b", ordered(2, 1))])
-    assert summary(table) == [(1, 1, 0.5), (2, 1, 0.5)]
-    assert [row.close_to for row in table.rows] == [(2,), (1,)]
-
-
-def test_each_card_game_gets_a_table_when_too_few_entered_both():
-    tables = overall([("a", ordered(1, 2)), ("b", ordered(3, 1))])
-    assert [(table.game, summary(table)) for table in tables] == [
-        ("a", [(1, 1, 1), (2, 2, 0)]),
-        ("b", [(3, 1, 1), (1, 2, 0)]),
-    ]
-
-
-def test_a_division_of_one_is_skipped():
-    assert overall([("a", ordered(1, 2)), ("b", score_division([], [1]))]) == overall([("a", ordered(1, 2))])
-    assert overall([]) == []
-
-
-def test_benched_bots_are_level_behind_the_rest():
-    [table] = overall([("a", ordered(1, 2, 3, benched=[2, 3]))])
-    assert [(row.rank, row.low, row.points, row.high, row.close_to) for row in table.rows] == [
-        (1, 1, 1, 1, ()),
-        (2, 0.25, 0.25, 0.25, (3,)),
-        (2, 0.25, 0.25, 0.25, (2,)),
-    ]
+def test_only_bots_in_every_division_are_listed_or_else_each_card_game_has_a_table():
+    [table] = overall([("a", division([1, 9, 2])), ("b", division([2, 1]))])
+    assert by_bot(table).keys() == {1, 2}
+    tables = overall([("a", division([1, 2])), ("b", division([3, 1])), ("c", score_division([], [1]))])
+    assert [(table.game, set(by_bot(table))) for table in tables] == [("a", {1, 2}), ("b", {1, 3})]
 
 
 def test_a_division_yet_to_start_could_go_either_way():
-    [table] = overall([("a", ordered(1, 2)), ("b", score_division([], [1, 2]))])
-    assert [(row.low, row.points, row.high) for row in table.rows] == [(0.5, 0.75, 1), (0, 0.25, 0.5)]
-    assert table.rows[0].close_to == (2,)
+    sure = division([1, 2], deals=40, score=lambda bot, seat, deal: bot if deal % 4 else -bot)
+    assert overall([("a", sure)])[0].rows[0].close_to == ()
+    assert overall([("a", sure), ("b", score_division([], [1, 2]))])[0].rows[0].close_to == (1,)
 
 
 def test_small_leads_in_many_divisions_add_up():
-    games = stream(played([0, 1], 2, 30, lambda bot, seat, deal: bot if deal <= 18 else -bot))
-    division = score_division(games, [0, 1])
-    assert division.rows[0].close_to == overall([("a", division)])[0].rows[0].close_to == (0,)
-    assert overall([("a", division)] * 12)[0].rows[0].close_to == ()
+    score = division([0, 1], deals=30, score=lambda bot, seat, deal: bot if deal <= 18 else -bot)
+    assert overall([("a", score)])[0].rows[0].close_to == (0,)
+    assert overall([("a", score)] * 12)[0].rows[0].close_to == ()
 
 
-@pytest.mark.parametrize("seed", range(12))
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(some.integers(2, 5), some.integers(2, 4), some.sampled_from([1, 5, 60]), some.booleans())
+def test_being_benched_is_worse_than_losing_every_game(field, seats, deals, has_hopeless_rival):
+    bots, luck = range(field), dice(deals)
+
+    def score(bot, seat, deal):
+        return -2 if bot == 0 else -1 if bot == 1 and has_hopeless_rival else luck(bot, seat, deal)
+
+    won = "a", division(bots, deals=60, score=lambda bot, seat, deal: -bot)
+    lost, benched = (
+        by_bot(overall([won, ("b", division(bots, 0, seats, deals, out, score))])[0]) for out in ((), [0])
+    )
+    assert benched[0].benched and not lost[0].benched
+    assert benched[0].rank >= lost[0].rank and benched[0].points <= lost[0].points
+    assert all(benched[0].rating - benched[it].rating < lost[0].rating - lost[it].rating for it in bots[1:])
+
+
+def test_bots_benched_everywhere_share_the_last_place():
+    [table] = overall([("a", division([1, 2, 3], seats=3, benched=[2, 3]))] * 2)
+    assert [(row.bot, row.rank, row.close_to) for row in table.rows] == [
+        (1, 1, ()),
+        (2, 2, (3,)),
+        (3, 2, (2,)),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(6))
 def test_the_numbering_of_bots_changes_nothing(seed):
     def table(names):
         divisions = []
@@ -79,13 +98,26 @@ def test_the_numbering_of_bots_changes_nothing(seed):
     names = [14, 11, 15, 10, 13, 12]
     after = table(names)
     for bot, row in table(range(6)).items():
-        assert replace(after[names[bot]], bot=bot, close_to=row.close_to) == row
-        assert set(after[names[bot]].close_to) == {names[other] for other in row.close_to}
+        other = after[names[bot]]
+        assert replace(other, bot=bot, close_to=row.close_to, low=row.low, high=row.high) == row
+        assert (other.low, other.high) == pytest.approx((row.low, row.high))
+        assert set(other.close_to) == {names[it] for it in row.close_to}
 
 
-def test_the_short_cuts_among_redraws_agree_with_a_plain_count():
-    rng = np.random.default_rng(0)
-    spreads = rng.choice([0, 1, 8], (40, 1))
-    points = (rng.integers(0, 30, (40, 1)) + spreads * rng.normal(size=(40, 2000))).astype(np.int32)
-    plain = (points[None] >= points[:, None]).sum(axis=2) < 50
-    assert (_nearly_always_ahead(points) == plain).all()
+def test_rivals_are_the_bots_of_their_runs():
+    order = Order([7, 3, 9, 1, 4])
+    for count in (0, 2, 4):
+        for edges in combinations(range(6), count):
+            bots = [bot for at, bot in enumerate(order.bots) if np.searchsorted(edges, at, "right") % 2]
+            rivals = Rivals(order, edges)
+            assert list(rivals) == bots and len(rivals) == len(bots)
+            assert [bot for bot in (*order.bots, 8) if bot in rivals] == bots
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("field", "fields"), [(4, 150), (8, 80), (30, 20)])
+def test_in_simulation_intervals_cover_and_a_clear_place_is_right(field, fields):
+    counts = overall_counts(field, 40, fields, champions=field == 8)
+    assert 0.93 <= counts["ratings"] / (field * fields) <= 0.97
+    assert counts["wrongly clear"] <= 0.05 * counts["clear"]
+    assert counts["by rating"] >= counts["by places"] - fields / 20

@@ -129,4 +129,4 @@ def test_the_worked_example_in_the_docs():
             in page
         )
     assert score.rows[1].close_to == (0,)
-    assert overall([("a game", score)])[0].rows[0].low == 0
+    assert overall([("a game", score)])[0].rows[0].low < 0.5

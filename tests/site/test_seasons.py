@@ -15,23 +15,27 @@ WEEKS = ("week-1", "week-2", "week-3")
 def weekly_points(desk):
     points = {}
     for week in WEEKS:
-        for row in desk(f"standings {week} --json").json["overall"]:
-            points.setdefault(row["bot"], []).append(row["points"])
+        rows = desk(f"standings {week} --json").json["overall"]
+        for row in rows:
+            beaten = sum((row["rank"] < it["rank"]) + (row["rank"] <= it["rank"]) for it in rows) - 1
+            points.setdefault(row["bot"], []).append(beaten / 2 / (len(rows) - 1))
     return points
 
 
 @pytest.mark.parametrize("best", [None, 2])
-def test_a_season_adds_up_overall_points(league, best):
+def test_a_season_adds_up_the_fractions_of_the_field_that_a_bot_out_ranked(league, best):
     season = league(f"standings --season autumn --json {f'--best {best}' if best else ''}").json
     expected = {bot: sum(sorted(each, reverse=True)[:best]) for bot, each in weekly_points(league).items()}
-    assert {row["bot"]: row["points"] for row in season["rows"]} == pytest.approx(expected | {"lazy": 0})
+    assert {row["bot"]: row["points"] for row in season["rows"]} == pytest.approx(
+        expected | {"lazy": 0}, abs=1e-4
+    )
     assert (season["season"], season["tournaments"]) == ("Autumn", list(WEEKS))
     for row in season["rows"]:
         ahead = sum(other["points"] > row["points"] for other in season["rows"])
         assert row["rank"] == (None if row["bot"] == "lazy" else ahead + 1)
         assert row["low"] <= row["points"] <= row["high"]
         assert sum(each["points"] for each in row["results"] if each["counted"]) == pytest.approx(
-            row["points"]
+            row["points"], abs=2e-4
         )
 
 

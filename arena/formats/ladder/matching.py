@@ -94,7 +94,7 @@ class Matching:
                 continue
             needy, anchor = part.needy(), part.board.anchor
             # Every rating is measured from the anchor's, so even a slow anchor has to play.
-            needy[anchor] = part.imprecise().any() and part.has_time(part.board.playing[anchor])
+            needy[anchor] = needy.any() and part.has_time(part.board.playing[anchor])
             # A lone quick bot has only slow rivals.
             lonely = sum(part.paces[bot] <= SLOW_PACE for bot in part.board.playing) == 1
             for bot, is_needy in zip(part.board.playing, needy, strict=True):
@@ -113,7 +113,7 @@ class Matching:
         if lead is None:
             needy = part.needy() & np.isfinite(paces)
         else:
-            needy = part.imprecise() if lead == part.board.anchor else np.arange(len(paces)) == lead
+            needy = part.needy() if lead == part.board.anchor else np.arange(len(paces)) == lead
             paces[lead] = part.paces[part.board.playing[lead]]
         if not needy.any():
             return None

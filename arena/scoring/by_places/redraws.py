@@ -1,6 +1,6 @@
 """Which bots can be told apart overall, by a parametric bootstrap: redraw every rating within its error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from hashlib import shake_128
 
 import numpy as np
@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from arena.scoring.bradley_terry import MEAN_RATING, PRIOR_ELO
 from arena.scoring.comparisons import Floats
-from arena.scoring.division import Row
+from arena.scoring.division import DivisionScore
+from arena.scoring.estimate import DECIMALS
+from arena.scoring.student import NORMAL_95
 
 _REDRAWS = 2000
 _UPSETS = _REDRAWS // 40  # 2.5%, one tail of a 95% interval.
@@ -16,14 +18,12 @@ _PARTS = 8  # Redraws are worked on in parts, as each copy of them is 16 MB for 
 
 
 def told_apart(
-    bots: Sequence[int], fields: Sequence[Mapping[int, Row]], weights: Sequence[float]
+    bots: Sequence[int], scores: Sequence[DivisionScore], weights: Sequence[float]
 ) -> list[list[bool]]:
     """For each two of `bots`, whether one of them has more overall points in nearly every redraw."""
+    fields = [_beliefs(score) for score in scores]
     # Random numbers go to bots in order of their results, so that their numbering cannot matter.
-    results = {
-        bot: tuple(_belief(field[bot]) if bot in field else () for field in fields)
-        for bot in set().union(*fields)
-    }
+    results = {bot: tuple(field.get(bot, ()) for field in fields) for bot in set().union(*fields)}
     points = np.zeros((len(bots), _REDRAWS))
     for stream, (field, weight) in enumerate(zip(fields, weights, strict=True)):
         order = sorted(field, key=results.__getitem__)
@@ -57,18 +57,29 @@ def _nearly_always_ahead(points: NDArray[np.int32]) -> NDArray[np.bool_]:
     return ahead
 
 
-def _belief(row: Row) -> tuple[float, float]:
-    """The mean and standard deviation of a bot's rating. Before it has played, they are the prior's."""
-    if row.benched:
-        return -np.inf, 0.0
-    if row.rating is None or row.noise is None:
-        return MEAN_RATING, PRIOR_ELO
-    return row.rating, row.noise
+def _beliefs(score: DivisionScore) -> dict[int, tuple[float, float]]:
+    """The mean and standard deviation of each bot's rating. Before it has played, they are the prior's."""
+    beliefs = {row.bot: (-np.inf, 0.0) if row.benched else (MEAN_RATING, PRIOR_ELO) for row in score.rows}
+    if it := score.estimate:
+        everyone = np.arange(len(it.bots))
+        noises = it.criticals / NORMAL_95 * np.sqrt(_quasi_variances(it.gap_variances(everyone, everyone)))
+        figures = np.column_stack([it.ratings, noises]).round(DECIMALS).tolist()
+        beliefs.update(zip(it.bots, map(tuple, figures), strict=True))
+    return beliefs
 
 
-def _out_rated(rows: list[Row], stream: int) -> Floats:
-    """The fraction of the field that each bot out-rates in each redraw."""
-    means, noises = np.array([_belief(row) for row in rows]).T
+def _quasi_variances(gap_variances: Floats) -> Floats:
+    """One variance for each bot, chosen by least squares so that any two add up to that of their gap."""
+    field = len(gap_variances)
+    totals: Floats = gap_variances.sum(axis=1)
+    if field <= 2:
+        return totals / 2
+    return np.maximum(totals - float(totals.sum()) / (2 * (field - 1)), 0) / (field - 2)
+
+
+def _out_rated(rows: list[tuple[float, float]], stream: int) -> Floats:
+    """The fraction of the field that each bot out-rates in each redraw, given their beliefs."""
+    means, noises = np.array(rows).T
     beaten = normals(len(rows), stream)
     for redraws in np.array_split(beaten, _PARTS, axis=1):
         ratings = means[:, None] + noises[:, None] * redraws
