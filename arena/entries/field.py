@@ -144,7 +144,7 @@ def set_current(author: Author, version: Version | None, pending: bool = False) 
 
 def hand_in(author: Author, version: Version, late: bool = False, pending: bool = False) -> None:
     set_current(author, version, pending)
-    author.handed_in, author.late = True, late
+    author.handed_in, author.late, author.late_known = True, late, False
 
 
 def write_pending(database: Database, author_id: int, note: Note, after_crash: bool = False) -> None:

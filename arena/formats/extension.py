@@ -71,6 +71,7 @@ def bring_up_to_date(database: Database, tournament: Tournament) -> None:
             author = author_by_id(database, entrant.author_id)
             if author.handed_in and author.current == entrant.version:
                 entrant.handed_in, entrant.late, entrant.problem = True, author.late, author.problem
+                entrant.late_known = author.late_known
     record_absences(database, tournament, extending=True)
 
 

@@ -6,8 +6,8 @@ from sqlmodel import Field, SQLModel
 
 from arena.store.database import Database
 
-# The server's address and deadline, and the roster's column of teams.
-Key = Literal["url", "deadline", "teams"]
+# The server's address and deadline, the roster's column of teams, and those on a roster who are no students.
+Key = Literal["url", "deadline", "teams", "skipped"]
 
 
 class Remembered(SQLModel, table=True):

@@ -51,6 +51,7 @@ class Entrant(SQLModel, table=True):
     members: list[int] = Field(default_factory=list, sa_type=JSON)  # the people whose grade it is
     handed_in: bool | None = None
     late: bool | None = None
+    late_known: bool = False  # whether a course system said so, either way
     problem: str | None = None  # why its author's latest entry does not count, or why it has no author
 
     @property

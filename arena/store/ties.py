@@ -49,6 +49,7 @@ def tie(database: Database, entrant: Entrant, author: Author) -> None:
     entrant.members = [] if entrant.reference else [it.id for it in versions.members_of(database, author)]
     if version and version.number == author.current:
         entrant.handed_in, entrant.late, entrant.problem = author.handed_in, author.late, author.problem
+        entrant.late_known = author.late_known
     else:  # the organiser put it there, so an entry that failed before says nothing of it
         entrant.handed_in, entrant.late, entrant.problem = True, version.late if version else None, None
 

@@ -42,6 +42,7 @@ class Author(SQLModel, table=True):
     extension: str | None = None  # its own deadline, as the organiser wrote it
     handed_in: bool = False  # anything, in or since the latest download
     late: bool = False  # whether the current version was
+    late_known: bool = False  # whether a course system said so, either way
 
     @property
     def is_team(self) -> bool:

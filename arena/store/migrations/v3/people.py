@@ -66,12 +66,13 @@ def _add_tables() -> None:
             *(sa.Column(name, sa.String) for name in ("alias", "team_label", "removed", "extension")),
             *(sa.Column(name, sa.Integer) for name in ("team_id", "removed_version")),
             sa.Column("former_names", sa.JSON, nullable=False, server_default="[]"),
-            *map(flag, ("handed_in", "late")),
+            *map(flag, ("handed_in", "late", "late_known")),
         ],
         "entrant": [
             sa.Column("author_id", sa.Integer),
             sa.Column("members", sa.JSON, nullable=False, server_default="[]"),
             *(sa.Column(name, sa.Boolean) for name in ("handed_in", "late")),
+            flag("late_known"),
             sa.Column("problem", sa.String),
         ],
     }
