@@ -46,7 +46,7 @@ def read_standings(
 
 
 def read_season(season: str, *, best: int | None = None, db: DatabasePath = None) -> dict[str, Any]:
-    """Add up the overall points of a season's finished tournaments, as `arena standings --season` does.
+    """Add up the points for places in a season's finished tournaments, as `arena standings --season` does.
 
     Args:
         season: The label that its tournaments were run with.

@@ -11,7 +11,7 @@ from arena.settings.competition import FILE, as_toml
 from arena.site.choices import SiteOptions
 from arena.site.folder import Draft
 from arena.site.notice import rules_to_enter
-from arena.site.paths import ASSETS, season_page
+from arena.site.paths import ASSETS, bot_page, season_page
 from arena.site.render import render
 from arena.site.rules import read_rules
 from arena.store.tables import Tournament
@@ -82,6 +82,11 @@ def _latest(
             yield f"{LATEST}/{within}", draft.read(path)
         elif not within.startswith("games/"):
             yield f"{LATEST}/{within}", forward(within, newest, options)
+    # A bot that missed the newest tournament keeps its address, which leads to the last that it entered.
+    last = {bot_page(bot): each for each in sorted(listed, key=_recency) for bot in each.summary.with_pages}
+    for within, each in sorted(last.items()):
+        if each is not newest:
+            yield f"{LATEST}/{within}", forward(within, each, options)
 
 
 def forward(path: str, newest: Listed | None, options: SiteOptions) -> str:

@@ -60,6 +60,14 @@ def test_the_terminal_the_csv_and_the_site_agree(course):
     assert "Only its best 2 count" in course("standings --season Autumn --best 2").out
 
 
+def test_latest_leads_to_a_bot_s_last_page_if_it_missed_the_newest_tournament(course):
+    course("publish week-1 week-2")
+    latest = course.folder / "results/site/latest/bots"
+    assert "../../week-1/bots/heron.html" in Page.at(latest / "heron.html").links
+    assert "../../week-2/bots/otter.html" in Page.at(latest / "otter.html").links
+    assert not (latest / "lazy.html").exists()
+
+
 def test_unfinished_and_private_tournaments_are_not_counted_on_the_site(course):
     interrupt(course, "week-3", keep="number < 9")
     course("publish --private week-2")

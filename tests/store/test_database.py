@@ -59,6 +59,8 @@ def test_a_database_of_each_released_version_opens_whole(desk, version):
 @pytest.mark.slow
 def test_the_authors_gauntlet_and_ladder_of_format_2_open_and_go_on(desk):
     expected = stored(desk, 2)
+    for row in expected["commands"]["standings ladder --json"]["overall"]:
+        del row["points"], row["low"], row["high"]  # a ladder moves to the overall rating
     for line, printed in expected["commands"].items():
         assert holds(desk(line).json, printed), line
     (desk.folder / "bots").mkdir()
