@@ -5,12 +5,13 @@ from __future__ import annotations
 import operator
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import cache
 from types import MemberDescriptorType
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
+from arena.engine.chance import shuffled
 from arena.engine.values import Event, Options, Value
 from arena.errors import ArenaError, UsageError
 from arena.limits import MOVE_TIME, TIME_BANK
@@ -29,6 +30,7 @@ class _NumPyGenerator(Protocol):
 
 
 Generator = random.Random | _NumPyGenerator
+Hands = Mapping[int, Iterable[int]]  # cards that some seats are to hold in a sample
 
 
 class WrongType(UsageError, TypeError, AttributeError):
@@ -75,6 +77,57 @@ def sample_key(rng: Generator | None) -> bytes:
     return key
 
 
+def read_hands(view: View, hands: Hands | None) -> dict[int, list[int]]:
+    """Check the `hands` of a sample, and return the cards among them that the view does not show as held."""
+    if hands is None:
+        return {}
+    if not isinstance(hands, Mapping):
+        raise WrongType(
+            f"hands must be a dict of seats and their cards, such as {{1: [5, 9]}}, not {hands!r}."
+        )
+    fixed = {}
+    for key, given in hands.items():
+        seat = as_seat(key, view.players)
+        numbers = list(map(as_integer, given)) if isinstance(given, Iterable) else [None]
+        cards = [card for card in numbers if card is not None]
+        if len(cards) < len(numbers):
+            raise WrongType(f"The cards for seat {seat} must be a list of integers, not {given!r}.")
+        if len(cards) > (size := view.hand_sizes[seat]):
+            raise UsageError(f"Seat {seat} cannot hold {cards}: its hand size is {size}.")
+        if seat == view.seat:
+            for card in view.hand:
+                if card in cards:
+                    cards.remove(card)
+            if len(view.hand) + len(cards) > size:
+                raise UsageError(f"Seat {seat} cannot hold {cards}: it is your own, and holds {view.hand}.")
+        fixed[seat] = cards
+    return fixed
+
+
+def deal_unseen(
+    view: View, unseen: Iterable[int], key: bytes, hands: Hands | None = None
+) -> tuple[list[list[int]], list[int]]:
+    """Deal the `unseen` cards at random for a sample. Return every hand, by seat, and the cards left over.
+
+    The viewer keeps its hand, and each seat gets what `hands` gives it. Raises ArenaError if it cannot.
+    """
+    free, fixed = list(unseen), read_hands(view, hands)
+    held = [fixed.get(seat, []) for seat in range(view.players)]
+    for seat, cards in fixed.items():
+        for card in cards:
+            if card not in free:
+                raise UsageError(f"Seat {seat} cannot hold {cards}: there is no unseen {card} left for it.")
+            free.remove(card)
+    held[view.seat] += view.hand
+    order = shuffled(free, key)
+    dealt = spare = len(order) - sum(view.hand_sizes) + sum(map(len, held))
+    for hand, size in zip(held, view.hand_sizes, strict=True):
+        start, dealt = dealt, dealt + size - len(hand)
+        hand += order[start:dealt]
+        hand.sort()
+    return held, order[:spare]
+
+
 class View(Value, frozen=True, eq=False, tag=True):
     """All that one seat may know at one moment."""
 
@@ -108,11 +161,12 @@ class View(Value, frozen=True, eq=False, tag=True):
         """A NumPy array of booleans that is true at each legal move. Its size is fixed for the game."""
         raise UsageError(f"The game {self.game} has no encoding: its view does not define mask().")
 
-    def sample(self, rng: Generator | None = None) -> State:
-        """A random state that agrees with this view.
+    def sample(self, rng: Generator | None = None, hands: Hands | None = None) -> State:
+        """A random state that agrees with this view, in which each seat of `hands` holds those cards.
 
         `rng` is a `random.Random` or a NumPy generator, and by default the `random` module. Raises
-        ArenaError if it is anything else, or if the game's package does not provide samples.
+        ArenaError if it is anything else, if a seat cannot hold its cards, or if the game's package does
+        not provide samples.
         """
         raise _NoSamples(f"The game {self.game} does not provide view.sample().")
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from arena import JOKER, new_game
+from arena import JOKER, ArenaError, new_game
 from tests.games.positions import (
     PILI,
     STEAL,
@@ -22,6 +22,7 @@ from tests.games.positions import (
     random_positions,
     seeds,
     stacked_pili,
+    stacked_steal,
 )
 
 quick = settings(max_examples=8)
@@ -186,3 +187,72 @@ def test_a_sample_draws_only_the_missions_that_are_left():
         for _ in range(100)
     }
     assert following == set(range(1, 23)) - drawn
+
+
+def assert_true_hands_can_be_fixed(positions, rng):
+    for position, seat in positions:
+        state = position.state()
+        view = state.view(seat)
+        if view.phase != state.phase:
+            continue  # under `simultaneous`, a rival's Joker still seems to be in their hand
+        whole = dict(enumerate(state.hands))
+        some = {at: rng.sample(hand, rng.randint(0, len(hand))) for at, hand in whole.items()}
+        assert view.sample(rng, hands=whole).hands == state.hands
+        sample = view.sample(rng, hands=some)
+        assert sample.view(seat) == view
+        assert all(Counter(cards) <= Counter(sample.hands[at]) for at, cards in some.items())
+
+
+@every_mission
+def test_the_true_hands_or_any_part_of_them_can_be_fixed_under_every_mission(mission):
+    for players in (2, 3, 5):
+        positions = random_positions(PILI, players, mission, mission, count=10)
+        assert_true_hands_can_be_fixed(positions, random.Random(players))
+
+
+@pytest.mark.parametrize("players", [2, 4, 12])
+def test_the_true_hands_can_be_fixed_in_steal_the_pile(players):
+    assert_true_hands_can_be_fixed(random_positions(STEAL, players, 1, count=20), random.Random(0))
+
+
+def test_a_fixed_card_may_have_moved_on_in_a_swap_but_only_where_it_could():
+    state = stacked_pili(39, [55, 1, 2, 3, 4], [11, 12, 13, 14, 54], [21, 22, 23, 24, 25])
+    play(state, 1, 1, 1, 55, 11, 21, 1, 4, 12)  # seat 0 gives the 4 to seat 1
+    with pytest.raises(ArenaError, match="Seat 2 cannot hold 4: you know that it is elsewhere"):
+        state.view(0).sample(hands={2: [4]})
+    play(state, 1, 54, 22, 2, 13, 23)  # seat 1 swaps with seat 2
+    for seat in (1, 2):
+        assert 4 in state.view(0).sample(random.Random(0), {seat: [4]}).hands[seat]
+
+
+def test_a_fixed_card_of_a_blind_hand_may_come_at_any_turn():
+    view = play(stacked_pili(28, [30, 10, 20], [1, 2, 3]), 0, 0).view(0)
+    assert {play(view.sample(random.Random(n), {1: [50]}), 30).legal == (50,) for n in range(30)} == {
+        True,
+        False,
+    }
+
+
+@pytest.mark.parametrize(
+    ("game", "hands", "words"),
+    [
+        (PILI, {1: [55]}, "it has been played"),
+        (PILI, {1: [1]}, "you hold it"),
+        (PILI, {1: [57]}, "no such card"),
+        (PILI, {1: [40], 2: [40]}, "already given to seat 1"),
+        (PILI, {1: range(30, 36)}, "its hand size is 5"),
+        (PILI, {0: [40]}, "it is your own"),
+        (PILI, {3: [40]}, "no seat 3"),
+        (PILI, {1: 40}, "list of integers"),
+        (PILI, {1: [4.0]}, "list of integers"),
+        (PILI, [[40]], "must be a dict"),
+        (STEAL, {1: [7, 7]}, "no unseen 7"),
+        (STEAL, {1: [14]}, "no unseen 14"),
+        (STEAL, {0: [7, 7, 7]}, "it is your own"),
+    ],
+)
+def test_impossible_hands_are_refused(game, hands, words):
+    pili = play(stacked_pili(10, [55, 1, 2, 3, 4], [11, 12, 13, 14, 54], [21, 22, 23, 24, 25]), 0, 0, 0, 55)
+    view = (pili if game == PILI else stacked_steal("2347", "77AK", "5689")).view(0)
+    with pytest.raises(ArenaError, match=words):
+        view.sample(hands=hands)

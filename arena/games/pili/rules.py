@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from arena.engine.state import Deal, Generator, Past, State, View, sample_key
+from arena.engine.state import Deal, Generator, Hands, Past, State, View, read_hands, sample_key
 from arena.engine.values import Event, Options, See
 from arena.games.pili.deal import PiliDeal
 from arena.games.pili.events import JOKER, Bid, Joker, Name, Pass, Play, Played, Round, Score, Trick
@@ -69,8 +69,8 @@ class PiliView(View, frozen=True):
 
         return encoding.mask(self)
 
-    def sample(self, rng: Generator | None = None) -> PiliState:
-        return PiliState._sampled(self, sample_key(rng))
+    def sample(self, rng: Generator | None = None, hands: Hands | None = None) -> PiliState:
+        return PiliState._sampled(self, sample_key(rng), read_hands(self, hands))
 
 
 class PiliState(State):
@@ -343,12 +343,15 @@ class PiliState(State):
 
     # What a seat sees
 
+    def _seen_while_bidding(self, seat: int) -> bytes:
+        return self._dealt[seat][: _SEEN_WHILE_BIDDING.get(self._effect)]
+
     def build_view(self, seat: int, history: Any, move_time: float, bank_left: float) -> PiliView:
         effect, phase, trick = self._effect, self.phase, self.trick
         hand, sizes = tuple(self.held[seat]), tuple(map(len, self.held))
         visible: tuple[tuple[int, ...] | None, ...] = (None,) * self.players
         if phase == "bid" and effect in _SEEN_WHILE_BIDDING:
-            hand = tuple(sorted(self._dealt[seat][: _SEEN_WHILE_BIDDING[effect]]))
+            hand = tuple(sorted(self._seen_while_bidding(seat)))
         if effect == "forehead" or (effect == "open-hands" and phase != "bid"):
             visible = tuple([None if s == seat else tuple(cards) for s, cards in enumerate(self.held)])
         elif effect == "simultaneous":
@@ -385,11 +388,12 @@ class PiliState(State):
         )
 
     @classmethod
-    def _sampled(cls, view: PiliView, key: bytes) -> PiliState:
+    def _sampled(cls, view: PiliView, key: bytes, fixed: Mapping[int, Sequence[int]]) -> PiliState:
         """Invent a round that this seat could have witnessed, and play it again."""
         rounds = [(at, event) for at, event in enumerate(view.history) if type(event) is Round]
         earlier, events = view.history[: rounds[-1][0]], view.history[rounds[-1][0] :]
-        shuffle, moves = guess_round(view, view.mission or NO_MISSION, view.tricks, view.passing, events, key)
+        mission = view.mission or NO_MISSION
+        shuffle, moves = guess_round(view, mission, view.tricks, view.passing, events, key, fixed)
 
         drawn = [(event.mission or NO_MISSION).number for _, event in rounds]
         deal = partial(with_shuffle, PiliDeal(key, view._missions, drawn), view.round, shuffle)

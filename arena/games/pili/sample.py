@@ -5,31 +5,70 @@ its card when the seat sees it, and the slots still blank at the end get the uns
 That keeps a known card in its place however it was passed on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from arena.engine.chance import shuffled
 from arena.engine.state import Deal, View
 from arena.engine.values import Event, See
+from arena.errors import UsageError
 from arena.games.pili.deal import CARDS
 from arena.games.pili.events import JOKER, Bid, Joker, Name, Pass, Played
 from arena.games.pili.missions import Mission
+
+# A known card may have gone on in unseen swaps, so a hand that one guess refuses may fit another. The
+# unlikeliest that can fit does so in about one guess of 600.
+_GUESSES_AT_SWAPS = 10_000
 
 
 class _Contradiction(Exception):
     """A guess at an unseen swap disagrees with what was seen later."""
 
 
+class _Elsewhere(UsageError):
+    """A card that a seat is to hold has another place in this guess."""
+
+
 def guess_round(
-    view: View, mission: Mission, tricks: int, passing: Sequence[int], events: Sequence[Event], key: bytes
+    view: View,
+    mission: Mission,
+    tricks: int,
+    passing: Sequence[int],
+    events: Sequence[Event],
+    key: bytes,
+    fixed: Mapping[int, Sequence[int]],
 ) -> tuple[bytes, list[list[int]]]:
-    """A packed shuffle, and each seat's moves so far, where `~slot` means the card in that slot."""
-    attempt = 0
+    """A packed shuffle, and each seat's moves so far, where `~slot` means the card in that slot.
+
+    Each seat of `fixed` holds those cards. Raises UsageError if it cannot.
+    """
+    if fixed:
+        _check_fixed(view, passing, events, fixed)
+    attempt = refusals = 0
     while True:
         try:
-            guess = _Guess(view, mission, tricks, passing, events, b"%b/%d" % (key, attempt))
+            guess = _Guess(view, mission, tricks, passing, events, b"%b/%d" % (key, attempt), fixed)
             return bytes([mission.number]) + guess.cards, guess.moves
         except _Contradiction:
-            attempt += 1
+            pass
+        except _Elsewhere as error:
+            refusals += 1
+            is_sure = mission.effect != "swap" or not any(type(e) is Pass and not e.cards for e in events)
+            if is_sure or refusals == _GUESSES_AT_SWAPS:
+                raise UsageError(str(error)) from None
+        attempt += 1
+
+
+def _check_fixed(
+    view: View, passing: Sequence[int], events: Sequence[Event], fixed: Mapping[int, Sequence[int]]
+) -> None:
+    """Refuse the cards that no guess could place."""
+    why_not = {event.card: "it has been played" for event in events if type(event) is Played}
+    why_not |= dict.fromkeys(view.hand, "you hold it") | dict.fromkeys(passing, "you are passing it")
+    for seat, cards in fixed.items():
+        for card in cards:
+            if reason := why_not.get(card) if 1 <= card <= JOKER else "there is no such card":
+                raise UsageError(f"Seat {seat} cannot hold {card}: {reason}.")
+            why_not[card] = f"it is already given to seat {seat}"
 
 
 def with_shuffle(deal: Deal, fixed_round: int, shuffle: bytes, round: int) -> bytes:
@@ -58,6 +97,7 @@ class _Guess:
         passing: Sequence[int],
         events: Sequence[Event],
         key: bytes,
+        fixed: Mapping[int, Sequence[int]],
     ) -> None:
         self.mission = mission
         self.cards = bytearray(len(CARDS))
@@ -70,6 +110,7 @@ class _Guess:
                 hand.append(view.players * size + seat)
 
         self._follow(events)
+        self._kept = {self._fix(seat, card) for seat, cards in fixed.items() for card in cards}
         if self.mission.effect == "blind-play":
             self._order_own_hand()
         # The order of the cards that this round never deals does not matter.
@@ -109,7 +150,19 @@ class _Guess:
                 return slot
         raise _Contradiction
 
-    def _any(self, seat: int, number: int) -> list[int]:
+    def _fix(self, seat: int, card: int) -> int:
+        """Put a card in a seat's hand, and return its slot. That is a random one, as the order may matter."""
+        wanted = card if card in self.cards else 0
+        for slot in shuffled(self._hands[seat], b"%b/fix/%d" % (self._key, card)):
+            if self.cards[slot] == wanted:
+                self.cards[slot] = card
+                return slot
+        reason = (
+            "you know that it is elsewhere" if wanted else "the cards that you know it holds leave no room"
+        )
+        raise _Elsewhere(f"Seat {seat} cannot hold {card}: {reason}.")
+
+    def _any(self, seat: int, number: int | None = None) -> list[int]:
         return shuffled(self._hands[seat], b"%b/%d/%d" % (self._key, seat, len(self.moves[seat])))[:number]
 
     def _give(self, event: Pass) -> list[int]:
@@ -143,7 +196,7 @@ class _Guess:
             if seat == view.seat:
                 self.moves[seat] += passing
             elif gone := len(self._hands[seat]) - size:
-                for slot in self._any(seat, gone):
+                for slot in [each for each in self._any(seat) if each not in self._kept][:gone]:
                     self.moves[seat].append(~slot)
                     if self.cards[slot] == JOKER and view.phase != "pass":
                         self.moves[seat].append(shuffled(range(JOKER + 1), self._key + b"/joker")[0])

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
-from arena.engine.chance import shuffled
-from arena.engine.state import Generator, Past, State, View, sample_key
+from arena.engine.state import Generator, Hands, Past, State, View, deal_unseen, sample_key
 from arena.engine.values import Event, See
 
 if TYPE_CHECKING:
@@ -89,8 +88,8 @@ class StealView(View, frozen=True):
 
         return encoding.mask(self)
 
-    def sample(self, rng: Generator | None = None) -> StealState:
-        return StealState._sampled(self, sample_key(rng))
+    def sample(self, rng: Generator | None = None, hands: Hands | None = None) -> StealState:
+        return StealState._sampled(self, sample_key(rng), hands)
 
     @classmethod
     def _names(cls) -> tuple[str, ...]:
@@ -211,27 +210,11 @@ class StealState(State):
         )
 
     @classmethod
-    def _sampled(cls, view: StealView, key: bytes) -> StealState:
-        unseen = bytearray(range(1, 14)) * (4 * view.decks)
-        for card in view.hand:
-            unseen.remove(card)
-        for event in view.history:
-            if type(event) is Played:
-                unseen.remove(event.card)
-            elif type(event) is Open:
-                for card in event.cards:
-                    unseen.remove(card)
-        cards = shuffled(unseen, key)
-
-        state = cls(view.players, cards[: view.stock], view.centre)
+    def _sampled(cls, view: StealView, key: bytes, hands: Hands | None) -> StealState:
+        dealt, stock = deal_unseen(view, unseen_ranks(view), key, hands)
+        state = cls(view.players, stock, view.centre)
         state.round, state._tops, state._piles = view.round, list(view.tops), list(view.piles)
-        dealt = view.stock
-        for seat, size in enumerate(view.hand_sizes):
-            if seat == view.seat:
-                state.held[seat] = list(view.hand)
-            else:
-                state.held[seat] = sorted(cards[dealt : dealt + size])
-                dealt += size
+        state.held = dealt
         state._past = Past(partial(_recall, view, state.hands))
         if held := sum(view.hand_sizes):
             # Each turn moves one seat left and plays one card, and a round is a whole number of laps.
@@ -239,6 +222,20 @@ class StealState(State):
         else:
             state.finish()
         return state
+
+
+def unseen_ranks(view: StealView) -> bytearray:
+    """The cards that are in other hands or the stock."""
+    unseen = bytearray(range(1, 14)) * (4 * view.decks)
+    for card in view.hand:
+        unseen.remove(card)
+    for event in view.history:
+        if type(event) is Played:
+            unseen.remove(event.card)
+        elif type(event) is Open:
+            for card in event.cards:
+                unseen.remove(card)
+    return unseen
 
 
 @cache
