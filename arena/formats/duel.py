@@ -3,10 +3,12 @@
 import json
 import signal
 import threading
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from math import inf
 from typing import Any, NamedTuple, TextIO
 
 from arena.engine.record import Fault, GameRecord, export
@@ -76,11 +78,16 @@ class Duel(Format):
     keeps_games = False
 
     def __init__(
-        self, database: Database, tournament: Tournament, margin: float, save: TextIO | None
+        self,
+        database: Database,
+        tournament: Tournament,
+        margin: float,
+        save: TextIO | None,
+        until: float = inf,
     ) -> None:
-        """The games are exported to `save`."""
+        """The games are exported to `save`. Once it has a deal, it stops at the monotonic time `until`."""
         super().__init__(database, tournament)
-        self.test, self._save = SequentialTest(margin), save
+        self.test, self._save, self._until = SequentialTest(margin), save, until
         self._names, self._divisions = tournament.names, list(tournament.divisions)
         self._deal_games = sum(division.players for division in self._divisions)
         self._open: dict[int, list[_Played]] = defaultdict(list)  # by deal, until every division has it whole
@@ -113,7 +120,8 @@ class Duel(Format):
         return self.test.units * self._deal_games, self.tournament.games
 
     def is_over(self) -> bool:
-        return bool(self.test.verdict) or super().is_over()
+        is_late = self.test.units > 0 and time.monotonic() > self._until
+        return bool(self.test.verdict) or is_late or super().is_over()
 
     def _count(self, deal: list[_Played]) -> None:
         """Count one deal, played in every division and rotation."""

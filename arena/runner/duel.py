@@ -2,6 +2,7 @@
 
 from contextlib import nullcontext
 from functools import partial
+from math import inf
 from typing import Any
 
 from arena.formats.base import Venue
@@ -26,9 +27,9 @@ class DuelInterrupted(KeyboardInterrupt):
 
 
 def play_duel(
-    first: Entry, second: Entry, asked: Duelling, settings: Settings, observer: Observer
+    first: Entry, second: Entry, asked: Duelling, settings: Settings, observer: Observer, until: float = inf
 ) -> dict[str, Any]:
-    """Return the result, as `arena duel --json` prints it."""
+    """Return the result, as `arena duel --json` prints it. `until` is a deadline on the monotonic clock."""
     with shared_helpers(), scratch() as database:
         trials = partial(try_out, private=(), note=observer.note)
         draft = plan_duel(first, second, settings, asked.max_deals, trials, observer.note)
@@ -39,7 +40,7 @@ def play_duel(
             asked.save.open("w", encoding="utf-8", newline="\n") if asked.save else nullcontext() as file,
             Pool(venue.size, venue.sandbox, venue.sources) as pool,
         ):
-            duel = Duel(database, draft.tournament, asked.margin, file)
+            duel = Duel(database, draft.tournament, asked.margin, file, until)
             try:
                 Runner(duel, pool, venue, observer).run()
             except KeyboardInterrupt:

@@ -1,0 +1,148 @@
+"""A bot with other values for its constants, and playing many of those on the same deals."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from math import ceil, sqrt
+from statistics import fmean
+
+from arena.engine.chance import derive
+from arena.engine.record import Fault
+from arena.errors import ArenaError, UsageError
+from arena.formats.planning import Draft
+from arena.referee.job import Job, JobMaker, JobResult
+from arena.referee.sitting import Bot
+from arena.runner.tuning.params import Param
+from arena.schedule.fixtures import Fixtures, division_key
+from arena.scoring import shares
+from arena.settings.play import Contest
+from arena.sources.constants import Number, with_values
+from arena.sources.source import Source
+from arena.workers.base import Workers
+
+Values = tuple[Number, ...]  # one for each constant
+
+_JOB_DEALS = 400  # the most
+
+
+class TimeUp(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class Candidate:
+    values: Values
+    source: Source
+    shares: list[float] = field(default_factory=list)  # by deal, over all its rivals, divisions and seats
+    fault: Fault | None = None  # its first
+
+    def share(self, deals: int | None = None) -> float:
+        return fmean(self.shares[:deals])
+
+    @property
+    def promise(self) -> float:
+        """Its share, less what luck may have added, so that a long good record beats a short lucky one."""
+        return self.share() - 0.5 / sqrt(len(self.shares))
+
+
+class Candidates:
+    """Those of one bot, which is entrant 0 of `draft`. The other entrants are its rivals.
+
+    Each plays a rival as in a duel, on deals that all candidates share and that no duel has.
+    """
+
+    def __init__(
+        self, draft: Draft, params: Sequence[Param], workers: Workers, progressed: Callable[[int], None]
+    ) -> None:
+        self._draft, self.params, self._workers, self._progressed = draft, params, workers, progressed
+        self._tables = list(_tables(draft))
+        self._source = draft.sources[draft.tournament.entrants[0].sha256 or ""]
+        self._known: dict[Values, Candidate] = {}
+        self.original = self.of([param.constant.value for param in params])
+        self.games = 0
+        self.deadline = float("inf")  # on the monotonic clock. It holds once there is a candidate to choose.
+
+    def of(self, values: Iterable[Number]) -> Candidate:
+        if (key := tuple(values)) not in self._known:
+            constants = [param.constant for param in self.params]
+            source = with_values(self._source, dict(zip(constants, key, strict=True)))
+            self._known[key], self._draft.sources[source.sha256] = Candidate(key, source), source
+        return self._known[key]
+
+    def ranked(self) -> list[Candidate]:
+        """Those that have played and are not the original, best first."""
+        played = [each for each in self._known.values() if each.shares and each is not self.original]
+        return sorted(played, key=lambda each: -each.promise)
+
+    @property
+    def deals_played(self) -> int:
+        return sum(len(each.shares) for each in self._known.values())
+
+    def play(self, candidates: Iterable[Candidate], deals: int) -> None:
+        """Have each play on until it has had the first so many deals. Raises TimeUp at the deadline."""
+        wanting = [each for each in dict.fromkeys(candidates) if len(each.shares) < deals]
+        rotations = sum(fixtures.players for _, _, fixtures in self._tables)
+        pieces = ceil(2 * self._workers.slots / (rotations * max(len(wanting), 1)))
+        owners: dict[int, Candidate] = {}
+        sums = {each: [0.0] * (deals - len(each.shares)) for each in wanting}
+        games = Counter[Candidate]()
+
+        def jobs() -> Iterator[Job]:
+            for candidate in wanting:
+                for job in self._jobs(candidate, range(len(candidate.shares) + 1, deals + 1), pieces):
+                    owners[id(job)] = candidate
+                    yield job
+
+        for job, result in self._workers.run(jobs(), self._tick):
+            candidate = owners.pop(id(job))
+            self._count(candidate, result, sums[candidate])
+            games[candidate] += len(result.records)
+            if games[candidate] == rotations * len(sums[candidate]):
+                candidate.shares += sums[candidate]
+
+    def _jobs(self, candidate: Candidate, deals: range, pieces: int) -> Iterator[Job]:
+        tournament, size = self._draft.tournament, min(ceil(len(deals) / pieces), _JOB_DEALS)
+        own = Bot(candidate.source.sha256, tournament.entrants[0].main)
+        for contest, rival, fixtures in self._tables:
+            limits = self._draft.settings.limits
+            maker = JobMaker(
+                contest.game.name, contest.options, {0: own, 1: rival}, tournament.stand_in, limits
+            )
+            for start in range(0, len(deals), size):
+                run = [(1, deal) for deal in deals[start : start + size]]
+                yield from (maker.job(fixtures, run, rotation) for rotation in range(fixtures.players))
+
+    def _count(self, candidate: Candidate, result: JobResult, sums: list[float]) -> None:
+        self.games += len(result.records)
+        for record in result.records:
+            seats, deal = record.fixture.seats, record.fixture.deal - len(candidate.shares) - 1
+            sums[deal] += shares(seats, record.places)[0] / len(seats) / len(self._tables)
+            own = (fault for fault in record.faults if seats[fault.seat] == 0)
+            candidate.fault = candidate.fault or next(own, None)
+
+    def _tick(self, under_way: int) -> None:
+        self._progressed(self.games + under_way)
+        if time.monotonic() > self.deadline and self.ranked():
+            raise TimeUp
+
+
+def _tables(draft: Draft) -> Iterator[tuple[Contest, Bot, Fixtures]]:
+    """One for each rival in each division that it shares with the bot."""
+    own, *rivals = entrants = draft.tournament.entrants
+    for entrant, trial in zip(entrants, draft.tried, strict=True):
+        if trial.problem:
+            raise ArenaError(f"{entrant.name} could not be loaded: {trial.problem.message}")
+    if not own.games:
+        raise UsageError(f"{own.name} plays none of these games. Name one that it plays, with --game.")
+    for number, rival in enumerate(rivals):
+        contests = [
+            each for each in draft.settings.contests if each.game.name in {*own.games} & {*rival.games}
+        ]
+        if not contests:
+            raise UsageError(f"{own.name} and {rival.name} have no game in common.")
+        for contest in contests:
+            for players in contest.players:
+                key = derive(division_key(draft.settings.seed, contest.game.name, players), "tune", number)
+                fixtures = Fixtures(key, 1, [(0, 1)], players, 10**9, 1)
+                yield contest, Bot(rival.sha256 or "", rival.main), fixtures
