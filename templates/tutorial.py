@@ -10,6 +10,10 @@ def choose(view: PiliView | StealView) -> int:
     return pili_pili(view)
 
 
+FEAR = 0.125  # the chance of losing a pile, for each unseen copy of its top card
+GREED = 2.0  # what a captured card is worth
+
+
 def steal_the_pile(view: StealView) -> int:
     seen = list(view.hand)
     for event in view.history:
@@ -19,7 +23,7 @@ def steal_the_pile(view: StealView) -> int:
             seen.append(event.card)
 
     def worth(rank: int) -> float:
-        danger = (4 * view.decks - seen.count(rank)) / 8
+        danger = (4 * view.decks - seen.count(rank)) * FEAR
         pile = view.piles[view.seat]
         if rank in view.tops:
             owner = view.tops.index(rank)
@@ -27,8 +31,8 @@ def steal_the_pile(view: StealView) -> int:
         elif rank in view.centre:
             taken = view.centre.count(rank)
         else:  # No capture, so the pile keeps its top card.
-            return -pile * (4 * view.decks - seen.count(view.tops[view.seat] or 0)) / 8 - danger
-        return 1 + 2 * taken - (pile + taken) * danger
+            return -pile * (4 * view.decks - seen.count(view.tops[view.seat] or 0)) * FEAR - danger
+        return 1 + GREED * taken - (pile + taken) * danger
 
     return max(view.legal, key=worth)
 

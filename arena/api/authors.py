@@ -1,12 +1,12 @@
 """Starting a bot, and finding out why it lost."""
 
 import os
-import shlex
 from pathlib import Path
 from typing import Any
 
-from arena.analysis.review.costs import GAMES_REVIEWED, review_entrant, review_file
+from arena.analysis.review.costs import review_entrant, review_file
 from arena.analysis.review.text import Row
+from arena.analysis.review.worst import commands
 from arena.api.watching import FilePath, read_game
 from arena.entries.starter import write_starter
 from arena.errors import UsageError
@@ -40,6 +40,7 @@ def debug_bot(
     *,
     name: str | None = None,
     seat: int | None = None,
+    move: int | None = None,
     differences: bool | None = False,
     html: FilePath | None = None,
     file: FilePath | None = None,
@@ -56,27 +57,29 @@ def debug_bot(
         bot: Anything that `load_bot` takes, or the name of a bot of that game whose source is stored.
         name: The tournament. By default the latest.
         seat: The seat to play. By default the one with the bot's name, or else with its source.
+        move: Go straight to this move of the game, show its view, and stop after it. The bot is first shown
+            its earlier views, with its output and its breakpoints off.
         differences: Give only the moves that differ from the game's.
         html: Also write the game to this file as a page, with what the bot prints and chooses at each move.
         file: Read the game from this export, and not from the database.
         db: The database.
 
     Raises:
-        ArenaError: If there is no such game, bot or seat.
+        ArenaError: If there is no such game, bot, seat or move.
     """
     from arena.local.debug import Debugging
 
     record = read_game(id, name, file, db)
     page = _page_path(html, file)
-    debugging = Debugging(record, os.fspath(bot), seat, database_path(db), is_stored=file is None)
+    debugging = Debugging(record, os.fspath(bot), seat, database_path(db), file is None, move)
     result = debugging.run(_observer.say, differences=bool(differences), keep_output=page is not None)
     if page:
         from arena.site.viewer import standalone_page
 
         notes = {at: note for at, note in debugging.notes.items() if note}
-        write_whole(
-            page, [standalone_page(record, notes=notes, seat=debugging.seat, messages=[debugging.seat])]
-        )
+        opening: dict[str, Any] = {} if move is None else {"move": move, "before": True}
+        own = debugging.seat
+        write_whole(page, [standalone_page(record, notes=notes, seat=own, messages=[own], **opening)])
     return result
 
 
@@ -98,7 +101,8 @@ def review_bot(
     Args:
         bot: Its name in those games.
         name: The tournament. By default the latest, or all that `file` holds.
-        games: The most games to review of each card game. By default 100.
+        games: The most games to review of each card game. By default 100, or as many of a plugin's as take
+            a minute of CPU time.
         html: Also write the review to this file as a page, with replays of the worst moves.
         file: Read the games from this export, and not from the database.
         workers: Worker processes. By default the usable cores.
@@ -107,7 +111,7 @@ def review_bot(
     Raises:
         ArenaError: If there is no such tournament or bot, or the export is damaged.
     """
-    most, size = read_count("games", games, 1, 100_000) or GAMES_REVIEWED, read_workers(workers)
+    most, size = read_count("games", games, 1, 100_000), read_workers(workers)
     page = _page_path(html, file)
     if file is None:
         with reading(db) as database:
@@ -122,7 +126,7 @@ def review_bot(
         )
     source = ["--from", str(user_path(file))] if file else ["--db", str(user_path(db))] if db else []
     for row in review["worst"]:
-        row["watch"] = f"{row['watch']} {shlex.join(source)}".strip()
+        row.update(commands(row, _file_of(bot), *source))
     if page:
         from arena.site.review_page import review_page
         from arena.site.viewer import standalone_page
@@ -138,6 +142,11 @@ def review_bot(
 def _bare(bot: str) -> str:
     """`ada.py` for `ada` is an easy slip, as the other commands take files."""
     return name_of(user_path(bot)) if user_path(bot).exists() else bot
+
+
+def _file_of(bot: str) -> str:
+    """The file that the bot's author edits, if it is here. Otherwise its name, which `debug` also takes."""
+    return f"{bot}.py" if not user_path(bot).exists() and user_path(f"{bot}.py").is_file() else bot
 
 
 def _page_path(html: FilePath | None, export: FilePath | None) -> Path | None:

@@ -10,6 +10,7 @@ from arena.settings.groups import (
     Duelling,
     Machine,
     Rules,
+    Tuning,
 )
 
 
@@ -104,13 +105,18 @@ def duel(first: str, second: str, as_json: bool, **flags: Any) -> None:
 @click.argument("bot")
 @click.argument("name", required=False)
 @click.option("--from", "file", metavar="FILE", help="Read the games from an export, not the database.")
-@click.option("--games", type=int, metavar="N", help="The most games of each card game.  [default: 100]")
+@click.option(
+    "--games",
+    type=int,
+    metavar="N",
+    help="The most games of each card game.  [default: 100, or fewer of a slow plugin]",
+)
 @click.option("--html", metavar="FILE", help="Also write a page, with replays of the worst moves.")
 @options.workers
 @options.as_json
 @options.db
 def review(bot: str, name: str | None, as_json: bool, **flags: Any) -> None:
-    """Find the decisions that cost a bot the most, and better ones.
+    """Find the decisions that cost a bot the most, their habits, and better moves.
 
     NAME is the tournament, by default the latest.
 
@@ -135,11 +141,45 @@ def review(bot: str, name: str | None, as_json: bool, **flags: Any) -> None:
 
 
 @options.command()
+@click.argument("bot")
+@options.flags(Tuning)
+@options.flags(Rules)
+@options.flags(Duelling, "seed")
+@options.flags(Machine, "workers", "db", "sandbox")
+@options.as_json
+def tune(bot: str, as_json: bool, **flags: Any) -> None:
+    """Search for better values of a bot's constants, and duel them against its own.
+
+    It writes the bot with only those constants changed, and says whether that is better. Ctrl-C keeps
+    the best so far. It needs the extra `tune`.
+
+    \b
+    Example:
+      arena tune ada.py --param RISK=0.0:1.0 --param DEPTH=1:4 --game steal-the-pile --for 2m
+    """
+    from arena.api.tuning import tune_bot
+    from arena.cli import terminal
+    from arena.cli.progress import Reporter
+    from arena.cli.tuning import print_tuning
+    from arena.runner.tuning.session import TuneInterrupted
+
+    show: Any = terminal.print_json if as_json else print_tuning
+    try:
+        with Reporter(open_ended=True) as reporter:
+            result = tune_bot(bot, **flags, _observer=reporter)
+    except TuneInterrupted as interrupt:
+        show(interrupt.result)
+        raise
+    show(result)
+
+
+@options.command()
 @options.game_id
 @click.argument("bot")
 @click.option(
     "--seat", type=int, metavar="N", help="The seat to play.  [default: the one with BOT's name or source]"
 )
+@click.option("--move", type=int, metavar="N", help="Go straight to this move, show its view, and stop.")
 @click.option("--differences", is_flag=True, help="Show only the moves that differ from the game's.")
 @click.option("--html", metavar="FILE", help="Also write a page, with what the bot prints at each move.")
 def debug(game_id: tuple[str | None, int], bot: str, **flags: Any) -> None:
@@ -150,6 +190,7 @@ def debug(game_id: tuple[str | None, int], bot: str, **flags: Any) -> None:
     \b
     Example:
       arena debug spring:17 ada.py --differences
+      arena debug spring:17 ada.py --move 12
     """
     from arena.api.authors import debug_bot
     from arena.cli import terminal
@@ -251,4 +292,4 @@ def _ask(question: str) -> str:
     return line
 
 
-COMMANDS = (new, check, duel, review, debug, play, submit)
+COMMANDS = (new, check, duel, review, tune, debug, play, submit)

@@ -15,6 +15,7 @@ from arena.engine.values import Options
 from arena.errors import ArenaError, UsageError, suggest
 
 if TYPE_CHECKING:
+    from arena.engine.coach import Coach
     from arena.engine.presenter import Presenter
 
 MOVES = range(256)  # a move crosses the wire as one byte
@@ -84,6 +85,13 @@ class Game(ABC):
         from arena.engine.presenter import Presenter
 
         return Presenter()
+
+    @cached_property
+    def coach(self) -> Coach:
+        """What the game can tell a review. It too loads on first use."""
+        from arena.engine.coach import Coach
+
+        return Coach()
 
     # Rules
 

@@ -24,7 +24,7 @@ from arena.sources.source import Entry, Source
 from arena.store.database import reading
 from arena.store.tournaments import find_tournament, read_source
 from arena.store.versions import version_lookup
-from arena.text import counted
+from arena.text import counted, listed
 
 Say = Callable[[str], None]
 
@@ -34,7 +34,10 @@ _EDITED = 0.8  # the share of its lines that an edited bot has in common with th
 class Debugging:
     """One bot on one game. `db` holds the versions, and also the game if it `is_stored`."""
 
-    def __init__(self, record: Exported, bot: str, seat: int | None, db: Path, is_stored: bool) -> None:
+    def __init__(
+        self, record: Exported, bot: str, seat: int | None, db: Path, is_stored: bool, move: int | None = None
+    ) -> None:
+        """With a `move`, that is the only one to be shown, and the last to be asked for."""
         if seat is not None and as_integer(seat) not in range(len(record["seats"])):
             raise UsageError(
                 f"Game {record['id']} has seats 0 to {len(record['seats']) - 1}, and no seat {seat}."
@@ -43,6 +46,10 @@ class Debugging:
         self._played = _stored_entries(record, db) if is_stored else {}
         self._entry, self._origin = self._find(bot, db)
         self.seat = self._find_seat() if seat is None else seat
+        turns = [at for at, made in enumerate(record["moves"]) if made["seat"] == self.seat]
+        self._turns, self._only = list(zip(turns, views(record, self.seat), strict=False)), move
+        if move is not None:
+            self._check_move(move)
         self.notes: dict[int, str] = {}  # for a page: what the bot printed and chose, by move
 
     def _find(self, bot: str, db: Path) -> tuple[Entry, str]:
@@ -68,10 +75,19 @@ class Debugging:
         best = max([*likeness.values(), _EDITED])
         if len(found := [seat for seat in likeness if likeness[seat] == best]) == 1:
             return found[0]
-        listed = ", ".join(f"{seat} {seated}" for seat, seated in enumerate(seat_names(seats)))
+        choices = ", ".join(f"{seat} {seated}" for seat, seated in enumerate(seat_names(seats)))
         raise UsageError(
-            f"No bot called {entry.name!r} played game {self._record['id']}. Choose a --seat: {listed}."
+            f"No bot called {entry.name!r} played game {self._record['id']}. Choose a --seat: {choices}."
         )
+
+    def _check_move(self, move: int) -> None:
+        turns = [at for at, _ in self._turns]
+        if (wanted := as_integer(move)) not in turns:
+            nearest = sorted(sorted(turns, key=lambda at: abs(at - (wanted or 0)))[:3])
+            hint = f" Its nearest are {listed(list(map(str, nearest)))}." * bool(turns)
+            raise UsageError(
+                f"Seat {self.seat} was not asked for move {move} of game {self._record['id']}.{hint}"
+            )
 
     def run(self, say: Say, *, differences: bool, keep_output: bool) -> dict[str, Any]:
         entry, record, seat = self._entry, self._record, self.seat
@@ -102,7 +118,6 @@ class Debugging:
         """Add to `moves`, and return the bot's failure in words, if it fails."""
         record, bot = self._record, LocalBot(self._entry)
         seed = dict(enumerate(record.get("seeds", ()))).get(self.seat, 0)
-        turns = [at for at, move in enumerate(record["moves"]) if move["seat"] == self.seat]
         with seeded(0) as seeder:
             try:
                 bot.load()
@@ -112,10 +127,13 @@ class Debugging:
                 return f"It could not be loaded.\n{_explained(error, bot)}"
             seeder.seed(seed)
             bot.begin(seed)
-            for view, at in zip(views(record, self.seat), turns, strict=False):
-                printed = io.StringIO()
+            for at, view in self._turns:
+                printed, is_shown = io.StringIO(), self._only in (None, at)
+                if at == self._only:
+                    say(f"At move {at} it is given this view:\n{view!r}")
+                hearing = _copied_to(printed) if keep_output else nullcontext()
                 try:
-                    with _copied_to(printed) if keep_output else nullcontext():
+                    with hearing if is_shown else _hushed(printed):
                         value = bot.choose(view)
                 except BdbQuit:
                     return None
@@ -127,14 +145,16 @@ class Debugging:
                         problem = f"Move {at}: it {illegal_move(value, view.legal).message}."
                 if problem:
                     self.notes[at] = printed.getvalue() + problem
-                    return f"It was given this view:\n{view!r}\n{problem}"
-                moves.append(
-                    {"at": at, "phase": view.phase, "move": int(value), "played": record["moves"][at]["move"]}
-                )
+                    return problem if at == self._only else f"It was given this view:\n{view!r}\n{problem}"
                 line, differs = self._compare(view, at, int(value))
                 self.notes[at] = printed.getvalue() + line * (differs or not differences)
-                if differs or not differences:
-                    say(line)
+                if is_shown:
+                    played = record["moves"][at]["move"]
+                    moves.append({"at": at, "phase": view.phase, "move": int(value), "played": played})
+                    if differs or not differences:
+                        say(line)
+                if at == self._only:
+                    break
         return None
 
     def _compare(self, view: View, at: int, move: int) -> tuple[str, bool]:
@@ -208,3 +228,14 @@ def _copied_to(copy: TextIO) -> Iterator[None]:
     err: Any = _Tee(sys.stderr, copy)
     with redirect_stdout(out), redirect_stderr(err):
         yield
+
+
+@contextmanager
+def _hushed(copy: TextIO) -> Iterator[None]:
+    """Send all output to `copy` alone, and pass over `breakpoint()`."""
+    hook, sys.breakpointhook = sys.breakpointhook, lambda *args, **options: None
+    try:
+        with redirect_stdout(copy), redirect_stderr(copy):
+            yield
+    finally:
+        sys.breakpointhook = hook

@@ -1,21 +1,25 @@
 """What a game's package builds on. The names in `__all__` are public, and docs/games.md explains them."""
 
 from arena.engine.chance import shuffled
+from arena.engine.coach import Coach, Habit
 from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 from arena.engine.game import Game, Option
 from arena.engine.presenter import Figure, Figures, Presenter, Prompt
-from arena.engine.state import Deal, Generator, State, View, sample_key
+from arena.engine.state import Deal, Generator, Hands, State, View, deal_unseen, sample_key
 from arena.engine.values import Event, Options, See
 
 __all__ = [
     "EVERYONE",
     "Card",
+    "Coach",
     "Deal",
     "Event",
     "Figure",
     "Figures",
     "Game",
     "Generator",
+    "Habit",
+    "Hands",
     "Notice",
     "Option",
     "Options",
@@ -27,6 +31,7 @@ __all__ = [
     "Spot",
     "State",
     "View",
+    "deal_unseen",
     "sample_key",
     "seen_by",
     "shuffled",

@@ -55,12 +55,6 @@ def trusted_choose(source: Source) -> Callable[[Any], int]:
 
 
 @cache
-def house_module(name: str) -> ModuleType:
-    """All of a house bot, for its helper functions."""
-    return _import(name, house_entry(name).source.files[MAIN])
-
-
-@cache
 def _import(name: str, code: bytes) -> ModuleType:
     module = ModuleType(f"arena_house_{name}")
     exec(compile(code, f"{name}.py", "exec"), vars(module))

@@ -12,9 +12,10 @@ from arena.engine.rulebook import rules_of
 from arena.games.pili.events import Play
 from arena.games.pili.missions import MISSIONS
 from arena.games.steal.rules import LAYOUTS
-from tests.desk import ROOT
+from tests.desk import ROOT, SMALL
 from tests.docs import blocks, page
 from tests.games.positions import PILI, STEAL
+from tests.marks import stall_can_fail
 
 RULES = "\n".join(rules_of(GAMES[name]) for name in (STEAL, PILI))
 REFERENCE = page("reference")
@@ -118,3 +119,17 @@ def test_the_bots_in_the_reference_play_without_a_fault(desk):
     desk("run plain.py sampler.py --players 2 --deals 1 --option limit=2 --seed 1 --workers 1 --no-site")
     assert [game["faults"] for game in desk.games()] == [[]] * 4
     assert re.search(r"pili-pili: place [12] of 2", desk("logs plain").out)
+
+
+@pytest.mark.slow
+@stall_can_fail("the bot uses four fifths of a short move time")
+def test_the_loop_in_the_reference_uses_its_time_and_no_more(desk):
+    desk.write("ada.py", blocks(REFERENCE, "python")[2][1])
+    desk(f"run ada.py greedy {SMALL} --deals 1 --seed 1 --workers 1 --move-time 0.03 --time-bank 0.05")
+    for game in desk.games(timings=True):
+        spent = [move["cpu_us"] for move in game["moves"] if game["seats"][move["seat"]] == "ada"]
+        assert not game["faults"] and max(spent) > 20_000
+
+
+def test_the_reference_lists_every_habit():
+    assert listed("Habits") == {habit.name for name in (STEAL, PILI) for habit in GAMES[name].coach.habits}

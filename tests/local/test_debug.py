@@ -71,3 +71,32 @@ def test_new_copies_a_house_bot_or_a_starter_in_another_language(desk):
     desk.refuses("new cy --from countr", 2, "'counter'")
     desk.refuses("new cy --from counter --lang rust", 2, "--lang")
     desk.refuses("new cy --lang go", 2, "rust")
+
+
+COUNTS_ITS_TURNS = """
+    turns = 0
+
+    def choose(view):
+        global turns
+        turns += 1
+        print("turn", turns)
+        if __import__("os").environ.get("STOP"):
+            breakpoint()
+        return view.legal[0]
+"""
+
+
+@pytest.mark.slow
+def test_it_goes_straight_to_a_move(desk):
+    desk.write("ada.py", COUNTS_ITS_TURNS)
+    desk(f"run ada.py greedy {SMALL} --deals 1")
+    (game,) = desk.games("--id 1")
+    at = [at for at, move in enumerate(game["moves"]) if game["seats"][move["seat"]] == "ada"][9]
+    out = desk.spawn(
+        f"debug 1 ada.py --move {at} --html at.html", typed="p turns * 11\nc\n", env={"STOP": "1"}
+    ).out
+    assert re.findall(r"^turn \d+", out, re.MULTILINE) == ["turn 10"] and "(Pdb) 110" in out
+    assert f"At move {at} it is given this view:\nStealView(" in out and out.count("as in the game") == 1
+    assert f"before={at}" in (desk.folder / "at.html").read_text()
+    assert [move["at"] for move in arena.debug_bot(1, "ada.py", move=at)["moves"]] == [at]
+    desk.refuses("debug 1 ada.py --move 48", 2, "not asked for move 48", "nearest")

@@ -16,13 +16,12 @@ def test_the_tutorial_goes_from_a_loss_through_a_review_to_a_proven_gain(desk):
     printed, bot = [], desk.folder / "ada.py"
     for language, block in blocks(page("tutorial"), "sh", "python"):
         if language == "sh":
-            printed += type_in(desk, block)
+            printed += type_in(desk, block.replace("--for 2m", "--for 2s"))
         else:
             # The audit knows the tutorial's code from this file, and mypy checks it there.
             assert block in (ROOT / "templates/tutorial.py").read_text()
-            code, count = re.subn(
-                rf"(?ms)^{block.partition('(')[0]}\(.*?(?=^def |\Z)", block, bot.read_text()
-            )
+            start = re.search(r"def \w+", block)[0]
+            code, count = re.subn(rf"(?ms)^{start}\(.*?(?=^def |^[A-Z]+ =|\Z)", block, bot.read_text())
             assert count == 1
             bot.write_text(code)
     assert arena.read_standings("first")["divisions"][0]["rows"][-1]["bot"] == "ada"
@@ -33,6 +32,7 @@ def test_the_tutorial_goes_from_a_loss_through_a_review_to_a_proven_gain(desk):
         "ada is better than greedy",
         "No faults",
         "It would change",
+        "ada-tuned.py has the best of",
     ):
         assert text in "".join(printed)
 

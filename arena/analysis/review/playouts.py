@@ -1,173 +1,141 @@
-"""Weighing one decision against its alternatives, by playouts from what the bot could know.
+"""Weighing one move against its alternatives, by playouts from what the bot could know.
 
 Every move is tried in the same samples, so that the luck of the cards cancels out. The best alternative is
 chosen on one set of samples and measured on another: measured where it won, noise would look like error.
+Samples are played out in several styles by turns, and advice must hold in each.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
 from math import ceil, log2, sqrt
 from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
 from arena.engine.game import Game
-from arena.engine.record import Exported, replay
-from arena.engine.registry import find_game
 from arena.engine.state import State, View
-from arena.referee.sitting import WorkerContext
-from arena.sources.house import house_module
+from arena.scoring.student import NORMAL_95
+
+STYLES = range(3)  # who plays on carefully: nobody, the rivals, or everybody
 
 # Work is counted in imagined moves and never by the clock, so that a review repeats exactly.
-_WORK = 6000  # the most to choose an alternative, and again to measure it
+_WORK = 6000  # the most to choose an alternative, and half as much to measure it
 _PLAYOUT_WORK = 10  # what it costs to set up a playout
-_FEWEST_SAMPLES = 4
-_ROUND_SAMPLES, _GAME_SAMPLES = 24, 120  # the most; the score of a whole game varies far more
-_CLOSER = 10  # how many times the work a close look takes
-# The standard errors by which an alternative must lead. A slight lead is often only a quirk of the policy.
-_CLEAR = 2.0
-_LEAST_LEAD = 0.25  # in the game's score, against each style of rival
-_PLAYER = "searcher"
-
-# Plays a state to the end of the view's round, with this much luck, and returns the number of moves.
-_Policy = Callable[[State, View, int], int]
+_FEWEST_SAMPLES = 2 * len(STYLES)
+_ROUND_SAMPLES, _GAME_SAMPLES = 36, 120  # the most; the score of a whole game varies far more
+_CLOSER = 6  # how many times the work a close look takes
+# The standard errors by which an alternative must lead: to be tried further, and to count.
+_PROMISING, _CLEAR = 0.5, 2.0
+_LEAST_LEAD = 0.25  # in the game's score, in each style. A slighter one is often only a quirk of the style.
+_SLIPS = 0.25  # the share of random moves of a plain seat, in a game that has only its stand-in
 
 
-class Decision(NamedTuple):
-    """One turn of the bot. If no alternative looked better, `better` is None and it costs nothing."""
+class Gain(NamedTuple):
+    """What a better move gains, in each style of playing on, with its standard errors."""
 
-    at: int
-    round: int
-    phase: str
-    topic: str | None  # the Mission's effect, in a game that has them
-    forced: bool
-    hand: tuple[int, ...]
-    move: int
-    better: int | None = None
-    cost: float = 0.0
-    error: float = 0.0  # the standard error of `cost`
-
-
-@dataclass(frozen=True)
-class Weighing:
-    """A worker's task: weigh a seat's decisions in one game, or take a close look `at` one of them."""
-
-    record: Exported
-    seat: int
-    at: int | None = None
-
-    def __str__(self) -> str:
-        return f"the review of game {self.record['id']}"
+    means: tuple[float, ...] = (0.0,) * len(STYLES)
+    errors: tuple[float, ...] = (0.0,) * len(STYLES)
 
     @property
-    def hashes(self) -> Collection[str]:
-        return ()
+    def mean(self) -> float:
+        return fmean(self.means)
 
-    def run(self, context: WorkerContext, played: Callable[[int], None]) -> list[Decision]:
-        return self.decisions()
-
-    def decisions(self) -> list[Decision]:
-        game, effort = find_game(self.record["game"]), 1 if self.at is None else _CLOSER
-        found = []
-        for at, view, move in turns(self.record, self.seat):
-            if self.at not in (None, at):
-                continue
-            decision = Decision(
-                at, view.round, view.phase, game.topic(view), len(view.legal) == 1, view.hand, move
-            )
-            if not decision.forced:
-                rng = Random(f"{self.record['id']}/{at}/{effort}")
-                decision = _Scales(game, view, move, effort, rng).weigh(decision)
-            found.append(decision)
-        return found
-
-
-def turns(record: Exported, seat: int) -> Iterator[tuple[int, View, int]]:
-    """Each move that the bot in `seat` made itself, so none from a fault on, with its index and view."""
-    moves = record["moves"]
-    end = min((fault["at"] for fault in record["faults"] if fault["seat"] == seat), default=len(moves))
-    for at, state in enumerate(replay(record)):
-        if at < end and not state.over and state.seat == seat:
-            yield at, state.view(seat), moves[at]["move"]
+    @property
+    def interval(self) -> tuple[float, float]:
+        """It spans the 95% intervals of all the styles, as nobody knows which is nearer the truth."""
+        reaches = [(mean, NORMAL_95 * error) for mean, error in zip(self.means, self.errors, strict=True)]
+        return min(mean - reach for mean, reach in reaches), max(mean + reach for mean, reach in reaches)
 
 
 def policy_words(game: Game) -> str:
-    rule = f"the rules of thumb of the house bot {_PLAYER}" if game.built_in else "the game's stand-in"
     end = "round" if game.rounds_stand_alone else "game"
-    return f"After the move, every seat in {game.title} follows {rule} to the end of the {end}."
+    plain, careful = game.coach.styles or ("makes some random moves", "always plays as the stand-in does")
+    return (
+        f"After the move, {game.title} is played to the end of the {end}: by plain players, against careful"
+        f" rivals, and by careful players. A plain one {plain}, and a careful one {careful}."
+    )
 
 
-def _policy(game: Game) -> _Policy:
-    if game.built_in:
-        # They are several times quicker than a bot that asks for views, and give the rivals two styles.
-        play_out = house_module(_PLAYER).play_out
-        return lambda state, view, luck: int(play_out(state, view, blunt_rivals=luck % 2 == 0))
-    rng = Random()
+class Scales:
+    """The playouts of one decision, in which the bot chose `move`."""
 
-    def stand_ins(state: State, view: View, luck: int) -> int:
-        rng.seed(luck)
-        moves = 0
-        while not state.over and state.round == view.round:
-            state.apply(game.stand_in(state.view(state.seat), rng))
-            moves += 1
-        return moves
-
-    return stand_ins
-
-
-class _Scales:
-    def __init__(self, game: Game, view: View, move: int, effort: int, rng: Random) -> None:
-        self._view, self._move, self._effort, self._rng = view, move, effort, rng
-        self._policy = _policy(game)
+    def __init__(self, game: Game, view: View, move: int, rng: Random) -> None:
+        self._game, self._view, self._move, self._rng = game, view, move, rng
         self._sign = -1 if game.lowest_wins else 1
-        self._stops_with_round = game.rounds_stand_alone
         self._most_samples = _ROUND_SAMPLES if game.rounds_stand_alone else _GAME_SAMPLES
         self._work = 0
+        seats = set(range(view.players))
+        self._careful = [set(), seats - {view.seat}, seats]  # by style
 
-    def weigh(self, decision: Decision) -> Decision:
-        better = self._best_alternative()
-        if better is None:
-            return decision
-        gains = self._gains([better], self._effort)[better]
-        return decision._replace(better=better, cost=fmean(gains), error=_standard_error(gains))
-
-    def _best_alternative(self) -> int | None:
-        """Sequential halving. None unless the winner clearly leads the bot's move."""
-        gains: dict[int, list[int]] = {move: [] for move in self._view.legal if move != self._move}
-        stages = max(1, ceil(log2(len(gains))))
-        for _ in range(stages):
-            for move, more in self._gains(list(gains), self._effort / stages).items():
+    def best_alternative(self) -> int | None:
+        """Find it by sequential halving. None unless it clearly leads the bot's move, in each style."""
+        moves = [move for move in self._game.coach.alternatives(self._view) if move != self._move]
+        gains: dict[int, list[int]] = {move: [] for move in moves}
+        stages = max(3, ceil(log2(len(gains))))
+        for stage in range(1, stages + 1):
+            for move, more in self._gains(list(gains), 1 / stages).items():
                 gains[move] += more
             ranked = sorted(gains, key=lambda move: -sum(gains[move]))
-            if sum(gains[ranked[0]]) <= 0:
+            lead = gains[ranked[0]]
+            if fmean(lead) <= (_CLEAR if stage == stages else _PROMISING) * _standard_error(lead):
                 return None
             gains = {move: gains[move] for move in ranked[: ceil(len(ranked) / 2)]}
-        ((best, lead),) = gains.items()
-        is_clear = fmean(lead) > _CLEAR * _standard_error(lead)
-        return best if is_clear and min(fmean(lead[::2]), fmean(lead[1::2])) >= _LEAST_LEAD else None
+        return ranked[0] if min(_summed_up(lead).means) >= _LEAST_LEAD else None
+
+    def measure(self, better: int) -> Gain:
+        return _summed_up(self._gains([better], 0.5)[better])
+
+    def measure_closely(self, better: int) -> Gain:
+        gains = self._gains([better], 1)[better]
+        if min(_summed_up(gains).means) > 0:
+            gains += self._gains([better], _CLOSER - 1)[better]
+        return _summed_up(gains)
+
+    def least_gain(self, sample: State, better: int) -> float:
+        """What `better` gains in one sample, in the style that suits it least."""
+        return min(self._gains_in(sample, [better], style)[0] for style in STYLES)
 
     def _gains(self, moves: Sequence[int], effort: float) -> dict[int, list[int]]:
         """What each of `moves` gains over the bot's own, in each of some fresh samples."""
-        gains: dict[int, list[int]] = {move: [] for move in moves}
-        budget = self._work + _WORK * effort
-        for count in range(max(_FEWEST_SAMPLES, 2 * round(self._most_samples * effort / 2))):
-            # Samples come in pairs, one for each style.
-            if count >= _FEWEST_SAMPLES and count % 2 == 0 and self._work >= budget:
-                break
-            sample, luck = self._view.sample(self._rng), 2 * self._rng.getrandbits(32) + count
-            own = self._play_out(sample, self._move, luck)
-            for move in moves:
-                gains[move].append(self._sign * (self._play_out(sample, move, luck) - own))
-        return gains
+        rows: list[list[int]] = []
+        budget, most = self._work + _WORK * effort, self._most_samples * effort
+        while len(rows) < _FEWEST_SAMPLES or (len(rows) < most and self._work < budget):
+            rows += [self._gains_in(self._view.sample(self._rng), moves, style) for style in STYLES]
+        return dict(zip(moves, map(list, zip(*rows, strict=True)), strict=True))
 
-    def _play_out(self, sample: State, move: int, luck: int) -> int:
+    def _gains_in(self, sample: State, moves: Sequence[int], style: int) -> list[int]:
+        luck = self._rng.getrandbits(64)
+        own = self._play_out(sample, self._move, style, luck)
+        return [self._sign * (self._play_out(sample, move, style, luck) - own) for move in moves]
+
+    def _play_out(self, sample: State, move: int, style: int, luck: int) -> int:
         """The bot's score. It goes on choosing from its own cards, and never profits from the sample's."""
-        state, view = sample.copy(), self._view
+        state, game = sample.copy(), self._game
         state.apply(move)
-        self._work += _PLAYOUT_WORK + self._policy(state, view, luck)
-        while not (state.over or self._stops_with_round):
-            self._work += self._policy(state, state.view(view.seat), luck + 2 * state.round)
-        return state.scores[view.seat]
+        self._work += _PLAYOUT_WORK
+        if not self._is_done(state):
+            if game.coach.styles:
+                self._work += game.coach.play_out(state, self._careful[style], luck)
+            else:
+                self._play_as_stand_ins(state, self._careful[style], Random(luck))
+        return state.scores[self._view.seat]
+
+    def _play_as_stand_ins(self, state: State, careful: Container[int], rng: Random) -> None:
+        while not self._is_done(state):
+            if len(state.legal) == 1 or (state.seat not in careful and rng.random() < _SLIPS):
+                state.apply(rng.choice(state.legal))
+            else:
+                state.apply(self._game.stand_in(state.view(state.seat), rng))
+            self._work += 1
+
+    def _is_done(self, state: State) -> bool:
+        return state.over or (self._game.rounds_stand_alone and state.round != self._view.round)
+
+
+def _summed_up(gains: Sequence[int]) -> Gain:
+    each = [gains[style :: len(STYLES)] for style in STYLES]
+    # Samples that all agree prove little: by the rule of three, up to 3 in n others may differ.
+    least = 3 / NORMAL_95 * max(1, *map(abs, gains)) / len(each[0])
+    return Gain(tuple(map(fmean, each)), tuple([max(_standard_error(values), least) for values in each]))
 
 
 def _standard_error(values: Sequence[int]) -> float:

@@ -9,7 +9,8 @@ Row = Mapping[str, Any]
 
 METHOD = (
     "A cost is the score that a better move would have gained. Each move is tried in random deals that agree"
-    " with what the bot had seen, whatever its rivals' moves suggest."
+    " with what the bot had seen, whatever its rivals' moves suggest. An exact cost is from a position for"
+    " two with nothing hidden, if both then play perfectly."
 )
 _MISSIONS_SHOWN = 5
 
@@ -64,6 +65,13 @@ def summarise(review: Row) -> Iterator[str]:
             )
         else:
             yield f"{title}: no phase has a clear cost in {counted(game['reviewed'], 'game')}."
+        for row in review["habits"]:
+            if row["game"] == game["game"]:
+                yield (
+                    f"{title}: it {row['words']}. It did so at a cost in {row['decisions']:,} of"
+                    f" {counted(row['chances'], 'decision')}, and erred the other way in {row['opposite']:,}."
+                    f" That costs {row['cost']:.2f} {units} a game."
+                )
         for row in missions:
             if row["stands_out"]:
                 yield (
@@ -97,16 +105,24 @@ def review_lines(review: Row) -> Iterator[str]:
         if worst:
             yield "\nWorst moves"
         for row in worst:
-            yield f"{row['cost']:6.2f}  Game {row['id']}, move {row['at']} {mistake(row)}"
-            yield f"{'':6}  {row['watch']}"
+            yield f"{row['cost']:6.2f}  Game {row['id']}, move {row['at']} {mistake(review, row)}"
+            yield from (f"{'':6}  {row[command]}" for command in ("debug", "watch"))
     if review["games"]:
         yield "\n" + " ".join([METHOD, *(game["policy"] for game in review["games"])])
 
 
-def mistake(row: Row) -> str:
+def mistake(review: Row, row: Row) -> str:
+    """A worst move in words. A server may have stored its review before there were habits or exact costs."""
     setting = ", ".join(filter(None, [row["phase"], row["effect"]]))
     hand = f"holding {' '.join(row['hand'])}, " * bool(row["hand"])
-    return f"({setting}): {hand}it chose {row['move_name']}, and {row['better_name']} was better."
+    sure = "The cost is exact." if row.get("exact") else f"The cost may be {interval(row)}."
+    habits = [
+        f" Here it {habit['words']}."
+        for habit in review.get("habits", ())
+        if habit["game"] == row["game"] and habit["habit"] in row["habits"]
+    ]
+    choice = f"it chose {row['move_name']}, and {row['better_name']} was better."
+    return f"({setting}): {hand}{choice}{''.join(habits[:1])} {sure}"
 
 
 def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:

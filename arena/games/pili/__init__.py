@@ -19,6 +19,7 @@ from arena.games.pili.missions import DECKS, MISSIONS, NO_MISSION, mission_deck
 from arena.games.pili.rules import PiliState, PiliView
 
 if TYPE_CHECKING:
+    from arena.engine.coach import Coach
     from arena.engine.presenter import Presenter
 
 _SHED_LIMIT = 10
@@ -48,6 +49,12 @@ class PiliPili(Game):
         from arena.games.pili.presenter import PiliPresenter
 
         return PiliPresenter()
+
+    @cached_property
+    def coach(self) -> Coach:
+        from arena.games.pili.coach import PiliCoach
+
+        return PiliCoach()
 
     def deck(self, players: int) -> bytes:
         return CARDS

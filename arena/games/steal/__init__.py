@@ -13,6 +13,7 @@ from arena.engine.values import Options
 from arena.games.steal.rules import CARDS, LAYOUTS, Open, Played, StealState, StealView
 
 if TYPE_CHECKING:
+    from arena.engine.coach import Coach
     from arena.engine.presenter import Presenter
 
 # Pickles made by version 1.0 look for the events, the view and the state here.
@@ -30,6 +31,12 @@ class StealThePile(Game):
         from arena.games.steal.presenter import StealPresenter
 
         return StealPresenter()
+
+    @cached_property
+    def coach(self) -> Coach:
+        from arena.games.steal.coach import StealCoach
+
+        return StealCoach()
 
     def deck(self, players: int) -> bytes:
         return bytes(range(52)) * LAYOUTS[players].decks
