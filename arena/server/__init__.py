@@ -28,6 +28,8 @@ def serve(
     deadline: str | datetime | None = None,
     storage: int | None = None,
     wheel: _Path | None = None,
+    matches_per_day: int | None = None,
+    house_rivals_only: bool | None = None,
     name: str | None = None,
     precision: float | None = None,
     budget: Duration | None = None,
@@ -54,7 +56,7 @@ def serve(
     """Host a competition on the ladder of ./bots, and return after Ctrl-C or SIGTERM.
 
     It needs the extra `server`, and logs to standard error. The ladder remembers its own settings, from
-    `name` to `preload`. The first eight are not remembered, so keep them in ./competition.toml.
+    `name` to `preload`. The first ten are not remembered, so keep them in ./competition.toml.
 
     Args:
         host: Where to listen. By default 127.0.0.1, which only this machine can reach.
@@ -66,6 +68,8 @@ def serve(
         deadline: For uploads, with its time zone, such as "2027-05-01 18:00 Europe/Rome".
         storage: Megabytes for all of one author's versions. By default 200.
         wheel: A wheel of Card Arena, which the page "How to enter" offers.
+        matches_per_day: Unrated matches for each author, or 0 for none. By default 100.
+        house_rivals_only: Let a match meet only the house bots and its author's own versions.
         name: The ladder's name. By default "ladder".
         precision: The ladder rests once every rating is known to within this many Elo.
         budget: The time after which the ladder seeks no more games for a version, such as "5m".
@@ -102,10 +106,20 @@ def serve(
     competition = read_competition()
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
     join_code = os.environ.get("ARENA_JOIN_CODE") or None if join_code is None else join_code
+    hosting = Hosting(
+        host,
+        port,
+        url,
+        join_code,
+        uploads_per_day,
+        deadline,
+        storage,
+        wheel,
+        matches_per_day,
+        house_rivals_only,
+    )
     run(
-        competition.under(
-            "serve", Hosting(host, port, url, join_code, uploads_per_day, deadline, storage, wheel)
-        ),
+        competition.under("serve", hosting),
         competition.under("serve", Climbing(name, precision, budget)),
         competition.rules(rules, (_observer or QUIET).note),
         competition.under("serve", Machine(workers, cluster, db, sandbox)),

@@ -274,3 +274,7 @@ class Hosting(Group):
     wheel: Setting[Path | None] = Setting(
         "path", None, "FILE.whl", "A wheel of Card Arena to offer to authors."
     )
+    matches_per_day: Setting[int] = Setting(
+        "count", 100, "N", "Unrated matches for each author, or 0 for none.", (0, 100_000)
+    )
+    house_rivals_only: Setting[bool] = Setting("flag", False, "", "Let no match meet another author's bot.")
