@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         verify_tournament,
     )
     from arena.api.running import resume_tournament, run_duel, run_ladder, run_tournament
+    from arena.api.tuning import tune_bot
     from arena.api.upkeep import (
         audit_tournament,
         backup_database,
@@ -106,6 +107,7 @@ __all__ = [
     "standings_text",
     "state_at",
     "submit_bot",
+    "tune_bot",
     "upload_bot",
     "verify_tournament",
     "views",
@@ -136,6 +138,7 @@ _HOMES = {
         "verify_tournament",
     ),
     "api.running": ("resume_tournament", "run_duel", "run_ladder", "run_tournament"),
+    "api.tuning": ("tune_bot",),
     "api.upkeep": (
         "audit_tournament",
         "backup_database",

@@ -59,6 +59,7 @@ CALLS = {
     "run_tournament": {"bots": ["ada@1", "greedy"], "deals": 1, "name": "autumn"} | PLAY,
     "serve": {"port": 0, "workers": 1, "_observer": SimpleNamespace(say=stop)} | TABLE,
     "submit_bot": {"path": "bo.py"} | STEAL,
+    "tune_bot": {"bot": "ada@1", "param": "RISK=2:3", "duration": 0.01} | PLAY,
     "upload_bot": {"path": "bo.py"},
     "write_feedback": {"out": "zips", "workers": 1},
 }
@@ -103,7 +104,7 @@ def season(tmp_path_factory):
     """A folder with something in it for every function."""
     desk = Desk(tmp_path_factory.mktemp("season"))
     for path in ("bo.py", "inbox/bo.py", "inbox/cy.py", "ada.py"):
-        desk.write(path, bot(path))
+        desk.write(path, f"{bot(path)}\nRISK = 1\n")
     desk.write("typo.py", "def choose(view):\n    return None\n")
     desk.write("roster.csv", "name\nbo\n")
     desk.write(PATHS["wheel"], zipped({"a": ""}))

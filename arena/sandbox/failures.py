@@ -3,15 +3,18 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from arena.engine.record import FaultKind
 from arena.errors import ArenaError
+
+if TYPE_CHECKING:  # every bot's process imports this module
+    from arena.engine.record import FaultKind
 
 
 class BotFault(Exception):
     """A bot's failure: a result, not an error."""
 
-    def __init__(self, kind: FaultKind, message: str, traceback: str = "") -> None:
+    def __init__(self, kind: "FaultKind", message: str, traceback: str = "") -> None:
         super().__init__(kind, message, traceback)
         self.kind, self.message, self.traceback = kind, message, traceback
 

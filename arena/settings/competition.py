@@ -25,7 +25,7 @@ G = TypeVar("G", bound=Group)
 Allowed = dict[type[Group], list[Setting[Any]]]
 
 _FORBIDDEN = ("no-sandbox", "preload", "cluster", "db", "seed")
-_ONE_TIME = ("dry-run", "extend", "save")
+_ONE_TIME = ("dry-run", "extend", "save", "out")
 
 
 def _allowed(*kinds: type[Group]) -> Allowed:
@@ -39,6 +39,7 @@ _TABLES: dict[str, Allowed] = {
     "serve": _allowed(groups.Hosting, Machine, Publishing)
     | {groups.Climbing: groups.Climbing.settings("name", "precision", "budget")},
     "duel": _allowed(groups.Duelling, Machine),
+    "tune": _allowed(groups.Tuning, Machine),
     "import": _allowed(groups.Importing, Machine),
     "publish": _allowed(Publishing),
 }
