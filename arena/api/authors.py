@@ -1,6 +1,7 @@
 """Starting a bot, and finding out why it lost."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,14 @@ from arena.analysis.review.costs import review_entrant, review_file
 from arena.analysis.review.text import Row
 from arena.analysis.review.worst import commands
 from arena.api.watching import FilePath, read_game
+from arena.engine.registry import DEFAULT_GAMES, find_game
 from arena.entries.starter import write_starter
 from arena.errors import UsageError
 from arena.files import user_path
 from arena.observer import QUIET, Observer
 from arena.results.writing import write_whole
+from arena.settings.competition import read_competition
+from arena.settings.groups import Rules
 from arena.settings.play import read_workers
 from arena.settings.setting import read_count
 from arena.sources.intake import name_of
@@ -20,18 +24,27 @@ from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_entrant, find_tournament
 
 
-def new_bot(name: FilePath, *, from_bot: str | None = None, lang: str | None = None) -> Path:
+def new_bot(
+    name: FilePath,
+    *,
+    game: str | Iterable[str] | None = None,
+    from_bot: str | None = None,
+    lang: str | None = None,
+) -> Path:
     """Write a bot to start from, and return the path of its file.
 
     Args:
         name: The bot's name, perhaps with a folder before it.
+        game: The games that it enters. By default those of `competition.toml`, or else the built-in ones.
         from_bot: A house bot to copy, in place of the starter.
         lang: "python", which is the default, or "c" or "rust" for a WebAssembly bot.
 
     Raises:
-        ArenaError: If the file exists, or the name cannot be a bot's.
+        ArenaError: If the file exists, the name cannot be a bot's, or there is no such game.
     """
-    return write_starter(str(user_path(name)), from_bot, lang or "python")
+    names = read_competition().rules(Rules(game), QUIET.note).game or DEFAULT_GAMES
+    games = list(dict.fromkeys(map(find_game, names)))
+    return write_starter(str(user_path(name)), from_bot, lang or "python", games)
 
 
 def debug_bot(

@@ -40,7 +40,7 @@ def pettingzoo_env(
 def gymnasium_env(
     game: str,
     players: int,
-    rivals: Rival | Sequence[Rival] | None = "greedy",
+    rivals: Rival | Sequence[Rival] | None = None,
     *,
     options: Mapping[str, object] | None = None,
     render_mode: str | None = None,
@@ -54,7 +54,8 @@ def gymnasium_env(
         game: Its name, such as "pili-pili".
         players: The number of seats, the agent's included.
         rivals: A `choose` function or anything that `load_bot` takes, or a list of them. The list goes
-            round the table from the agent's left, and repeats until the table is full.
+            round the table from the agent's left, and repeats until the table is full. By default they are
+            the game's stand-in, which in the built-in games is `greedy`.
         options: Game options, such as `{"missions": "none"}`.
         render_mode: With "ansi", `render()` returns the agent's view as text.
 
@@ -63,9 +64,9 @@ def gymnasium_env(
     """
     with _needing_the_extra():
         from arena.local.learning.one_agent import SeatEnv
-    rivals = "greedy" if rivals is None else rivals
-    listed = rivals if isinstance(rivals, Sequence) and not isinstance(rivals, str) else [rivals]
-    return SeatEnv(game, players, listed, options, render_mode)
+    if rivals is not None and (isinstance(rivals, str) or not isinstance(rivals, Sequence)):
+        rivals = [rivals]
+    return SeatEnv(game, players, rivals, options, render_mode)
 
 
 @contextmanager

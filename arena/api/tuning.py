@@ -6,6 +6,7 @@ from typing import Any
 
 from arena.errors import UsageError
 from arena.observer import QUIET, Observer
+from arena.runner.shared_game import with_shared_game
 from arena.runner.tuning.session import tune
 from arena.settings.competition import read_competition
 from arena.settings.groups import Machine, Players, Rules, Tuning
@@ -72,8 +73,9 @@ def tune_bot(
     asked = competition.under("tune", Tuning(param, against, duration, out))
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
     machine = competition.under("tune", Machine(workers, sandbox=sandbox))
-    settings = settings_of(competition.rules(rules, _observer.note), machine, seed)
-    entry, *rivals = (find_bot(each, version_lookup(db)) for each in (bot, *asked.against))
+    entry, *rivals = entries = [find_bot(each, version_lookup(db)) for each in (bot, *asked.against)]
+    rules = with_shared_game(competition.rules(rules, _observer.note), entries, machine, _observer.note)
+    settings = settings_of(rules, machine, seed)
     return tune(entry, rivals, asked, settings, _observer)
 
 

@@ -16,15 +16,17 @@ from arena.settings.groups import (
 
 @options.command()
 @click.argument("bot_name")
+@options.flags(Rules, "game")
 @click.option("--from", "from_bot", metavar="HOUSE_BOT", help="Copy this house bot, and not the starter.")
 @click.option("--lang", metavar="LANGUAGE", help="python, or c or rust for WebAssembly.  [default: python]")
 def new(bot_name: str, **flags: Any) -> None:
-    """Write a starter bot, BOT_NAME.py, that plays both games.
+    """Write a starter bot, BOT_NAME.py, that already plays.
 
     \b
     Example:
       arena new ada
       arena new bo --from counter
+      arena new cy --game pili-pili
     """
     import shlex
 

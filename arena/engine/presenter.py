@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
+from arena.engine.cards import colour_of, face_of
 from arena.engine.drawing import Card, Notice, Position, Seat, seen_by
 from arena.engine.state import State, View
 from arena.engine.values import Event, See
+
+_SUIT_LETTERS = str.maketrans("♠♥♦♣", "shdc")
 
 
 class Prompt(NamedTuple):
@@ -60,6 +64,8 @@ class Presenter:
 
     score_unit = "point"
     style = ""  # CSS for the replay viewer, for the classes in a `Card.style`
+    card_phases: Collection[str] = ("play", "pass", "discard")  # those in which a move is a card
+    card_fields: Collection[str] = ("card", "cards", "trick")  # those of events and views that hold cards
 
     @property
     def score_label(self) -> str:
@@ -74,13 +80,29 @@ class Presenter:
         return " ".join(map(self.card_name, cards))
 
     def move_name(self, phase: str, move: int) -> str:
-        return str(move)
+        return self._as_card(move) if phase in self.card_phases else str(move)
+
+    def _as_card(self, number: int) -> str:
+        with suppress(LookupError, ValueError):  # a game may mean something else by those words
+            return self.card_name(number)
+        return str(number)
+
+    def _in_words(self, name: str, value: object) -> str:
+        """A field's value. A `trick` that is one number is taken for a count."""
+        if name in self.card_fields and isinstance(value, tuple):
+            value = tuple([self._as_card(each) if type(each) is int else each for each in value])
+        elif name in self.card_fields and type(value) is int and name != "trick":
+            value = self._as_card(value)
+        return _shown(value)
+
+    def _listed(self, fields: Mapping[str, Any]) -> str:
+        return ", ".join(f"{name.replace('_', ' ')} {self._in_words(name, fields[name])}" for name in fields)
 
     def describe(self, event: Event, names: Sequence[str]) -> str:
         """An event in a sentence."""
         if isinstance(event, See):
             return f"{names[event.seat]} holds {self.card_names(event.cards)}."
-        details = _listed({name: getattr(event, name) for name in event.__struct_fields__[2:]})
+        details = self._listed({name: getattr(event, name) for name in event.__struct_fields__[2:]})
         what = f"{event.kind} ({details})." if details else f"{event.kind}."
         return what[0].upper() + what[1:] if event.seat is None else f"{names[event.seat]}: {what}"
 
@@ -92,25 +114,37 @@ class Presenter:
 
     def describe_table(self, view: Any, names: Sequence[str]) -> list[str]:
         """The lines that `arena play` shows above a person's hand."""
-        return [f"{name}: {value}" for name, value in _own_fields(view).items()]
+        return [f"{name}: {self._in_words(name, value)}" for name, value in _own_fields(view).items()]
 
     def prompt(self, view: Any, names: Sequence[str]) -> Prompt:
         labels = {move: self.move_name(view.phase, move) for move in view.legal}
         answers = {str(move): move for move in labels} | {text.lower(): m for m, text in labels.items()}
-        return Prompt(view.phase.title(), ", ".join(labels.values()), answers)
+        choices = ", ".join(labels.values())
+        # No keyboard has the suits.
+        if suited := [text for text in labels.values() if text != text.translate(_SUIT_LETTERS)]:
+            answers |= {text.lower().translate(_SUIT_LETTERS): move for move, text in labels.items()}
+            choices += f"; type {suited[0].lower().translate(_SUIT_LETTERS)} for {suited[0]}"
+        return Prompt(view.phase.title(), choices, answers)
 
     # Drawing
+
+    def card_style(self, card: int) -> str:
+        """The CSS classes of a card in the plain drawing."""
+        return ""
 
     def draw(self, state: State) -> Position:
         """The table: by default the hands, the scores, and the fields that all seats' views agree on."""
         views = [state.view(seat) for seat in range(state.players)]
         seats = []
         for view, hand, score in zip(views, state.hands, state.scores, strict=True):
-            cards = [Card(self.card_name(card), seen_by([view.seat] * (card in view.hand))) for card in hand]
+            cards = [
+                Card(self.card_name(card), seen_by([view.seat] * (card in view.hand)), self.card_style(card))
+                for card in hand
+            ]
             seats.append(Seat(tuple(cards), (), ((self.score_label, str(score)),)))
         first, *others = map(_own_fields, views)
         shared = {name: value for name, value in first.items() if all(it[name] == value for it in others)}
-        return Position(Notice(f"Round {state.round + 1}", _listed(shared)), (), tuple(seats))
+        return Position(Notice(f"Round {state.round + 1}", self._listed(shared)), (), tuple(seats))
 
     def painter(self, record: Mapping[str, Any]) -> Painter:
         """For a game whose drawing needs more than the state: `record` is the exported game."""
@@ -124,6 +158,16 @@ class Presenter:
     def figures(self, counts: Counter[Any], played: int, games: str) -> Figures | None:
         """A panel from one bot's counts over `played` games, which `games` describes in words."""
         return None
+
+
+class StandardPresenter(Presenter):
+    """For a game that is played with `STANDARD_DECK`. A card is named and drawn as in "10♥"."""
+
+    def card_name(self, card: int) -> str:
+        return face_of(card)
+
+    def card_style(self, card: int) -> str:
+        return colour_of(card)
 
 
 class Narrator:
@@ -169,10 +213,7 @@ def _own_fields(view: View) -> dict[str, Any]:
     return {name: getattr(view, name) for name in names if not name.startswith("_")}
 
 
-def _listed(fields: Mapping[str, Any]) -> str:
-    def shown(value: object) -> str:
-        if isinstance(value, tuple):
-            return " ".join(map(shown, value)) or "none"
-        return "\N{EN DASH}" if value is None else str(value)
-
-    return ", ".join(f"{name.replace('_', ' ')} {shown(value)}" for name, value in fields.items())
+def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return " ".join(map(_shown, value)) or "none"
+    return "\N{EN DASH}" if value is None else str(value)

@@ -27,6 +27,7 @@ from arena.sources.source import Entry
 from arena.store.batches import NewBatch, add_batch
 from arena.store.database import Database
 from arena.store.tables import Division, Tournament
+from arena.text import listed
 from arena.words import last_lines
 
 _LINES_SHOWN = 30  # of a bot's output: enough for one view
@@ -58,8 +59,20 @@ def plan_duel(
             division.rounds, division.tables, division.deals = 1, 1, deals
             add_batch(None, tournament, NewBatch(division, [(0, 1)], deals))
     if not tournament.divisions:
-        raise UsageError(f"{first.name} and {second.name} have no game in common.")
+        raise UsageError(_no_common_game(draft))
     return draft
+
+
+def _no_common_game(draft: Draft) -> str:
+    """Say what each enters, and what would let them meet."""
+    names, (one, other) = draft.tournament.names, (trial.games for trial in draft.tried)
+    if shared := [game for game in one if game in other]:
+        return f"{names[0]} and {names[1]} have none of these games in common. Add --game {shared[0]}."
+    enters = (f"{name} enters {listed(games)}" for name, games in zip(names, (one, other), strict=True))
+    return (
+        f"{names[0]} and {names[1]} have no game in common: {', and '.join(enters)}. A bot names its games in"
+        " GAMES, and `stand-in` and `random` play any."
+    )
 
 
 class _Played(NamedTuple):

@@ -62,7 +62,7 @@ def evaluate(
     is_one = callable(rivals) or isinstance(rivals, (str, os.PathLike)) or not isinstance(rivals, Iterable)
     others: list[Any] = [rivals] if is_one else list(rivals)  # type: ignore[arg-type]
     if not others:
-        raise UsageError("rivals is empty. Name at least one, such as 'greedy'.")
+        raise UsageError("rivals is empty. Name at least one, such as 'stand-in'.")
     players = len(others) + 1 if players is None else players
     rules.check_players(players)
     count = read_count("deals", deals, 1, 10**7) or DEALS

@@ -19,6 +19,7 @@ from arena.local.loading import LocalBot, load_entry, seeded
 from arena.referee.game import Trusted, play
 from arena.sources.find import BotName, find_bot
 from arena.sources.house import HOUSE, house_bot
+from arena.sources.names import name_key
 from arena.sources.source import Entry
 
 AnyBot = Callable[[Any], Any] | BotName
@@ -123,10 +124,10 @@ def seat_bots(rules: Game, bots: Iterable[AnyBot], db: DatabasePath = None) -> l
     """A bot that is named twice gets two copies, as it would have two processes in a tournament."""
     players, copies = [], Counter[str]()
     for bot in bots:
+        check_house_plays(rules, bot)
         if callable(bot):
             players.append(Seated(getattr(bot, "__name__", type(bot).__name__), bot))
         elif isinstance(bot, str) and bot in HOUSE:
-            check_house_plays(rules, bot)
             players.append(Seated(bot, house_bot(bot)))
         else:
             entry = find_entry(bot, db)
@@ -137,8 +138,8 @@ def seat_bots(rules: Game, bots: Iterable[AnyBot], db: DatabasePath = None) -> l
 
 
 def check_house_plays(rules: Game, bot: AnyBot) -> None:
-    if isinstance(bot, str) and bot in HOUSE and not rules.built_in:
-        raise UsageError(f"The house bot {bot} does not play {rules.title}.")
+    if isinstance(bot, str) and name_key(bot) in HOUSE.keys() - {"random"} and not rules.built_in:
+        raise UsageError(f"The house bot {bot} does not play {rules.title}. `stand-in` and `random` do.")
 
 
 def play_seated(rules: Game, options: Options, key: bytes, players: Sequence[Seated]) -> GameRecord:

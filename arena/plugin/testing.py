@@ -1,5 +1,6 @@
 """The tests that every game must pass, for its author to run with pytest."""
 
+import inspect
 import json
 import pickle
 import random
@@ -14,14 +15,16 @@ from arena.engine.chance import derive, root_key
 from arena.engine.game import MOVES, Game
 from arena.engine.record import Fixture, export, replay
 from arena.engine.registry import find_game
+from arena.engine.starter import games_line, starter_for
 from arena.engine.state import State, View
-from arena.engine.values import Options
-from arena.referee.game import StandIn, Trusted, check_view, play
+from arena.engine.values import Event, Options
+from arena.referee.game import MAX_MOVES, StandIn, Trusted, check_turn, check_view, play
 from arena.site.viewer import standalone_page
 
 __all__ = ["Conformance"]
 
 _POSITIONS = 6  # of each game, for the tests that cost a whole game a position
+_SAMPLES = 4  # of each of those positions
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,12 @@ class _Played:
         """Some, from the first to the last, each with the number of moves made."""
         for made in sorted({len(self.moves) * step // (_POSITIONS - 1) for step in range(_POSITIONS)}):
             yield made, self.after(made)
+
+    def samples(self) -> Iterator[tuple[int, State, View, list[State]]]:
+        """Each of those positions with one seat's view and some samples of it, if the game has samples."""
+        for made, state in self.positions() if self.game.view_type.sample is not View.sample else ():
+            view = state.view(made % self.players)
+            yield made, state, view, [view.sample(random.Random(seed)) for seed in range(_SAMPLES)]
 
 
 class Conformance:
@@ -165,16 +174,73 @@ class Conformance:
             )
 
     def test_a_sample_agrees_with_its_view(self) -> None:
-        if find_game(self.game).view_type.sample is View.sample:
-            return  # samples are optional
         for played in self._games():
-            for made, state in played.positions():
-                view = state.view(made % played.players)
-                first, second = (view.sample(random.Random(made)) for _ in range(2))
+            for _, _, view, (first, *_) in played.samples():
                 assert first.view(view.seat) == view, "a sample must give its seat the view that it came from"
-                assert _views(_play_out(first, 0)) == _views(_play_out(second, 0)), (
+                assert _views(_play_out(first, 0)) == _views(_play_out(view.sample(random.Random(0)), 0)), (
                     "a sample must take all its chance from `rng`"
                 )
+
+    def test_a_sample_deals_from_what_is_left_of_the_deck(self) -> None:
+        varies = []
+        for played in self._games():
+            deck = Counter(played.game.deck(played.players))
+            # Unless a hand holds something else, as it does in a game that knows only the cards' ranks.
+            is_of_deck = all(_held(state) <= deck for state in replay(played.record))
+            for made, _, view, samples in played.samples():
+                varies.append(len({sample.hands for sample in samples}) > 1)
+                left = deck - _seen_to_go(played, made, view.seat)
+                for sample in samples if is_of_deck else ():
+                    assert not (extra := _held(sample) - deck), (
+                        f"a sample holds {sorted(extra)} more often than the deck does: {sample.hands}"
+                    )
+                    assert not (extra := _held(sample) - left), (
+                        f"a sample deals the cards {sorted(extra)}, which seat {view.seat} has seen go"
+                    )
+        if self.has_hidden_hands and varies:
+            assert any(varies), "every sample of a view has the same hands: shuffle the unseen cards by `rng`"
+
+    def test_a_sample_plays_on(self) -> None:
+        for played in self._games():
+            for made, state, view, (sample, *_) in played.samples():
+                assert sample.over == state.over, "a sample must be over just when its game is"
+                assert not view.legal or sample.seat == view.seat, (
+                    "a sample must leave the turn with its seat"
+                )
+                sample.shuffles = sample.shuffles or state.shuffles  # a sample need not keep any
+                rng = random.Random(made)
+                for _ in range(MAX_MOVES):
+                    check_turn(played.game, sample)
+                    if sample.over:
+                        break
+                    check_view(played.game, sample.view(sample.seat))
+                    sample.apply(rng.choice(sample.legal))
+                assert sample.over, "a sample must play on to the end of the game"
+
+    def test_a_sample_holds_the_hands_that_it_is_given(self) -> None:
+        if "hands" not in inspect.signature(find_game(self.game).view_type.sample).parameters:
+            return  # that is optional
+        for played in self._games():
+            for _, state, view, _ in played.samples():
+                rival = (view.seat + 1) % played.players
+                sample = view.sample(random.Random(0), hands={rival: state.hands[rival]})
+                assert Counter(state.hands[rival]) <= Counter(sample.hands[rival]), "it must obey `hands`"
+                assert sample.view(view.seat) == view
+
+    def test_the_starter_enters_the_game_and_plays(self) -> None:
+        game = find_game(self.game)
+        bot: dict[str, Any] = {"__name__": "bot"}
+        exec(starter_for([game]), bot)
+        assert game.name in bot.get("GAMES", ()), f"starter.py needs the line {games_line([game])}"
+        for played in self._games():
+            seats = tuple(range(played.players))
+            play(
+                game,
+                played.options,
+                Fixture(1, 1, 1, 1, seats),
+                played.key,
+                [Trusted(bot["choose"])] * len(seats),
+            )
 
     def test_the_stand_in_plays_legally_and_repeatably(self) -> None:
         for played in self._games():
@@ -219,9 +285,38 @@ def _views(state: State) -> list[View]:
 
 def _play_out(state: State, seed: int) -> State:
     rng = random.Random(seed)
-    while not state.over:
+    for _ in range(MAX_MOVES):
+        if state.over:
+            return state
         state.apply(rng.choice(state.legal))
-    return state
+    raise AssertionError(f"the game has not ended after {MAX_MOVES:,} moves")
+
+
+def _held(state: State) -> Counter[int]:
+    return Counter(card for hand in state.held for card in hand)
+
+
+def _seen_to_go(played: _Played, moves: int, seat: int) -> Counter[int]:
+    """The cards that have left all hands since the last shuffle, by the seat's own move or in its sight."""
+    state, gone = played.after(0), Counter[int]()
+    for move in played.moves[:moves]:
+        mover, before, deal = state.seat, _held(state), (state.round, len(state.shuffles))
+        told = len(state.events[seat])
+        state.apply(move)
+        named = {card for event in state.events[seat][told:] for card in _numbers_in(event)}
+        left = before - _held(state)
+        gone += Counter(
+            {card: left[card] for card in left if card == move and (mover == seat or card in named)}
+        )
+        gone -= _held(state) - before
+        if deal != (state.round, len(state.shuffles)):
+            gone.clear()
+    return gone
+
+
+def _numbers_in(event: Event) -> Iterator[object]:
+    for name in event.__struct_fields__[2:]:
+        yield from value if isinstance(value := getattr(event, name), tuple) else [value]
 
 
 def _can_hash(view: View) -> bool:

@@ -6,6 +6,8 @@ from hashlib import sha256
 from types import ModuleType
 from typing import Any
 
+from arena.engine import plugins
+from arena.engine.registry import GAMES
 from arena.errors import ArenaError, UsageError, suggest
 from arena.files import resource
 from arena.sources.intake import read_bot
@@ -23,12 +25,33 @@ HOUSE = {
 _EARLIER = {"12a74bcdc120493aacffd1b7f542959c798f582685e0757820425632a744b694": "searcher"}
 STAND_IN = "greedy"
 
+# The bot `stand-in` is greedy.py and then this, so that it needs no other file in the sandbox. It is no
+# house bot: the name is not reserved, and it enters nothing unasked.
+STAND_IN_BOT = "stand-in"
+_ANY_STAND_IN = b"""
+
+import random
+
+from arena.engine.registry import GAMES as INSTALLED
+
+GAMES = list(INSTALLED)
+greedy = choose
+
+
+def choose(view):
+    game = INSTALLED[view.game]
+    return greedy(view) if game.built_in else game.stand_in(view, random.Random(random.getrandbits(64)))
+"""
+
 
 def house_name(source: Source) -> str | None:
-    """Which house bot this is, if any."""
+    """Which house bot this is, if any, or "stand-in" for that bot."""
     if list(source.files) != [MAIN]:
         return None
-    digest = sha256(source.files[MAIN].replace(b"\r\n", b"\n")).hexdigest()
+    code = source.files[MAIN].replace(b"\r\n", b"\n")
+    digest = sha256(code.removesuffix(_ANY_STAND_IN)).hexdigest()
+    if code.endswith(_ANY_STAND_IN):
+        return STAND_IN_BOT if digest == HOUSE[STAND_IN] else None
     return next((name for name, known in HOUSE.items() if known == digest), _EARLIER.get(digest))
 
 
@@ -39,6 +62,18 @@ def house_entry(name: str) -> Entry:
     if not path.is_file() or house_name((entry := read_bot(path)).source) != name:
         raise ArenaError(f"The house bot {path} is missing or changed. Restore it, and edit a copy instead.")
     return entry
+
+
+def stand_in_entry() -> Entry:
+    """The bot that plays any game as that game's stand-in does."""
+    greedy = house_entry(STAND_IN)
+    source = Source({MAIN: greedy.source.files[MAIN] + _ANY_STAND_IN})
+    return Entry(STAND_IN_BOT, source, f"{STAND_IN_BOT}.py", greedy.path)
+
+
+def games_entered(source: Source, declared: tuple[str, ...]) -> tuple[str, ...]:
+    """The games that a bot has declared, or every game for `random`, which needs no rules."""
+    return tuple(GAMES) if plugins.installed() and house_name(source) == "random" else declared
 
 
 def house_bot(name: str) -> Callable[[Any], int]:

@@ -6,10 +6,12 @@ import types
 
 import pytest
 
+import arena
 from arena.engine import plugins, registry
 from arena.engine.game import GameError
 from arena.engine.record import Fixture
 from arena.errors import ArenaError
+from arena.plugin import STANDARD_DECK, Presenter, rank_of, suit_of
 from arena.plugin.testing import Conformance
 from arena.referee import game as referee
 from arena.referee.job import Job
@@ -19,6 +21,14 @@ from tests.docs import blocks, page
 
 (_, HIGH_CARD), _ = blocks(page("games"), "python")
 TAKE = "        self.held[self.seat].remove(move)\n"
+SAMPLED = "sample_key(rng), hands)\n"
+FROM_THE_DECK = "a_sample_deals_from_what_is_left_of_the_deck"
+SUITED = """
+from arena.plugin import STANDARD_DECK as DECK, StandardPresenter
+
+class Game(Game):
+    presenter = StandardPresenter()
+"""
 
 
 @pytest.fixture
@@ -28,6 +38,7 @@ def install(monkeypatch):
     def install(old="", new=""):
         assert old in HIGH_CARD
         module = types.ModuleType("high_card")
+        module.__file__ = "/nowhere/high_card.py"
         monkeypatch.setitem(sys.modules, "high_card", module)
         exec("import random\n" + HIGH_CARD.replace(old, new, 1), vars(module))
         monkeypatch.setattr(plugins, "installed", lambda: {"high-card": plugins.Plugin("high_card:HighCard")})
@@ -65,6 +76,20 @@ def test_the_sound_game_passes(install):
             "tuple(self.held[0])",
             "tuple(self.held[0][::-1])",
             "random_games_end_and_list_their_moves_in_order",
+        ),
+        (
+            SAMPLED,
+            f"{SAMPLED}        held = [h if h is held[self.seat] else [*held[self.seat-1]] for h in held]\n",
+            FROM_THE_DECK,
+        ),
+        ("[*self.hand, *(play.card for play in plays)]", "self.hand", FROM_THE_DECK),
+        ("[card for card in DECK if", "[card for card in range(1, 99) if", FROM_THE_DECK),
+        ("sample_key(rng), hands)", "b'', hands)", FROM_THE_DECK),
+        ("sample_key(rng), hands)", "sample_key(rng))", "a_sample_holds_the_hands_that_it_is_given"),
+        (
+            "        return state\n",
+            "        state.finish = lambda: None\n        return state\n",
+            "a_sample_plays_on",
         ),
         (TAKE, TAKE + "        self.events[0][:] = []\n", "a_history_only_grows"),
         ("self.shuffles += cards", "self.shuffles += deal(1)", "an_export_replays_to_the_same_game"),
@@ -149,3 +174,56 @@ def test_a_worker_refuses_a_job_made_under_other_rules(install, monkeypatch):
     monkeypatch.setattr(type(registry.GAMES["high-card"]), "rules_version", 2)
     with pytest.raises(ArenaError, match="needs version 1 of the rules of High Card, but version 2"):
         job.run(None, print)
+
+
+def test_the_standard_deck_is_named_alike_in_a_hand_a_prompt_a_sentence_and_a_drawing(install):
+    install("DECK = range(1, 21)", SUITED)
+    game, names = registry.find_game("high-card"), ["ada", "bo"]
+    state = game.start(2, {}, lambda _: bytes([0, 12, 22, 40, 51, 1, 13, 26, 38, 50]))
+    prompt = game.presenter.prompt(state.view(0), names)
+    assert prompt.choices == "A♠, K♠, 10♥, 2♣, K♣; type as for A♠"
+    assert [prompt.answers[typed] for typed in ("10h", "10♥", "2c", "40")] == [22, 22, 40, 40]
+    state.apply(22)
+    assert game.presenter.describe(state.events[1][-1], names) == "ada: play (card 10♥)."
+    assert game.presenter.describe_table(state.view(1), names) == ["trick: 10♥", "won: 0 0"]
+    position = game.presenter.draw(state)
+    assert "trick 10♥" in position.notice.text
+    assert [(card.face, card.style) for card in position.seats[1].hand][:2] == [("2♠", ""), ("A♥", "red")]
+    assert len({(suit_of(card), rank_of(card)) for card in STANDARD_DECK}) == 52
+    assert [(rank_of(card), rank_of(card, ace_high=True)) for card in (13, 14, 25)] == [
+        (1, 14),
+        (2, 2),
+        (13, 13),
+    ]
+    assert failures() == set()
+
+
+def test_a_move_that_is_no_card_keeps_its_number():
+    presenter = type("Few", (Presenter,), {"card_name": lambda _, card: "JQK"[card]})()
+    assert [presenter.move_name(*move) for move in (("play", 1), ("bid", 1), ("play", 9))] == ["Q", "1", "9"]
+
+
+def test_new_writes_a_bot_for_the_games_that_are_named_or_else_the_competitions(install, desk):
+    install()
+    desk("new ada --game 'High Card'")
+    desk("new bo --game high-card --game pili-pili --from random")
+    desk.write("competition.toml", 'game = ["pili-pili"]')
+    desk("new cy")
+    for bot, games in {"ada": ["high-card"], "bo": ["high-card", "pili-pili"], "cy": ["pili-pili"]}.items():
+        exec((desk.folder / f"{bot}.py").read_text(), module := {})
+        assert module["GAMES"] == games and not arena.play_game(games[0], [module["choose"]] * 2)["faults"]
+    assert "`view.trick`, `view.won`" in (desk.folder / "ada.py").read_text()
+    desk.refuses("new di --game high-card --from counter", 2, "does not play High Card")
+    desk.refuses("new di --game high-card --lang c", 2, "Python")
+    desk.refuses("new di --game hi-card", 2, "'high-card'")
+
+
+def test_a_package_may_have_its_own_starter_which_the_suite_tries(install, desk):
+    install()
+    sys.modules["high_card"].__file__ = str(desk.write("high_card/__init__.py", ""))
+    desk.write("high_card/starter.py", "def choose(view):\n    return max(view.legal)\n")
+    assert (
+        arena.new_bot("ada", game="high-card").read_text()
+        == "def choose(view):\n    return max(view.legal)\n"
+    )
+    assert failures() == {"test_the_starter_enters_the_game_and_plays"}

@@ -97,7 +97,7 @@ def kuhn(home):
 
 def test_the_page_takes_a_new_game_from_its_tests_to_a_browser(home):
     ((_, script),) = blocks(PAGE, "sh")
-    assert re.search(r"\b13 passed", home.shell(script, home.project))
+    assert re.search(r"\b17 passed", home.shell(script, home.project))
     record = json.loads(home.shell("arena export --id 1", home.project))
     assert not record["faults"]
     with chromium() as browser:

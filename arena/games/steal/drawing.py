@@ -5,13 +5,13 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
+from arena.engine.cards import colour_of, face_of
 from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 from arena.engine.state import State
 from arena.engine.values import Event
-from arena.games.steal.rules import LAYOUTS, RANKS, Played, StealView
+from arena.games.steal.rules import CARDS, LAYOUTS, RANKS, Played, StealView
 from arena.text import counted
 
-_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 _NO_PILE = Spot(Card("", style="gap"))
 
 
@@ -95,5 +95,5 @@ def _face_up(card: str, style: str, fresh: int | None) -> Spot:
 
 @cache
 def _card(card: str, seen: int, *styles: str) -> Card:
-    face = card[0].replace("T", "10") + _SUITS[card[1]]
-    return Card(face, seen, " ".join(filter(None, ["red" if card[1] in "HD" else "", *styles])))
+    number = CARDS.index(card)
+    return Card(face_of(number), seen, " ".join(filter(None, [colour_of(number), *styles])))

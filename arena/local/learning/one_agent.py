@@ -16,6 +16,7 @@ from arena.local.learning.episodes import RENDER_MODES, Episodes
 from arena.local.loading import load_entry, seeded
 from arena.local.trusted import AnyBot, check_house_plays, find_entry
 from arena.referee.game import Trusted
+from arena.sources.house import STAND_IN_BOT, stand_in_entry
 from arena.sources.source import Entry, Source
 
 
@@ -45,19 +46,19 @@ class SeatEnv(gymnasium.Env[Observation, Any]):
         self,
         game: str,
         players: int,
-        rivals: Sequence[AnyBot],
+        rivals: Sequence[AnyBot] | None,
         options: Mapping[str, object] | None,
         render_mode: str | None,
     ) -> None:
         self._episodes = Episodes(game, players, options, render_mode)
-        if not 0 < len(rivals) < players:
+        if rivals is not None and not 0 < len(rivals) < players:
             raise UsageError(f"A table of {players} takes 1 to {players - 1} rivals, not {len(rivals)}.")
-        for bot in rivals:
+        for bot in rivals or ():
             check_house_plays(self._episodes.game, bot)
         # Each gets a copy of its own, as a trainer may step several environments by turns.
         self._rivals: list[Callable[[View], Any]] = [
-            bot if callable(bot) else _Named(find_entry(bot))
-            for bot in (list(rivals) * players)[: players - 1]
+            bot if callable(bot) else _Named(find_entry(bot) if rivals else stand_in_entry())
+            for bot in (list(rivals or [STAND_IN_BOT]) * players)[: players - 1]
         ]
         self._asked: list[
             tuple[int, list[tuple[int, View]]]
