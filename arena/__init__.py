@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         read_author,
         remove_author,
         rename_author,
+        write_ceremony,
     )
     from arena.api.publishing import publish_site, write_feedback
     from arena.api.results import (
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
     from arena.local.evaluation import evaluate
     from arena.local.trusted import load_bot, play_game, state_at
     from arena.server import serve
+    from arena.server.final import run_final
     from arena.sources.house import house_bot
 
 __all__ = [
@@ -101,6 +103,7 @@ __all__ = [
     "resume_tournament",
     "review_bot",
     "run_duel",
+    "run_final",
     "run_ladder",
     "run_tournament",
     "serve",
@@ -111,6 +114,7 @@ __all__ = [
     "upload_bot",
     "verify_tournament",
     "views",
+    "write_ceremony",
     "write_feedback",
 ]
 
@@ -126,6 +130,7 @@ _HOMES = {
         "read_author",
         "remove_author",
         "rename_author",
+        "write_ceremony",
     ),
     "api.publishing": ("publish_site", "write_feedback"),
     "api.results": (
@@ -161,6 +166,7 @@ _HOMES = {
     "games.steal.rules": ("StealState", "StealView"),
     "sources.house": ("house_bot",),
     "server": ("serve",),
+    "server.final": ("run_final",),
 }
 
 

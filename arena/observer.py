@@ -30,6 +30,9 @@ class Observer:
     def finished(self, standings: Any) -> None:
         """Hear the `Standings`."""
 
+    def audited(self, audit: dict[str, Any]) -> None:
+        """Hear what the audit of a final has found."""
+
     def published(self, page: Path) -> None:
         pass
 

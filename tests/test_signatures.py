@@ -55,6 +55,8 @@ CALLS = {
     "remove_author": {"who": "ada"},
     "rename_author": {"who": "ada", "new": "otter"},
     "run_duel": {"first": "ada@1", "second": "greedy", "max_deals": 1} | PLAY,
+    "run_final": {"deals": 1, "settle_cap": 1, "workers": 1, "public": True},
+    "write_ceremony": {"name": "spring", "out": "ceremony.html"},
     "run_ladder": {"precision": 1000, "duration": 0.01} | PLAY,
     "run_tournament": {"bots": ["ada@1", "greedy"], "deals": 1, "name": "autumn"} | PLAY,
     "serve": {"port": 0, "workers": 1, "_observer": SimpleNamespace(say=stop)} | TABLE,
@@ -71,6 +73,7 @@ PATHS = {
     "file": "games.jsonl",
     "name": "cy",
     **dict.fromkeys(("html", "out", "save", "site"), "written"),
+    "folder": "written",
     "roster": "roster.csv",
     "wheel": "card_arena-1-py3-none-any.whl",
     ("backup_database", "file"): "written",
@@ -132,6 +135,8 @@ def call(season, monkeypatch):
         shutil.rmtree(home, ignore_errors=True)
         os.chdir(shutil.copytree(season, home))
         monkeypatch.setattr(sys, "stdin", io.StringIO("quit\n"))
+        if name == "run_final":
+            arena.run_ladder(**CALLS["run_ladder"])
         with redirect_stdout(io.StringIO()) as printed:
             result = getattr(arena, name)(**given)
             if name == "gymnasium_env":

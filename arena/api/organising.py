@@ -1,4 +1,4 @@
-"""Setting a competition up, and seeing to its authors."""
+"""Setting a competition up, seeing to its authors, and giving its prizes."""
 
 import os
 from collections.abc import Iterator
@@ -11,14 +11,18 @@ from arena.entries import authors
 from arena.errors import UsageError
 from arena.files import resource, user_path
 from arena.observer import QUIET, Observer
+from arena.results.writing import write_whole
 from arena.settings.competition import FILE
 from arena.settings.deadline import deadline_text, in_words, read_deadline
+from arena.site.ceremony import ceremony_page
+from arena.site.folder import check_private
 from arena.site.notice import ABOUT
 from arena.site.publishing import refresh_sites
 from arena.sources.inbox import BOTS_FOLDER
 from arena.store.database import Database, DatabasePath, database_path, reading, writing
 from arena.store.remembered import recall
 from arena.store.ties import doubtful_entrants
+from arena.store.tournaments import find_tournament
 from arena.store.versions import owner_of
 
 
@@ -142,6 +146,28 @@ def extend_deadline(
         elif moment <= read_deadline(deadline):
             _observer.note(f"That is no more than everybody has: {in_words(read_deadline(deadline))}.")
         return authors.describe(database, author)
+
+
+def write_ceremony(name: str | None = None, *, out: str | os.PathLike[str], db: DatabasePath = None) -> Path:
+    """Write a finished tournament's prize-giving as one page that needs no network, and return its path.
+
+    Args:
+        name: The tournament. By default, the latest.
+        out: The file to write.
+        db: The database.
+
+    Raises:
+        ArenaError: The tournament is unfinished or a ladder, or `out` is no safe place.
+    """
+    path = user_path(out)
+    check_private(path)
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise UsageError(f"Cannot write {out}: {'it is a' if path.is_dir() else 'there is no such'} folder.")
+    with reading(db) as database:
+        if path.exists() and path.samefile(database.path):
+            raise UsageError(f"{out} is the database. Name another file.")
+        write_whole(path, [ceremony_page(database, find_tournament(database, name))])
+    return path
 
 
 @contextmanager

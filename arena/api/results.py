@@ -178,16 +178,16 @@ def read_logs(bot: str, name: str | None = None, *, all: bool | None = False, db
         return "\n".join(log_lines(database, tournament, entrant, None if all else FAULTS_SHOWN))
 
 
-def which_tournament(db: DatabasePath, example: str) -> str | None:
+def which_tournament(db: DatabasePath, example: str | None) -> str | None:
     """Say which tournament a command takes when none is named, if there are several.
 
-    `example` is the command, with `{}` in place of the name.
+    `example` is the command, with `{}` in place of the name, if a ladder would do too.
     """
     with reading(db) as database:
         *others, latest = all_tournaments(database) or [find_tournament(database, None)]
         ladder = next((each for each in reversed(ladders_of(database)) if each is not latest), None)
         text = f"No tournament is named, so this is the latest, {latest.name!r}."
-        if ladder:
+        if ladder and example:
             return f"{text} The ladder is another: {example.replace('{}', shlex.quote(ladder.name))}"
         return text if others else None
 

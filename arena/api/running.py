@@ -4,10 +4,11 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from math import inf
-from pathlib import Path
 from typing import Any
 
-from arena.errors import UsageError
+from arena.api.results import verify_tournament
+from arena.api.upkeep import audit_tournament
+from arena.errors import ArenaError, UsageError
 from arena.formats.planning import Request
 from arena.observer import QUIET, Observer
 from arena.results.standings import load_standings
@@ -33,6 +34,7 @@ from arena.settings.setting import Duration
 from arena.site.choices import note_unused, prepare_site
 from arena.sources.find import BotName, find_bot
 from arena.store.database import DatabasePath, database_path, reading
+from arena.store.remembered import recall
 from arena.store.tournaments import find_tournament
 from arena.store.versions import version_lookup
 
@@ -143,7 +145,7 @@ def run_tournament(
         if dry_run:
             return plan
         name = run.play(stored=save_choices)
-    return _conclude(name, request.db, _observer, publishing=run.site is not None)
+    return conclude(name, request.machine, _observer, publishing=run.site is not None)
 
 
 def resume_tournament(
@@ -167,9 +169,10 @@ def resume_tournament(
     Raises:
         ArenaError: If there is no such tournament, another process is running it, or its rules are missing.
     """
+    machine = Machine(workers, cluster, db, sandbox)
     with shared_helpers():
-        name = resume(name, Machine(workers, cluster, db, sandbox), _observer)
-    return _conclude(name, database_path(db), _observer)
+        name = resume(name, machine, _observer)
+    return conclude(name, machine, _observer)
 
 
 def run_ladder(
@@ -250,7 +253,7 @@ def run_ladder(
         save_choices()
         runner.run(started + (asked.duration or inf) - time.monotonic())
         name = runner.format.tournament.name
-    return _conclude(name, path, _observer)
+    return conclude(name, machine, _observer)
 
 
 def run_duel(
@@ -316,14 +319,18 @@ def run_duel(
     return play_duel(one, other, asked, settings, _observer)
 
 
-def _conclude(name: str, db: Path, observer: Observer, publishing: bool = True) -> dict[str, Any]:
+def conclude(name: str, machine: Machine, observer: Observer, publishing: bool = True) -> dict[str, Any]:
     """Report a tournament's standings, write its site if it has one, and return the standings."""
+    db = database_path(machine.db)
     with reading(db) as database:
+        is_final = recall(database, "final") == name
         tournament = find_tournament(database, name)
         standings, site = load_standings(database, tournament), tournament.site
         observer.finished(standings)
         result = standings_dict(standings, list if observer.wants_head_to_head else None)
     del standings  # publishing makes its own, and a large field's are large
+    if is_final:
+        result |= _scrutinise(name, machine, observer)
     if site and publishing:
         from arena.site.publishing import publish
 
@@ -332,3 +339,16 @@ def _conclude(name: str, db: Path, observer: Observer, publishing: bool = True) 
             observer.note(note)
         observer.published(published.page)
     return result
+
+
+def _scrutinise(name: str, machine: Machine, observer: Observer) -> dict[str, Any]:
+    """Verify a final and audit it, before anybody announces it."""
+    verification = verify_tournament(name, db=machine.db)
+    if problems := verification["problems"]:
+        raise ArenaError(
+            f"{name} does not verify, so do not announce it. {problems[0]} `arena verify` says more."
+        )
+    observer.note(f"All {verification['games']:,} games follow the rules and the seed.")
+    audit = audit_tournament(name, workers=machine.workers, sandbox=machine.sandbox, db=machine.db)
+    observer.audited(audit)
+    return {"verification": verification, "audit": audit}

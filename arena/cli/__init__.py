@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 import click
 
-from arena.cli import keeping, people, reading, running, writing
+from arena.cli import finals, keeping, people, reading, running, writing
 from arena.errors import ArenaError, UsageError
 
 # By who uses them, in `--help` and in the command reference.
@@ -23,6 +23,7 @@ SECTIONS = {
     "Write a bot": writing.COMMANDS,
     "Run a competition": running.COMMANDS,
     "See to the authors": people.COMMANDS,
+    "Give the prizes": finals.COMMANDS,
     "Read the results": reading.COMMANDS,
     "Keep it fair and safe": keeping.COMMANDS,
 }

@@ -7,8 +7,6 @@ import click
 
 from arena.cli import options
 
-_HEADINGS = {"source": "Same source", "play": "Same play", "collusion": "Possible collusion"}
-
 
 @options.command()
 @click.argument("name", required=False)
@@ -50,23 +48,10 @@ def audit(name: str | None, as_json: bool, **flags: Any) -> None:
     from arena.api.upkeep import audit_tournament
     from arena.cli import terminal
     from arena.cli.progress import Reporter
-    from arena.text import counted
 
     with Reporter() as reporter:
         result = audit_tournament(name, **flags, _observer=reporter)
-    if as_json:
-        terminal.print_json(result)
-        return
-    findings = result["findings"]
-    for finding in findings:
-        terminal.say(f"{_HEADINGS[finding['kind']]}: {' and '.join(finding['bots'])}")
-        terminal.say(f"    {finding['evidence']}\n")
-    for note in result["notes"]:
-        terminal.say(note)
-    found = counted(len(findings), "finding") if findings else "nothing found"
-    terminal.say(f"{result['tournament']}: {found} among {counted(result['bots'], 'entrant')}.")
-    if findings:
-        terminal.say("This is evidence, not guilt: read the sources, and ask their authors.")
+    (terminal.print_json if as_json else reporter.audited)(result)
 
 
 @options.command()

@@ -12,9 +12,10 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn, Ti
 
 from arena.cli import terminal
 from arena.observer import Observer
-from arena.text import duration
+from arena.text import counted, duration
 
 _LINE_EVERY_SECONDS = 10
+_HEADINGS = {"source": "Same source", "play": "Same play", "collusion": "Possible collusion"}
 
 
 class Printer(Observer):
@@ -96,6 +97,18 @@ class Reporter(Printer):
         self._stop_bar()
         self.note("")
         tables.print_standings(standings)
+
+    def audited(self, audit: dict[str, Any]) -> None:
+        findings = audit["findings"]
+        for finding in findings:
+            terminal.say(f"{_HEADINGS[finding['kind']]}: {' and '.join(finding['bots'])}")
+            terminal.say(f"    {finding['evidence']}\n")
+        for note in audit["notes"]:
+            terminal.say(note)
+        found = counted(len(findings), "finding") if findings else "nothing found"
+        terminal.say(f"{audit['tournament']}: {found} among {counted(audit['bots'], 'entrant')}.")
+        if findings:
+            terminal.say("This is evidence, not guilt: read the sources, and ask their authors.")
 
     def published(self, page: Path) -> None:
         self.note(f"Open {page}")

@@ -27,7 +27,7 @@ def note(text: str) -> None:
     _echo(escape_controls(text), stderr=True)
 
 
-def note_latest(db: str | None, example: str) -> None:
+def note_latest(db: str | None, example: str | None = None) -> None:
     """For a command that was given no tournament's name."""
     from arena.api.results import which_tournament
 

@@ -22,7 +22,7 @@ from arena.runner.trials import try_out
 from arena.settings.competition import in_words
 from arena.settings.groups import DEFAULT_SITE, Machine
 from arena.settings.play import read_workers, stored_rules, wants_sandbox
-from arena.sources.find import check_distinct, find_bots
+from arena.sources.find import FoundBots, check_distinct, find_bots
 from arena.sources.names import clean_name
 from arena.sources.source import Entry
 from arena.store import tournaments
@@ -38,8 +38,10 @@ from arena.workers.confinement import require_sandbox
 class Run:
     """One `arena run`: made with every check that needs no bot, then planned, and then perhaps played."""
 
-    def __init__(self, request: Request, observer: Observer) -> None:
+    def __init__(self, request: Request, observer: Observer, found: FoundBots | None = None) -> None:
+        """`found` takes the place of the request's bots."""
         self._request, self._observer, self._format = request, observer, choose_format(request)
+        self._found = found
         schedule, site = request.schedule, request.publishing.site
         self._name = "" if schedule.name is None else clean_name(schedule.name, "A tournament's name")
         self._season = None if schedule.season is None else clean_name(schedule.season, "A season's name")
@@ -66,7 +68,7 @@ class Run:
             from arena.workers.cluster import require_dask
 
             require_dask()
-        found = find_bots(request.schedule.bots, version_lookup(request.db))
+        found = self._found or find_bots(request.schedule.bots, version_lookup(request.db))
         for text in found.notes:
             note(text)
         began = perf_counter()

@@ -26,6 +26,7 @@ Allowed = dict[type[Group], list[Setting[Any]]]
 
 _FORBIDDEN = ("no-sandbox", "preload", "cluster", "db", "seed")
 _ONE_TIME = ("dry-run", "extend", "save", "out")
+_SETTLING = ("margin", "settle_cap", "duration")
 
 
 def _allowed(*kinds: type[Group]) -> Allowed:
@@ -41,6 +42,8 @@ _TABLES: dict[str, Allowed] = {
     "duel": _allowed(groups.Duelling, Machine),
     "tune": _allowed(groups.Tuning, Machine),
     "import": _allowed(groups.Importing, Machine),
+    "final": _allowed(groups.Final, Machine)
+    | {groups.Schedule: groups.Schedule.settings("deals"), groups.Settle: groups.Settle.settings(*_SETTLING)},
     "publish": _allowed(Publishing),
 }
 
@@ -78,7 +81,8 @@ class Competition:
 
     def _of(self, table: str, kind: type[Group]) -> dict[str, Any]:
         values = self.tables.get(table, {})
-        return {it.name: values[it.name] for it in kind.settings() if it.name in values}
+        allowed = (_TABLES.get(table, {}) if table else _TOP).get(kind, ())
+        return {it.name: values[it.name] for it in allowed if it.name in values}
 
 
 def read_competition() -> Competition:

@@ -233,6 +233,19 @@ class Climbing(Group):
 
 
 @dataclass
+class Final(Group):
+    heading = "The final"
+
+    name: Setting[str] = Setting("text", "final", "TEXT", "The tournament's name.")
+    ladder: Setting[str | None] = Setting("text", None, "NAME", "The ladder to follow.", shown="the only one")
+    top: Setting[int | None] = Setting(
+        "count", None, "N", "Only the ladder's best N authors.", (2, 10**6), shown="every author"
+    )
+    settle: Setting[int] = Setting("count", 3, "N", "Play on until the top N places are clear.", (1, 1000))
+    public: Setting[bool] = Setting("flag", False, None, "Put it on the site at once.")
+
+
+@dataclass
 class Importing(Group):
     heading = "The class"
 

@@ -35,6 +35,15 @@ def hold(path: Path, refusal: str) -> Iterator[None]:
         yield
 
 
+def is_held(path: Path) -> bool:
+    """Whether some process holds that lock now."""
+    try:
+        with hold(path, ""):
+            return False
+    except ArenaError:
+        return True
+
+
 @contextmanager
 def claim(database: Database, tournament: Tournament) -> Iterator[None]:
     """Hold the tournament, or refuse at once. A connection that holds it already may claim it again."""

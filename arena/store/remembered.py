@@ -6,8 +6,9 @@ from sqlmodel import Field, SQLModel
 
 from arena.store.database import Database
 
-# The server's address and deadline, the roster's column of teams, and those on a roster who are no students.
-Key = Literal["url", "deadline", "teams", "skipped"]
+# The server's address and deadline; the roster's column of teams, and those on it who are no students;
+# and the name of the latest final.
+Key = Literal["url", "deadline", "teams", "skipped", "final"]
 
 
 class Remembered(SQLModel, table=True):

@@ -81,6 +81,7 @@ def add_sources(database: Database, sources: Iterable[Source]) -> None:
 
 def delete_tournament(database: Database, tournament: Tournament) -> None:
     with claim(database, tournament), database.transaction():
+        database.sql.execute("DELETE FROM remembered WHERE key = 'final' AND value = ?", (tournament.name,))
         database.sql.execute("DELETE FROM tournament WHERE id = ?", (tournament.id,))
         database.sql.execute(
             "DELETE FROM source_file WHERE sha256 NOT IN"
