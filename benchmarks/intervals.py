@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the truth, in simulated tournaments where the truth is known.
 
-    python benchmarks/intervals.py [--trials N] [--fields N] [--only ratings|overall]
+    python benchmarks/intervals.py [--trials N] [--fields N] [--only ratings|overall|champions]
 
 A bot's performance in a game is its skill, plus the luck of its seat's cards (the same in every rotation of
 the deal), plus luck of its own. That is not the Bradley-Terry model, on purpose. A true rating is what an
@@ -12,16 +12,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from math import ceil, erf, log, sqrt
+from math import ceil, log, sqrt
 from random import Random
 from statistics import NormalDist, fmean
 
 import choix
 import numpy as np
+from scipy.special import erf
 
 from arena.schedule import Seating, default_rounds, round_robin, seating, swiss_round
 from arena.scoring import DivisionScore, Outcome, overall, score_division, swiss_points
-from arena.scoring.by_places.table import overall_by_places
+from arena.scoring.bradley_terry import fit_matrix
 
 NORMAL = NormalDist()
 ELO_PER_SKILL = 196  # Near enough, for small gaps.
@@ -150,50 +151,78 @@ def fixtures(field: int, seats: int, deals: int) -> list[tuple[int, int, tuple[i
     ]
 
 
-def drawn_division(rng: np.random.Generator, skills: np.ndarray, seats: int, deals: int, times: int = 1):
-    """Score a round robin of that many deals for each bot, which is played so many times over."""
-    planned, games = fixtures(len(skills), seats, deals), []
-    for number in range(times):
-        cards = rng.normal(0, sqrt(CARDS), (len(planned) // seats, seats)).repeat(seats, axis=0)
-        scores = skills[[it[2] for it in planned]] + cards + rng.normal(0, sqrt(1 - CARDS), cards.shape)
-        places = ((-scores).argsort(axis=1).argsort(axis=1) + 1).tolist()
-        games += (Outcome(number, *it, each, ()) for it, each in zip(planned, places, strict=True))
-    return score_division(games, range(len(skills)))
+def drawn_scores(rng: np.random.Generator, skills: np.ndarray, bots: np.ndarray) -> np.ndarray:
+    """The performances of the `bots`, by game and seat."""
+    games, seats = bots.shape
+    cards = rng.normal(0, sqrt(CARDS), (games // seats, seats)).repeat(seats, axis=0)
+    return skills[bots] + cards + rng.normal(0, sqrt(1 - CARDS), bots.shape)
 
 
-def overall_counts(field: int, deals: int, fields: int, champions: bool = True) -> Counter[str]:
-    """Count what the overall table gets right, in that many random fields.
+@cache
+def seatings(field: int, seats: int, deals: int) -> np.ndarray:
+    return np.array([seated for _, _, seated in fixtures(field, seats, deals)])
 
-    With `champions`, each field also plays twice the games under the rule of places. Each rule has a true
-    champion of its own, and a tie for first counts as its fraction.
-    """
+
+def drawn_field(rng: np.random.Generator, field: int, particular: float) -> tuple[np.ndarray, np.ndarray]:
+    """Skills and true strengths, each by division and bot."""
+    elo = rng.normal(0, GENERAL_ELO, field) + rng.normal(0, particular, (len(DIVISIONS), field))
+    skills = elo / ELO_PER_SKILL
+    expected = (1 + erf((skills[:, :, None] - skills[:, None]) / 2)) / 2 * (1 - np.eye(field))
+    return skills, np.array([choix.ilsr_pairwise_dense(each) for each in expected])
+
+
+def overall_counts(field: int, deals: int, fields: int) -> Counter[str]:
+    """Count what the overall table gets right, in that many random fields."""
     counts = Counter[str]()
     for number in range(fields):
         rng = np.random.default_rng([field, deals, number])
-        elo = rng.normal(0, GENERAL_ELO, field) + rng.normal(0, PARTICULAR_ELO, (len(DIVISIONS), field))
-        skills = elo / ELO_PER_SKILL
-        expected = (
-            (1 + np.vectorize(erf)((skills[:, :, None] - skills[:, None]) / 2)) / 2 * (1 - np.eye(field))
-        )
-        strengths = np.array([choix.ilsr_pairwise_dense(each) for each in expected])
+        skills, strengths = drawn_field(rng, field, PARTICULAR_ELO)
         truth = 1500 + 400 / log(10) * (strengths.mean(axis=0) - strengths.mean())
         shares = ((1 / (1 + 10 ** ((truth - truth[:, None]) / 400))).sum(axis=1) - 0.5) / (field - 1)
-        order = np.argsort(-truth).tolist()
-        played = list(zip(DIVISIONS, skills, strict=True))
-
-        (table,) = overall([(game, drawn_division(rng, own, seats, deals)) for (game, seats), own in played])
-        for row in table.rows:
+        order, divisions = np.argsort(-truth).tolist(), []
+        for (game, seats), own in zip(DIVISIONS, skills, strict=True):
+            scores = drawn_scores(rng, own, seatings(field, seats, deals))
+            places = ((-scores).argsort(axis=1).argsort(axis=1) + 1).tolist()
+            games = zip(fixtures(field, seats, deals), places, strict=True)
+            divisions.append(
+                (game, score_division((Outcome(1, *it, each, ()) for it, each in games), range(field)))
+            )
+        for row in overall(divisions)[0].rows:
             counts["ratings"] += row.rating_low <= truth[row.bot] <= row.rating_high
             counts["points"] += row.low <= shares[row.bot] <= row.high
             counts["clear"] += not row.close_to
             counts["wrongly clear"] += not row.close_to and order[row.rank - 1] != row.bot
-        counts["by rating"] += table.rows[0].bot == order[0]
-        if champions:
-            twice = [(game, drawn_division(rng, own, seats, deals, 2)) for (game, seats), own in played]
-            places = strengths.argsort(axis=1).argsort(axis=1).sum(axis=0)
-            first = [row.bot for row in overall_by_places(twice)[0].rows if row.rank == 1]
-            counts["by places"] += fmean(places[first] == places.max())
     return counts
+
+
+def champions_found(field: int, particular: float, fields: int, deals: int = 30) -> list[float]:
+    """How often the overall rating finds its true champion, and places find theirs with twice the games.
+
+    Places often tie, even in truth. So they are counted twice: as right only if just the true champions come
+    first, and then by the chance that a bot drawn from the first place is any of them.
+    """
+
+    def place_sums(strengths: np.ndarray) -> np.ndarray:
+        return (np.sign((strengths[:, :, None] - strengths[:, None]).round(6))).sum(axis=(0, 2))
+
+    def results(skills: np.ndarray, seats: int) -> np.ndarray:
+        bots = seatings(field, seats, deals)
+        scores, cells = drawn_scores(rng, skills, bots), bots[:, :, None] * field + bots[:, None]
+        return np.bincount(cells[scores[:, :, None] > scores[:, None]], minlength=field**2).reshape(field, -1)
+
+    rng, found = np.random.default_rng([field, deals]), []
+    for _ in range(fields):
+        skills, truth = drawn_field(rng, field, particular)
+        first, second = (
+            np.array([results(own, seats) for own, (_, seats) in zip(skills, DIVISIONS, strict=True)], float)
+            for _ in range(2)
+        )
+        once, twice = (np.array([fit_matrix(each) for each in games]) for games in (first, first + second))
+        is_champion = place_sums(truth) == place_sums(truth).max()
+        is_first = place_sums(twice) == place_sums(twice).max()
+        by_places = (is_first == is_champion).all(), is_champion[is_first].mean()
+        found.append([once.mean(axis=0).argmax() == truth.mean(axis=0).argmax(), *by_places])
+    return np.mean(found, axis=0).tolist()
 
 
 def report_ratings(trials: int) -> None:
@@ -208,25 +237,34 @@ def report_ratings(trials: int) -> None:
 
 
 def report_overall(fields: int) -> None:
-    print("| Bots | Deals | Ratings | Points | Wrongly clear | Champion | By places, with twice the games |")
-    for field, deals, count in ((4, 30, 4), (4, 120, 4), (8, 30, 2), (8, 120, 2), (30, 30, 1)):
-        it, count = overall_counts(field, deals, fields * count), fields * count
-        print(
-            f"| {field} | {deals} | {it['ratings'] / (field * count):.1%}"
-            f" | {it['points'] / (field * count):.1%}"
-            f" | {it['wrongly clear']} of {it['clear']}"
-            f" | {it['by rating'] / count:.1%} | {it['by places'] / count:.1%} |",
-            flush=True,
+    print("| Bots | Deals | Ratings covered | Points covered | Wrongly clear |")
+    for field, deals, times in ((4, 30, 4), (4, 120, 4), (8, 30, 2), (8, 120, 2), (30, 30, 1)):
+        it, rows = overall_counts(field, deals, fields * times), field * fields * times
+        cells = (
+            f"{it['ratings'] / rows:.1%} | {it['points'] / rows:.1%} | {it['wrongly clear']} of {it['clear']}"
         )
+        print(f"| {field} | {deals} | {cells} |", flush=True)
+
+
+def report_champions(fields: int) -> None:
+    print(
+        "| Bots | Elo particular to a division | By rating | By places, twice the games | The same, drawing lots |"
+    )
+    for particular in (0, PARTICULAR_ELO):
+        for field in (4, 8, 30):
+            cells = " | ".join(f"{share:.1%}" for share in champions_found(field, particular, 10 * fields))
+            print(f"| {field} | {particular} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--trials", type=int, default=6000, help="intervals to check in each set-up")
-    parser.add_argument("--fields", type=int, default=150, help="of 30 bots; smaller fields get more")
-    parser.add_argument("--only", choices=["ratings", "overall"])
+    parser.add_argument("--fields", type=int, default=100, help="of 30 bots; quicker set-ups get more")
+    parser.add_argument("--only", choices=["ratings", "overall", "champions"])
     args = parser.parse_args()
-    if args.only != "overall":
+    if args.only in (None, "ratings"):
         report_ratings(args.trials)
-    if args.only != "ratings":
+    if args.only in (None, "overall"):
         report_overall(args.fields)
+    if args.only in (None, "champions"):
+        report_champions(args.fields)

@@ -11,7 +11,7 @@ from hypothesis import strategies as some
 
 from arena.scoring import overall, score_division
 from arena.scoring.estimate import Order, Rivals
-from benchmarks.intervals import overall_counts
+from benchmarks.intervals import champions_found, overall_counts
 from tests.scoring.simulated import by_bot, dice, played, stream
 
 
@@ -117,7 +117,12 @@ def test_rivals_are_the_bots_of_their_runs():
 @pytest.mark.long
 @pytest.mark.parametrize(("field", "fields"), [(4, 150), (8, 80), (30, 20)])
 def test_in_simulation_intervals_cover_and_a_clear_place_is_right(field, fields):
-    counts = overall_counts(field, 40, fields, champions=field == 8)
+    counts = overall_counts(field, 40, fields)
     assert 0.93 <= counts["ratings"] / (field * fields) <= 0.97
     assert counts["wrongly clear"] <= 0.05 * counts["clear"]
-    assert counts["by rating"] >= counts["by places"] - fields / 20
+
+
+@pytest.mark.long
+def test_in_simulation_it_names_its_champion_as_often_as_places_do_with_twice_the_games():
+    by_rating, by_places, _ = champions_found(4, particular=30, fields=400)
+    assert by_rating >= by_places
