@@ -247,9 +247,7 @@ def report_overall(fields: int) -> None:
 
 
 def report_champions(fields: int) -> None:
-    print(
-        "| Bots | Elo particular to a division | By rating | By places, twice the games | The same, drawing lots |"
-    )
+    print("| Bots | Particular Elo | By rating | By places, twice the games | The same, drawing lots |")
     for particular in (0, PARTICULAR_ELO):
         for field in (4, 8, 30):
             cells = " | ".join(f"{share:.1%}" for share in champions_found(field, particular, 10 * fields))

@@ -160,5 +160,6 @@ def _margins_against_field(estimate: Estimate) -> Floats:
     inside = np.isin(everyone, field)
     sums, others = estimate.gap_variances(everyone, field).sum(axis=1), np.maximum(len(field) - inside, 1)
     variances = sums / others - (sums[field].sum() - 2 * sums * inside) / (2 * others**2)
-    margins: Floats = estimate.criticals * np.sqrt(np.maximum(variances, 0))
+    # On a ladder the last bits depend on where the fit started, and must not look like news.
+    margins: Floats = (estimate.criticals * np.sqrt(np.maximum(variances, 0))).round(2)
     return margins

@@ -149,6 +149,8 @@ def test_house_bots_are_marked_and_take_no_medal(ladder):
         (f" medal-{number}", bot)
         for number, bot in enumerate((it for it in rows(ladder) if it in "ada bo"), 1)
     ]
+    best = next(bot for medal, bot, _ in lines if medal)
+    assert (f"Among the authors, {best} is first" in read_page(html).text) == (not lines[0][0])
     assert "counter@1 (house)" in ladder("standings").out
 
 

@@ -4,6 +4,8 @@ import csv
 
 import pytest
 
+from arena.server.renderer import Edition, PageRenderer
+from arena.site.choices import SiteOptions
 from tests.site.league import interrupt
 from tests.site.season import Page
 
@@ -66,6 +68,13 @@ def test_latest_leads_to_a_bot_s_last_page_if_it_missed_the_newest_tournament(co
     assert "../../week-1/bots/heron.html" in Page.at(latest / "heron.html").links
     assert "../../week-2/bots/otter.html" in Page.at(latest / "otter.html").links
     assert not (latest / "lazy.html").exists()
+
+    served = PageRenderer(course.folder / "results/arena.db", ladder=0)
+    heron, lazy = (
+        served(Edition(0, SiteOptions()), (1, 2), None, f"latest/bots/{bot}.html")[1]
+        for bot in ("heron", "lazy")
+    )
+    assert b"../../week-1/bots/heron.html" in heron and lazy is None
 
 
 def test_unfinished_and_private_tournaments_are_not_counted_on_the_site(course):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from math import isclose
 from typing import Self, TypeVar
 
@@ -107,8 +108,13 @@ class LadderState(Detail):
     def has_doubtful(self) -> bool:
         return any(reason != "distance" for bots in self.provisional.values() for reason in bots.values())
 
+    @cached_property
+    def house_bots(self) -> set[int]:
+        """They are known by name, as no other code may use theirs."""
+        return {bot for bot, name in self.participation.bots.items() if name_key(name) in HOUSE}
+
     def is_house(self, bot: int) -> bool:
-        return name_key(self.participation.bots.get(bot, "")) in HOUSE  # no other code may use these names
+        return bot in self.house_bots
 
     def keys(self) -> Json:
         remembered = {"at_rest": self.at_rest, "precision": self.precision, "budget": self.budget}
