@@ -15,6 +15,7 @@ from arena.results.standings import load_standings
 from arena.results.standings_json import standings_dict
 from arena.runner.duel import play_duel
 from arena.runner.ladder import open_ladder
+from arena.runner.shared_game import with_shared_game
 from arena.runner.tournament import Run, resume
 from arena.sandbox.helpers import shared_helpers
 from arena.settings.competition import Competition, read_competition
@@ -310,8 +311,9 @@ def run_duel(
         raise UsageError(f"margin must be above 0 and below 0.5, not {asked.margin!r}.")
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
     machine = competition.under("duel", Machine(workers, sandbox=sandbox))
-    settings = settings_of(competition.rules(rules, _observer.note), machine, asked.seed)
     one, other = (find_bot(bot, version_lookup(db)) for bot in (first, second))
+    rules = with_shared_game(competition.rules(rules, _observer.note), [one, other], machine, _observer.note)
+    settings = settings_of(rules, machine, asked.seed)
     if asked.save and asked.save.resolve() in [
         it.resolve() for it in (database_path(db), one.path, other.path)
     ]:

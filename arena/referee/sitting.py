@@ -15,6 +15,7 @@ from arena.sandbox.process import BotFault, BotProcess
 from arena.sandbox.wasm_compiling import compiled
 from arena.sandbox.watchdog import Watchdog
 from arena.sandbox.wire import encode
+from arena.sources.house import games_entered
 from arena.sources.source import Source
 
 _TRACEBACKS_KEPT = 5
@@ -88,7 +89,7 @@ class Sitting:
         self.start_seconds = process.start_seconds + perf_counter() - began
         self.import_seconds = process.used_ns / 1e9
         self.hears_game_over &= loaded.has_game_over
-        return loaded
+        return wire.Loaded(games_entered(source, loaded.games), loaded.has_game_over)
 
     def begin(self, seat: int, seed: int) -> None:
         self._seat, self._seed = seat, seed

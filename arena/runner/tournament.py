@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -18,6 +19,7 @@ from arena.formats.settling import goal_of
 from arena.observer import Observer
 from arena.runner.estimate import EMPTY_PLAN, describe_plan
 from arena.runner.loop import playing
+from arena.runner.shared_game import with_shared_game
 from arena.runner.trials import try_out
 from arena.settings.competition import in_words
 from arena.settings.groups import DEFAULT_SITE, Machine
@@ -72,12 +74,14 @@ class Run:
         for text in found.notes:
             note(text)
         began = perf_counter()
-        trials = partial(try_out, private=[request.db, *filter(None, [self.site])], note=note)
+        private = [request.db, *filter(None, [self.site])]
+        trials = partial(try_out, private=private, note=note)
         if self._extension:
             self._draft = self._extension.plan(found, trials, note)
         else:
             check_distinct(found.entries)
-            self._draft = self._format.plan(request, found, trials, note)
+            rules = with_shared_game(request.rules, found.entries, request.machine, note, private)
+            self._draft = self._format.plan(replace(request, rules=rules), found, trials, note)
         if not self._draft:
             return dict(EMPTY_PLAN)
 

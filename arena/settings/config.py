@@ -10,7 +10,7 @@ from typing import Any
 from arena.errors import UsageError, suggest
 from arena.files import encoding_of
 from arena.settings.setting import Kind, Setting, abridged
-from arena.sources.house import HOUSE
+from arena.sources.house import HOUSE, STAND_IN_BOT
 from arena.sources.inbox import BOTS_FOLDER, entered_path
 from arena.sources.names import name_key, split_version
 
@@ -154,4 +154,5 @@ def _bot(config: Path, bot: str) -> str | Path:
             return path
     except OSError as error:
         raise UsageError(f"In {config}, {abridged(bot)} is not a path: {error.strerror}.") from None
-    return entered_path(bot, config.parent / BOTS_FOLDER) or (bot if split_version(bot) else path)
+    is_name = split_version(bot) or name_key(bot) == STAND_IN_BOT
+    return entered_path(bot, config.parent / BOTS_FOLDER) or (bot if is_name else path)

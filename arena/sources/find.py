@@ -7,7 +7,7 @@ from pathlib import Path
 from arena.errors import UsageError, suggest
 from arena.files import user_path
 from arena.sources import inbox
-from arena.sources.house import HOUSE, house_entry
+from arena.sources.house import HOUSE, STAND_IN_BOT, house_entry, stand_in_entry
 from arena.sources.inbox import BOTS_FOLDER as BOTS_FOLDER
 from arena.sources.inbox import FoundBots as FoundBots
 from arena.sources.inbox import bots_in
@@ -78,7 +78,7 @@ def check_distinct(entries: Iterable[Entry]) -> None:
 
 
 def locate(bot: str, lookup: Lookup | None) -> Path | Entry:
-    """The path that an argument means, or else the house bot or the stored version."""
+    """The path that an argument means, or else the house bot, the stand-in or the stored version."""
     if not bot.strip():
         raise UsageError("A bot's name or path is empty.")
     if name_key(bot) in HOUSE:
@@ -88,12 +88,14 @@ def locate(bot: str, lookup: Lookup | None) -> Path | Entry:
         return path
     if entered := inbox.entered_path(bot):
         return entered
+    if name_key(bot) == STAND_IN_BOT:
+        return stand_in_entry()
     if lookup and len(path.parts) == 1 and (version := split_version(bot)):
         return lookup(*version)
     if suffix_of(path.name) or len(path.parts) > 1:
         raise UsageError(f"There is no file or folder {bot}.")
     names = (name_key(name_of(path)) for path in bots_in(BOTS_FOLDER))
-    known = dict.fromkeys([*names, *HOUSE, *(path.name for path in Path().glob("*.py"))])
+    known = dict.fromkeys([*names, *HOUSE, STAND_IN_BOT, *(path.name for path in Path().glob("*.py"))])
     raise UsageError(f"{bot!r} is not a file, a bot in ./bots or a house bot. {suggest(bot, known)}")
 
 

@@ -165,3 +165,38 @@ def test_another_version_of_the_rules_is_refused(kuhn):
     kuhn.sql("UPDATE tournament SET finished_at = NULL", db="old.db")
     assert "needs version 2 of the rules of Kuhn poker" in kuhn.arena("resume cup --db old.db", 2).err
     assert kuhn.sql("SELECT finished_at FROM tournament", db="old.db") == [(None,)]
+
+
+RIVALS = """
+import arena, high_card, numpy
+
+high_card.HighCardView.encode = lambda view: numpy.zeros(1, numpy.float32)
+high_card.HighCardView.mask = lambda view: numpy.isin(range(21), view.legal)
+env = arena.gymnasium_env("high-card", 3)
+env.reset(seed=1, options={"seat": 2})
+print(sum(env.unwrapped._episodes.state.view(2).hand_sizes))
+for rival in ("stand-in", "random", "greedy"):
+    print(arena.evaluate("stand-in", rival, game="kuhn-poker", deals=100, seed=1)["low"] > 0.5)
+"""
+
+
+def test_the_stand_in_and_random_are_rivals_in_any_game_and_bots_that_share_one_get_it(home):
+    honest = f"{KUHN}/bots/honest.py"
+    ran = home.arena(f"duel {honest} random --option hands=4 --players 2 --max-deals 2 --workers 1 --json")
+    assert "Playing Kuhn poker" in ran.err and ran.json["faults"] == [0, 0]
+    ran = home.arena(f"run {honest} --against stand-in --deals 1 --workers 1 --db grades.db --dry-run")
+    assert "Kuhn poker" in ran.out and "Pili Pili" not in ran.out
+    assert (
+        "no game in common: honest enters kuhn-poker"
+        in home.arena(f"duel {honest} greedy --workers 1", 2).err
+    )
+    ran = subprocess.run([home.python, "-c", RIVALS], cwd=home.folder, text=True, capture_output=True)
+    assert ran.stdout.split() == ["13", "False", "True"], ran.stderr
+    assert "greedy does not play Kuhn poker. `stand-in` and `random` do." in ran.stderr
+
+
+def test_in_a_built_in_game_the_stand_in_is_greedy_unless_a_bot_has_its_name(desk):
+    duel = "duel stand-in greedy --players 2 --max-deals 3 --seed 1 --workers 1 --json"
+    assert [division["share"] for division in desk(duel).json["divisions"]] == [0.5, 0.5]
+    desk.write("bots/stand-in.py", "def choose(view):\n    return None\n")
+    assert desk(duel).json["share"] == 0

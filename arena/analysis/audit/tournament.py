@@ -9,7 +9,8 @@ from arena.analysis.audit.play import ENOUGH_ANSWERS, Answers, play_findings
 from arena.analysis.audit.positions import NO_ANSWER, Asking, make_positions
 from arena.analysis.audit.sources import source_findings
 from arena.engine.chance import derive, root_key
-from arena.engine.registry import find_game, game_title, has_rules
+from arena.engine.registry import GAMES, find_game, game_title, has_rules
+from arena.engine.starter import starter_for
 from arena.engine.values import Options
 from arena.files import resource
 from arena.observer import Observer
@@ -64,7 +65,10 @@ class Audit:
 
     def _same_source(self) -> Iterator[Finding]:
         house = {name: house_entry(name).source for name in HOUSE} | self._by_name(self._references)
-        return source_findings(self._by_name(self._suspects), house, starters())
+        played = dict.fromkeys(each.game for each in self._tournament.divisions if each.game in GAMES)
+        plugins = [starter_for([GAMES[game]]) for game in played if not GAMES[game].built_in]
+        given = [*starters(), *(Source({MAIN: code.encode()}) for code in plugins)]
+        return source_findings(self._by_name(self._suspects), house, given)
 
     def _by_name(self, entrants: list[Entrant]) -> dict[str, Source]:
         return {each.name: self._sources[each.number] for each in entrants}
