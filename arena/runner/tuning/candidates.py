@@ -33,9 +33,10 @@ class TimeUp(Exception):
 @dataclass(eq=False)
 class Candidate:
     values: Values
-    source: Source
     shares: list[float] = field(default_factory=list)  # by deal, over all its rivals, divisions and seats
-    fault: Fault | None = None  # its first
+    games: int = 0
+    faults: int = 0
+    first_fault: Fault | None = None
 
     def share(self, deals: int | None = None) -> float:
         return fmean(self.shares[:deals])
@@ -64,11 +65,13 @@ class Candidates:
         self.deadline = float("inf")  # on the monotonic clock. It holds once there is a candidate to choose.
 
     def of(self, values: Iterable[Number]) -> Candidate:
-        if (key := tuple(values)) not in self._known:
-            constants = [param.constant for param in self.params]
-            source = with_values(self._source, dict(zip(constants, key, strict=True)))
-            self._known[key], self._draft.sources[source.sha256] = Candidate(key, source), source
-        return self._known[key]
+        key = tuple(values)
+        return self._known.setdefault(key, Candidate(key))
+
+    def source_of(self, candidate: Candidate) -> Source:
+        """Made when it is needed, as a bot may have large data files."""
+        constants = [param.constant for param in self.params]
+        return with_values(self._source, dict(zip(constants, candidate.values, strict=True)))
 
     def ranked(self) -> list[Candidate]:
         """Those that have played and are not the original, best first."""
@@ -88,10 +91,14 @@ class Candidates:
         sums = {each: [0.0] * (deals - len(each.shares)) for each in wanting}
         games = Counter[Candidate]()
 
+        sources = {each: self.source_of(each) for each in wanting}
+        lent = {it.sha256: it for it in sources.values() if it.sha256 not in self._draft.sources}
+        self._draft.sources.update(lent)  # where the workers look
+
         def jobs() -> Iterator[Job]:
-            for candidate in wanting:
-                for job in self._jobs(candidate, range(len(candidate.shares) + 1, deals + 1), pieces):
-                    owners[id(job)] = candidate
+            for each in wanting:
+                for job in self._jobs(sources[each], range(len(each.shares) + 1, deals + 1), pieces):
+                    owners[id(job)] = each
                     yield job
 
         for job, result in self._workers.run(jobs(), self._tick):
@@ -100,10 +107,12 @@ class Candidates:
             games[candidate] += len(result.records)
             if games[candidate] == rotations * len(sums[candidate]):
                 candidate.shares += sums[candidate]
+        for sha256 in lent:
+            del self._draft.sources[sha256]
 
-    def _jobs(self, candidate: Candidate, deals: range, pieces: int) -> Iterator[Job]:
+    def _jobs(self, source: Source, deals: range, pieces: int) -> Iterator[Job]:
         tournament, size = self._draft.tournament, min(ceil(len(deals) / pieces), _JOB_DEALS)
-        own = Bot(candidate.source.sha256, tournament.entrants[0].main)
+        own = Bot(source.sha256, tournament.entrants[0].main)
         for contest, rival, fixtures in self._tables:
             limits = self._draft.settings.limits
             maker = JobMaker(
@@ -118,8 +127,9 @@ class Candidates:
         for record in result.records:
             seats, deal = record.fixture.seats, record.fixture.deal - len(candidate.shares) - 1
             sums[deal] += shares(seats, record.places)[0] / len(seats) / len(self._tables)
-            own = (fault for fault in record.faults if seats[fault.seat] == 0)
-            candidate.fault = candidate.fault or next(own, None)
+            own = [fault for fault in record.faults if seats[fault.seat] == 0]
+            candidate.games, candidate.faults = candidate.games + 1, candidate.faults + len(own)
+            candidate.first_fault = candidate.first_fault or next(iter(own), None)
 
     def _tick(self, under_way: int) -> None:
         self._progressed(self.games + under_way)

@@ -59,7 +59,7 @@ def tune(
                 raise TuneInterrupted(_choose(entry, candidates, out) | {"interrupted": True}) from None
             result = _choose(entry, candidates, out)
 
-        tuned = replace(entry, name=str(out), source=candidates.ranked()[0].source, path=out)
+        tuned = replace(entry, name=str(out), source=candidates.source_of(candidates.ranked()[0]), path=out)
         try:
             observer.note(f"Wrote {out}. Duelling it against {entry.name}, on fresh deals.")
             duel = play_duel(tuned, entry, _DUEL, settings, _Onward(observer, candidates.games), end)
@@ -72,16 +72,16 @@ def tune(
 def _choose(entry: Entry, candidates: Candidates, out: Path) -> dict[str, Any]:
     """Write the best candidate, and return what is known of it before the duel."""
     best, *others = ranked = candidates.ranked()
-    faults = [each.fault for each in ranked if each.fault]
-    if best.fault and len(faults) == len(ranked) and not candidates.original.fault:
+    faults = [each.first_fault for each in ranked if each.first_fault]
+    if best.first_fault and 2 * best.faults > best.games:
         values = ", ".join(
             f"{it.name} = {value}" for it, value in zip(candidates.params, best.values, strict=True)
         )
         raise ArenaError(
-            f"All {counted(len(ranked), 'candidate')} faulted, so nothing was written. With {values}:"
-            f" {best.fault.kind}: {best.fault.message}"
+            f"Even the best of {counted(len(ranked), 'candidate')} faulted in most games, so nothing was"
+            f" written. With {values}: {best.first_fault.kind}: {best.first_fault.message}"
         )
-    write_bot(entry, best.source, out)
+    write_bot(entry, candidates.source_of(best), out)
     played = [each.shares for each in (*others, candidates.original) if each.shares]
     return {
         "bot": entry.name,
