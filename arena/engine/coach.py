@@ -1,6 +1,6 @@
 """What a game can tell `arena review`: the habits to look for, and where nothing is hidden."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 
@@ -40,6 +40,10 @@ class Coach:
         """For an exact search: the legal moves, less any that comes to the same as another."""
         moves: Sequence[int] = state.legal
         return moves
+
+    def position(self, state: Any) -> Hashable:
+        """For an exact search: something equal for states with the same future, or else None."""
+        return None
 
     def play_out(self, state: Any, careful: Container[int], luck: int) -> int:
         """Play a sample on, as far as a review looks, and return the number of moves.

@@ -1,5 +1,6 @@
 """Solving a position for two players in which nothing is hidden, by alpha-beta search."""
 
+from collections.abc import Hashable
 from math import inf
 
 from arena.engine.game import Game
@@ -36,10 +37,11 @@ class _Search:
     def __init__(self, game: Game, start: State) -> None:
         self._seat, self._sign = start.seat, -1 if game.lowest_wins else 1
         self._last_round = start.round if game.rounds_stand_alone else inf
-        self._moves, self._positions = game.coach.distinct_moves, 0
+        self._coach, self._positions = game.coach, 0
+        self._bounds: dict[Hashable, tuple[float, float]] = {}  # on the lead, by position
 
     def after(self, before: State, move: int, low: float, high: float, depth: int) -> float:
-        """The first seat's lead after a move. It is exact if it lies between `low` and `high`."""
+        """The first seat's lead after a move. Outside `low` and `high`, it is only a bound."""
         self._positions += 1
         if self._positions > _MOST_POSITIONS or depth > _MOST_DEPTH:
             raise _TooLarge
@@ -50,10 +52,27 @@ class _Search:
         if state.over or state.round > self._last_round:
             scores = state.scores
             return self._sign * (scores[self._seat] - scores[1 - self._seat])
+        position = self._coach.position(state)
+        least, most = self._bounds.get(position, (-inf, inf))
+        if least >= high or least == most:
+            return least
+        if most <= low:
+            return most
+        lead = self._best_reply(state, low, high, depth)
+        if position is not None:
+            self._bounds[position] = (
+                max(least, lead) if lead > low else least,
+                min(most, lead) if lead < high else most,
+            )
+        return lead
+
+    def _best_reply(self, state: State, low: float, high: float, depth: int) -> float:
         is_ours = state.seat == self._seat
-        for reply in self._moves(state):
+        best = -inf if is_ours else inf
+        for reply in self._coach.distinct_moves(state):
             lead = self.after(state, reply, low, high, depth + 1)
-            low, high = (max(low, lead), high) if is_ours else (low, min(high, lead))
+            best = max(best, lead) if is_ours else min(best, lead)
+            low, high = (max(low, best), high) if is_ours else (low, min(high, best))
             if low >= high:
                 break
-        return low if is_ours else high
+        return best

@@ -1,7 +1,7 @@
 """Pili Pili for `arena review`: its habits, and two quick ways of playing a round out."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 
 from arena.engine.coach import Coach, Habit
 from arena.games.pili.events import JOKER
@@ -79,6 +79,13 @@ class PiliCoach(Coach):
         # A card beats a Joker of its own value, hence the half.
         gaps = {-1 if card == JOKER else bisect_left(others, card + 0.5): card for card in state.legal}
         return list(gaps.values())
+
+    def position(self, state: PiliState) -> Hashable:
+        """Between tricks, only the order of the cards matters, and which is the Joker."""
+        if state.trick:
+            return None
+        cards = sorted([(card, seat) for seat, hand in enumerate(state.held) for card in hand])
+        return state.seat, state.won, cards[-1][0] == JOKER, *[seat for _, seat in cards]
 
     def play_out(self, state: PiliState, careful: Container[int], luck: int) -> int:
         # So that the game ends with the round, which saves dealing another.
