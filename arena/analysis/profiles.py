@@ -72,11 +72,11 @@ def sampling_step(tournament: Tournament) -> int:
     return max(1, ceil(tournament.games_played / max(_FIGURE_GAMES, 100 * len(tournament.entrants))))
 
 
-def read_profiles(database: Database, tournament: Tournament) -> list[Profile]:
-    """Read every bot's profile, in order of entrants' numbers."""
+def read_profiles(database: Database, tournament: Tournament, figures: bool = True) -> list[Profile]:
+    """Read every bot's profile, in order of entrants' numbers. Its `figures` take most of the time."""
     profiles, step = [Profile() for _ in tournament.entrants], sampling_step(tournament)
     for division in tournament.divisions:
-        can_replay = has_rules(division.game, division.rules_version)
+        can_replay = figures and has_rules(division.game, division.rules_version)
         for number, deal in enumerate(_whole_deals(database, tournament, division)):
             for record in deal:
                 with naming_damage(tournament, record.fixture.id):
