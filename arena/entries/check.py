@@ -16,6 +16,7 @@ from arena.engine.chance import derive, root_key
 from arena.engine.game import Game
 from arena.engine.record import export, views
 from arena.engine.registry import GAMES
+from arena.engine.starter import games_line
 from arena.engine.state import View
 from arena.engine.values import Options
 from arena.observer import QUIET, Observer
@@ -31,6 +32,7 @@ from arena.settings.groups import LIMITS, Machine, Rules
 from arena.settings.play import Settings, read_players, settings_of
 from arena.sources.house import STAND_IN, house_entry
 from arena.sources.source import Entry
+from arena.text import counted
 from arena.workers.confinement import sources_of
 from arena.workers.pool import Pool
 
@@ -38,6 +40,7 @@ _KEY = root_key("check")
 _SECONDS = 40.0  # on the wall clock, after the first import. A busy machine needs the rest of the minute.
 _STRENGTH_SECONDS = 2.0  # of the bot's thinking, for each card game
 _STRENGTH_DEALS = 150  # at a table of two
+_WIDEST_INTERVAL = 0.6  # of a share that says anything
 _NOTABLE_SLEEP = 0.25  # seconds in all, below which it may be the machine's noise
 _SHOWN_LINES, _SHOWN_CHARS = 40, 300  # of a bot's output
 _UNTRIED = "left untried, as a check ends within a minute"
@@ -221,16 +224,17 @@ class _Checker:
         self._played: list[Played] = []
 
     def steps(self, entered: Sequence[str]) -> Iterator[Step]:
-        titles = " and ".join(GAMES[name].title for name in entered)
         contests = [
             (GAMES[name], options, tables)
             for name, options, tables in self._check.contests
             if name in entered
         ]
         if not contests:
-            wanted = " or ".join(name for name, _, _ in self._check.contests)
-            yield Step("loads", "fail", f"it enters only {titles}, and must play {wanted}")
+            wanted = [GAMES[name] for name, _, _ in self._check.contests]
+            names = " or ".join(game.name for game in wanted)
+            yield Step("loads", "fail", f"it must play {names}. Give it the line: {games_line(wanted)}")
             return
+        titles = " and ".join(game.title for game, _, _ in contests)
         yield Step("loads", "ok", f"imports in {self._sitting.import_seconds:.2f} s, and enters {titles}")
 
         plan = []
@@ -359,6 +363,10 @@ class _Checker:
                 by_deal[number] += shares(seats, record.places)[seat] / len(seats)
         found, rival = Share.of_deals(by_deal, len(seats)), STAND_IN if game.built_in else "its stand-in"
         low, high = found.interval
+        if high - low > _WIDEST_INTERVAL:
+            return Step(
+                name, "warn", f"{counted(found.games, 'game')} against {rival} cannot tell; `arena duel` can"
+            )
         rough = (
             f"a share of {found.mean:.2f} ({low:.2f} to {high:.2f}) against {rival} in {found.games} games"
         )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from arena.engine.registry import game_title
+from arena.engine.starter import games_line
 from arena.errors import UsageError
 from arena.observer import Note
 from arena.referee.sitting import Bot
@@ -121,7 +122,8 @@ def entrant_of(number: int, entry: Entry, trial: TrialResult, settings: Settings
     if trial.problem:
         excluded = f"it could not be loaded ({trial.problem.kind}): {trial.problem.message}"
     elif not games:
-        excluded = "it enters none of this tournament's games"
+        line = games_line([contest.game for contest in settings.contests])
+        excluded = f"it enters none of this tournament's games: give it the line {line}"
     return Entrant(
         number=number,
         name=entry.name,

@@ -56,10 +56,12 @@ def settings_of(rules: Rules, machine: Machine, seed: str | int | None = None) -
     options = _read_options(games, rules.option)
     contests, notes = [], []
     for known in games:
-        if fitting := tuple(count for count in counts or known.players if count in known.players):
-            contests.append(Contest(known, options[known.name], fitting))
-        if lacking := [str(count) for count in counts if count not in known.players]:
-            span = f"{known.players[0]} to {known.players[-1]}"
+        fitting = tuple(count for count in counts or known.players if count in known.players)
+        is_asked = "players" in rules.given
+        if fitting or not is_asked:
+            contests.append(Contest(known, options[known.name], fitting or (known.players[0],)))
+        if is_asked and (lacking := [str(count) for count in counts if count not in known.players]):
+            span = " to ".join(map(str, sorted({known.players[0], known.players[-1]})))
             notes.append(f"{known.title} is for {span} players: skipping {', '.join(lacking)}.")
     if not contests:
         games[0].check_players(counts[0])
