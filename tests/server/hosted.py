@@ -45,7 +45,8 @@ def crawl(http, start, headers=None):
         assert answer.status_code == (401 if path == "/me" and not headers else 200), path
         found[path] = answer.text
         if "html" in answer.headers["content-type"]:
-            assert "script-src 'self';" in answer.headers["content-security-policy"]
+            python = " blob: 'wasm-unsafe-eval'" * (urlsplit(path).path == "/play.html")
+            assert f"script-src 'self'{python};" in answer.headers["content-security-policy"]
             assert not re.search(r'<script(?![^>]*( src=|"application/json"))|<[^>]+ on\w+=', answer.text), (
                 path
             )
