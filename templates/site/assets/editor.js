@@ -3,6 +3,7 @@
 //   <textarea data-editor>       gains line numbers and indenting.
 //     data-draft="KEY"           keeps what is typed in this browser, and puts it back when the page opens.
 //     data-saved                 says that the server holds the page's own text, so an equal draft can go.
+//     the event "renewed"        gives the page's own text anew, as its `detail`. What was typed stays.
 //   <a data-line="3">            selects that line.
 //   <form data-clears-drafts>    deletes the site's drafts when it is sent.
 //   <input data-bytes="9">       refuses a larger file, in the words of its data-refusal.
@@ -170,6 +171,13 @@ const editor = (() => {
     const isTooLarge = target.files[0]?.size > Number(target.dataset.bytes);
     target.setCustomValidity(isTooLarge ? target.dataset.refusal : "");
     target.reportValidity();
+  });
+  document.addEventListener("renewed", ({ target: box, detail: text }) => {
+    const typed = box.value === box.defaultValue ? null : box.value;
+    box.defaultValue = text;
+    if (box.value !== (typed ?? text)) box.value = typed ?? text;
+    numberLines(box);
+    if (typed === null) restore(box);
   });
   document.addEventListener("refreshed", () => boxes().forEach(enhance));
   // A page that was left open, or that Back returns to, must not write its old text over a newer draft.

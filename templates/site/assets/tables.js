@@ -88,3 +88,5 @@ function setUp() {
 
 setUp();
 document.addEventListener("refreshed", setUp); // a live page has replaced its content
+// After Back, the browser puts the finder's text back without a word.
+addEventListener("pageshow", () => setTimeout(() => document.querySelector(".finder")?.dispatchEvent(new Event("input"))));
