@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run serve test quick lint generated bench
+.PHONY: run serve test quick lint generated bench runtime
 
 run: $(VENV)/.has-arena
 	$(BIN)/arena run --deals 10
@@ -13,7 +13,7 @@ serve: $(VENV)/.has-server
 	$(BIN)/arena serve --no-site --wheel "$$(ls -t dist/card_arena-*.whl | head -1)" \
 		--join-code "$$($(BIN)/python -c 'import secrets; print(secrets.token_hex(6))')"
 
-test: $(VENV)/.has-dev
+test: $(VENV)/.has-dev runtime
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 quick: $(VENV)/.has-dev
@@ -32,6 +32,12 @@ lint: $(VENV)/.has-dev
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks.fields
 	$(BIN)/python -m benchmarks.speed
+
+# The playground's Python, for the tests and for `--runtime .runtime`.
+runtime: .runtime/pyodide-lock.json
+
+.runtime/pyodide-lock.json: tools/make_runtime.py arena/site/runtime.py | $(VENV)/.has-arena
+	$(BIN)/python tools/make_runtime.py .runtime
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -5,6 +5,7 @@ import shutil
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -48,6 +49,14 @@ def static_server(folder, *, shares=False):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def require_runtime():
+    """The folder that `make runtime` builds."""
+    folder = Path(__file__).parents[1] / ".runtime"
+    if not folder.is_dir():
+        (pytest.fail if "CI" in os.environ else pytest.skip)("the playground needs `make runtime`")
+    return folder
 
 
 def problems_of(page, home):

@@ -16,19 +16,29 @@ from arena.server.forms import IDLE_SECONDS
 from arena.sources.unpack import MAX_PACKED_BYTES
 
 _MOST_DISCARDED_BYTES = 4 * MAX_PACKED_BYTES
+# Charts and meters take their sizes from style attributes, which can run nothing.
+_POLICY = (
+    "default-src 'none'; script-src 'self'{scripts}; style-src 'self'; style-src-attr 'unsafe-inline';"
+    " img-src 'self' data:; connect-src 'self'{addresses}; form-action 'self'; base-uri 'none';"
+    " frame-ancestors 'none'"
+)
 _HEADERS = {
-    # Charts and meters take their sizes from style attributes, which can run nothing.
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline';"
-        " img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none';"
-        " frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": _POLICY.format(scripts="", addresses=""),
     # No path, and so no token, is passed on. `no-referrer` would also blank the Origin of our own forms.
     "Referrer-Policy": "strict-origin",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+
+
+def playground_policy(runtime: str) -> str:
+    """The policy of the one page that runs Python, which it fetches from the address `runtime`.
+
+    Its worker inherits this, and is also bound by a policy that allows no request: see play-runtime.js.
+    """
+    policy = _POLICY.format(scripts=" blob: 'wasm-unsafe-eval'", addresses=f" {runtime}" * ("://" in runtime))
+    return f"{policy}; worker-src data:"
 
 
 class Guard:

@@ -8,6 +8,7 @@ import re
 import time
 from collections.abc import Hashable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,10 +29,12 @@ from arena.server.renderer import (
     PageRenderer,
     replay_renderer,
 )
-from arena.settings.play import read_workers
+from arena.settings.play import read_workers, stored_rules
 from arena.site.across import LATEST
 from arena.site.choices import shown_tournaments, site_options
 from arena.site.paths import ASSETS, Paths, slugs
+from arena.site.play_page import playable_games
+from arena.site.runtime import find_runtime, runtime_folder
 from arena.store.database import Database
 from arena.store.ladder import standings_revision
 from arena.store.sites import read_site
@@ -63,6 +66,7 @@ class PublicPages:
         """The pages follow the choices that are remembered for the static `site`."""
         self._database, self._site, self.ladder_id = database, site, ladder.id
         self.ladder, (self.ladder_folder,) = ladder.name, slugs([ladder.name])
+        self.rules = stored_rules(ladder)
         self.cache, self.assets = PageCache(), StaticFiles()
         self.assets.all_directories = [resource(f"templates/{part}/{ASSETS}") for part in ("site", "server")]
         # The organiser's tournaments have their own process, as reading a large one takes long.
@@ -86,6 +90,7 @@ class PublicPages:
         if time.monotonic() - self._looked_at > _LOOK_SECONDS:
             self._database.session.expunge_all()  # other processes change these rows
             options = site_options(self._database, read_site(self._database, self._site), hosted=True)
+            options = replace(options, playable=playable_games(self.rules, options.runtime))
             self.edition = Edition(standings_revision(self._database, self.ladder), options)
             self._looked_at = time.monotonic()
 
@@ -98,6 +103,14 @@ class PublicPages:
             if it.id != self.ladder_id
         ]
         return dict(zip(slugs(each.name for each in others), (each.id for each in others), strict=True))
+
+    def runtime_file(self, name: str) -> Path:
+        """A file of the playground's runtime, if the organiser gave a folder."""
+        options = self.edition.options
+        folder = runtime_folder(options.runtime) if options.playable else None
+        if not (folder and (file := find_runtime(folder, self._site).get(name))):
+            raise not_found()
+        return file
 
     def is_ours(self, path: str) -> bool:
         """Whether a path has the shape of one that leads somewhere as it stands."""

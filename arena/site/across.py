@@ -1,7 +1,7 @@
 """The files of no one tournament: the index, the seasons, `latest/`, the guides and the assets."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from arena.files import resource
 from arena.formats.registry import kind_of
@@ -10,8 +10,8 @@ from arena.results.writing import BOM
 from arena.settings.competition import FILE, as_toml
 from arena.site.choices import SiteOptions
 from arena.site.folder import Draft
-from arena.site.notice import rules_to_enter
 from arena.site.paths import ASSETS, bot_page, season_page
+from arena.site.play_page import ENGINE, PAGE, engine_script, play_page
 from arena.site.render import render
 from arena.site.rules import read_rules
 from arena.store.tables import Tournament
@@ -26,14 +26,16 @@ class Listed(NamedTuple):
 
 
 def shared_files(
-    listed: Sequence[Listed], options: SiteOptions, draft: Draft
+    listed: Sequence[Listed], rules: Mapping[str, Any], options: SiteOptions, draft: Draft
 ) -> Iterator[tuple[str, str | bytes]]:
-    """`listed` is oldest first, and the draft already holds those tournaments' files."""
+    """`listed` is oldest first, and the draft already holds their files. `rules` are those to enter by."""
     yield from overview_files(listed, options)
     yield "rules.html", render("rules.html", root="", options=options, rules=read_rules())
-    rules = rules_to_enter([each.tournament for each in listed])
     yield "enter.html", render("enter.html", root="", options=options, played=rules)
     yield str(FILE), as_toml(rules)
+    if options.playable:
+        yield PAGE, play_page(rules, options)
+        yield ENGINE, engine_script()
     for asset in sorted(resource(f"templates/site/{ASSETS}").glob("[!.]*")):
         yield f"{ASSETS}/{asset.name}", asset.read_bytes()
     if LATEST not in [each.folder for each in listed]:

@@ -14,6 +14,7 @@ from arena.settings.groups import Publishing
 from arena.settings.setting import read_count
 from arena.site.folder import check_folder
 from arena.site.notice import Notice, read_notice
+from arena.site.runtime import read_runtime
 from arena.store.database import Database, writing
 from arena.store.sites import SiteMemory, read_site, save_site
 from arena.store.tables import Tournament
@@ -32,7 +33,8 @@ class SiteOptions:
     sources: bool = False
     logs: bool = False  # bots' output and the texts of their faults
     hosted: bool = False  # by `arena serve`
-    runtime: str | None = None  # of the playground, as the organiser gave it
+    runtime: str | None = None  # of the playground, as `read_runtime` gives it
+    playable: tuple[str, ...] = ()  # the playground's card games. With none, there is no playground.
     # Out of the `repr`, by which a site knows whether a tournament's pages must be written again.
     notice: Notice = field(default_factory=Notice, repr=False)
 
@@ -50,7 +52,7 @@ class SiteChoices:
 
     @classmethod
     def of(cls, asked: Publishing, best: int | None = None) -> Self:
-        runtime = asked.runtime and os.fspath(asked.runtime)
+        runtime = asked.runtime and read_runtime(os.fspath(asked.runtime))
         return cls(
             asked.title, asked.repository, asked.replays, tuple(map(str, asked.withdraw)), best, runtime
         )
@@ -111,7 +113,7 @@ def site_options(
     site, notice = memory.site, read_notice(database, hosted)
     title, repository = site.title or SiteOptions.title, site.repository or None
     return SiteOptions(
-        title, repository, site.replays, site.best or None, sources, logs, hosted, site.runtime, notice
+        title, repository, site.replays, site.best or None, sources, logs, hosted, site.runtime, (), notice
     )
 
 

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -23,7 +23,10 @@ from arena.site.across import Listed, shared_files
 from arena.site.choices import SiteChoices, SiteOptions, apply_choices, shown_tournaments, site_options
 from arena.site.folder import Draft, check_folder, drafting, is_site
 from arena.site.ladder import pages_of
+from arena.site.notice import rules_to_enter
 from arena.site.paths import slugs
+from arena.site.play_page import playable_games
+from arena.site.runtime import COPY, find_runtime, runtime_folder
 from arena.site.tournament import without_rules
 from arena.store.database import Database, reading, writing
 from arena.store.games import count_games
@@ -134,8 +137,10 @@ class _Edition:
             elif named and not tournament.private:
                 memory.listing(tournament).withdrawn = True
         apply_choices(database, memory, choices, self._notes.append if front else None)
-        self._options = site_options(database, memory, sources=extras.sources, logs=extras.logs)
         self._shown = shown_tournaments(database, memory, named)
+        self._rules = rules_to_enter(self._shown)
+        options = site_options(database, memory, sources=extras.sources, logs=extras.logs)
+        self._options = replace(options, playable=playable_games(self._rules, options.runtime))
         for game in extras.games:
             self._name_game(*game)
 
@@ -165,8 +170,9 @@ class _Edition:
         names = [tournament.name for tournament in self._shown]
         folders = dict(zip(names, slugs(names), strict=True))
         entries = [self._write_tournament(draft, each, folders[each.name]) for each in self._shown]
-        for path, content in shared_files(entries, self._options, draft):
+        for path, content in shared_files(entries, self._rules, self._options, draft):
             draft.write(path, content)
+        self._copy_runtime(draft)
         for tournament in self._all:
             if tournament.name not in folders or tournament.private:  # so that nothing carries over
                 listing = self._memory.listing(tournament)
@@ -181,6 +187,17 @@ class _Edition:
         self._notes += self._changes(draft, removed, withdrawn)
         page = self._site / folders.get(self._front or "", "") / "index.html"
         return Published(page, names, removed, withdrawn, self._notes)
+
+    def _copy_runtime(self, draft: Draft) -> None:
+        if not (self._options.playable and (folder := runtime_folder(self._options.runtime))):
+            return
+        try:
+            files = find_runtime(folder, self._site)
+        except UsageError as error:  # which must not hold back the results
+            self._notes.append(f"The playground will not start. {error}")
+            return
+        for name, file in files.items():
+            draft.write(f"{COPY}/{name}", file.read_bytes())
 
     def _write_tournament(self, draft: Draft, tournament: Tournament, folder: str) -> Listed:
         listing = self._memory.listing(tournament)

@@ -3,7 +3,7 @@
 import json
 import shlex
 from base64 import b64encode
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,8 @@ from arena.engine.state import as_seat
 from arena.errors import UsageError
 from arena.results.privacy import game_for
 from arena.site.choices import SiteOptions
-from arena.site.frames import Frame, frames_of
+from arena.site.frames import Frame, frames_of, pack
+from arena.site.playground.deal import deal_query
 from arena.site.render import inlined, render
 from arena.text import escape_controls
 
@@ -36,6 +37,10 @@ class Replay:
     messages: Collection[int] = ()  # the seats whose faults' messages may be shown
     links: Sequence[str | None] = ()  # by seat, the address of its bot's page
     download: str | None = None  # the address of the game's export
+    spoilers: bool = (
+        True  # without them, the result, the later moves and the length are hidden until they come
+    )
+    chosen: str | None = None  # a sentence on how this game was picked, to show above it
     frames: Sequence[Frame] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -71,30 +76,15 @@ class Replay:
     def link_to(self, move: int) -> str:
         return next(it.links[0] for it in self.frames if it.at is not None and it.at >= move)
 
+    @property
+    def deal_query(self) -> str | None:
+        """What tells the playground to play this deal. It holds every hand."""
+        return None if self.only_seat else deal_query(self.record)
+
     def to_json(self) -> Markup:
-        """Safe inside a script element. Little changes between frames, so each part is stored once."""
-        parts: dict[Hashable, int] = {}
-
-        def index(part: Hashable) -> int:
-            return parts.setdefault(part, len(parts))
-
-        packed = [
-            (
-                frame.links[0] if len(set(frame.links)) == 1 else frame.links,
-                *(frame.mover, index(frame.position.notice), index(frame.position.centre)),
-                *([*map(index, frame.position.seats)], [*map(index, frame.words)]),
-            )
-            for frame in self.frames
-        ]
-        data = {
-            "names": self.names,
-            "onlySeat": self.seat if self.only_seat else None,
-            "opening": self._opening(),
-            "style": self.game.presenter.style,
-            "notes": self._notes(),
-            "parts": list(parts),
-            "frames": packed,
-        }
+        """Safe inside a script element."""
+        data = pack(self.record, self.frames, self.seat if self.only_seat else None, self.notes or {})
+        data |= {"opening": self._opening(), "style": self.game.presenter.style, "spoilers": self.spoilers}
         return Markup(msgspec.json.encode(data).decode().replace("<", r"\u003c"))
 
     def _opening(self) -> str:
@@ -103,17 +93,6 @@ class Replay:
             link = self.link_to(self.move)
             fields.append(link.replace("move", "before") if self.before else link)
         return "&".join(fields)
-
-    def _notes(self) -> dict[int, str]:
-        """By frame."""
-        notes, end = self.notes or {}, len(self.record["moves"])
-        found = {}
-        for number, frame in enumerate(self.frames):
-            at = end if frame is self.frames[-1] else frame.at
-            is_private = self.only_seat and frame.mover not in (None, self.seat)
-            if at is not None and notes.get(at) and not is_private:
-                found[number] = escape_controls(notes[at]).rstrip("\n")
-        return found
 
 
 def hosted_page(

@@ -33,6 +33,9 @@ STEPS = """(numbers) => numbers.map((number) => {
         line: $("#moves [aria-current]").outerHTML,
         table: all("#notice, #centre, .seat").map((part) => part.outerHTML),
         counts: all(".seat").map((seat) => all(".counts b", seat).map((count) => count.textContent)),
+        gains: all(".seat .gain").map((gain) => gain.textContent),
+        isWhole: $("#words").scrollHeight <= $("#words").clientHeight && all(".gain").every((gain) =>
+            gain.getBoundingClientRect().right <= gain.closest(".seat").getBoundingClientRect().right),
         buttons: $("#next").getBoundingClientRect().top,
     };
 })"""
@@ -97,6 +100,7 @@ def test_every_missions_explanation_adds_up_to_the_scores(show):
             misses = [abs(int(bid) - int(won)) for bid, won, _ in step["counts"]]
             gains = re.findall(r"bot(\d) ([+-]\d+): ([^.]+)\.", step["words"])
             assert [int(seat) for seat, _, _ in gains] == [0, 1, 2]
+            assert step["gains"] == [gain for _, gain, _ in gains] and step["isWhole"]
             for seat, (_, gain, reasons) in enumerate(gains):
                 assert reasons.startswith(f"missed by {misses[seat]}" if misses[seat] else "bid exactly")
                 explained, used = worth(reasons, misses)
@@ -164,6 +168,11 @@ def test_a_full_table_fits_a_phone_and_its_buttons_stay_put(show, game, players)
     assert page.locator("#viewer").bounding_box()["height"] <= PHONE["height"]
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert len({step["buttons"] for step in page.evaluate(STEPS, [*range(0, 150, 7)])}) == 1
+    assert all(step["isWhole"] for step in page.evaluate(STEPS, [*range(150)]))
+    page.set_viewport_size(PHONE | {"height": 500})
+    felt, controls = (page.locator(part).bounding_box() for part in ("#felt", "#controls"))
+    page.set_viewport_size(PHONE)
+    assert felt["y"] + felt["height"] <= controls["y"]
 
 
 def test_links_keep_the_seat_and_the_move_and_back_follows(show):
@@ -227,3 +236,22 @@ def test_an_embedded_page_opens_before_a_move_and_its_links_stay_inside(show):
     expect(frame.locator("#link")).to_have_text("Move 4")
     frame.locator("#moves a").nth(8).click()
     expect(frame.locator("#link")).to_have_text("Move 7")
+
+
+def test_without_spoilers_nothing_shows_before_it_comes(show):
+    record = with_fault(named(play_game(PILI, ["greedy"] * 3, 1, {"limit": 1})), 9)
+    inner = standalone_page(record, spoilers=False, chosen="The closest of <b>12</b> games.")
+    frame = show(f'<iframe height="900" srcdoc="{html.escape(inner)}"></iframe>').frame_locator("iframe")
+    expect(frame.locator("#chosen")).to_have_text("The closest of <b>12</b> games.")
+    frame.locator("#next").press("End")
+    steps = len(frames_of(record))
+    for step in range(1, steps):
+        expect(frame.locator("#moves li")).to_have_count(step)
+        assert not frame.locator("#ending, #scrub, #last").filter(visible=True).count()
+        text = frame.locator("body").inner_text()
+        assert "Game over" not in text and ("fault" in text.lower()) == (step > 10)
+        frame.locator("#next").press("ArrowRight")
+    frame.locator("#first").click()
+    expect(frame.locator("#result")).to_be_visible()
+    expect(frame.locator("#scrub")).to_be_visible()
+    expect(frame.locator("#moves li")).to_have_count(steps)

@@ -115,5 +115,6 @@ def test_a_rounds_last_move_shows_its_trick_and_its_score():
         ("2", True),
     ]
     for seat, bid, won in zip(scored.position.seats, bids, (0, 1), strict=True):
-        assert seat.counts == (("Bid", str(bid)), ("Won", str(won)), ("Pilis", str(abs(bid - won))))
+        miss = abs(bid - won)
+        assert seat.counts == (("Bid", str(bid)), ("Won", str(won)), ("Pilis", str(miss)), ("", f"+{miss}"))
     assert (dealt.links[0], dealt.position.centre) == ("round=2", ())

@@ -14,12 +14,16 @@ from arena.results.exports import export_game
 from arena.results.privacy import Privacy
 from arena.sandbox.libraries import installed_packages
 from arena.server.answers import as_json, not_found, page, redirect
+from arena.server.cache import Page
 from arena.server.competition import Hosted
+from arena.server.guard import playground_policy
 from arena.server.renderer import FRONT
 from arena.settings.competition import FILE, as_toml
 from arena.settings.play import stored_rules
 from arena.site.paths import bot_page
+from arena.site.play_page import ENGINE, PAGE, engine_script, play_page
 from arena.site.rules import Rules, from_markdown, read_rules
+from arena.site.runtime import COPY, runtime_address
 from arena.sources.unpack import MAX_FILES, MAX_FOLDERS, MAX_MEGABYTES
 from arena.store.database import Database
 from arena.store.tables import Tournament
@@ -38,10 +42,41 @@ def _reference() -> Rules:
     return from_markdown(resource("docs/reference.md").read_text(encoding="utf-8"))
 
 
+@cache
+def _engine() -> Page:
+    return Page(None, engine_script().encode(), 0, 0)
+
+
 @router.get("/")
 @router.get("/index.html")
 async def front(request: Request, competition: Hosted) -> Response:
     return (await competition.pages.of_ladder(FRONT)).answer(request)
+
+
+@router.get(f"/{PAGE}")
+async def playground(competition: Hosted) -> Response:
+    options = competition.options
+    if not options.playable:
+        raise not_found()
+    policy = playground_policy(runtime_address(options.runtime))
+    return HTMLResponse(
+        play_page(competition.pages.rules, options), headers={"Content-Security-Policy": policy}
+    )
+
+
+@router.get(f"/{ENGINE}")
+async def engine(request: Request) -> Response:
+    response = _engine().answer(request)
+    response.headers["Content-Type"] = "text/javascript"
+    return response
+
+
+@router.get(f"/{COPY}/{{name}}")
+async def runtime(request: Request, competition: Hosted, name: str) -> Response:
+    file = competition.pages.runtime_file(name)
+    response = competition.pages.assets.file_response(file, file.stat(), request.scope)
+    response.headers["Cache-Control"] = "no-cache"
+    return response
 
 
 @router.get("/assets/{name}")
