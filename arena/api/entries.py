@@ -193,10 +193,11 @@ def import_bots(
     'new'
 
     Args:
-        path: A download from Canvas or Moodle, a folder of GitHub Classroom repositories, or a folder of
-            entries. It may be zipped.
+        path: A download from Canvas, Moodle, Blackboard, Brightspace, Gradescope, Classroom 50 or GitHub
+            Classroom, or a folder of entries. It may be zipped.
         roster: A CSV with a name column, and perhaps an id and an alias, which is then the public name.
-        teams: The roster's column that names each person's team. It is remembered.
+        teams: The roster's column that names each person's team. It is remembered. A download of groups
+            needs one, and an empty text says that it is not of groups.
         dry_run: Check and report, but write nothing.
         game: Check only these card games. By default, all that a bot enters.
         players: The tables to check, such as `4` or `"2-6"`. By default, 2 to 4 and each game's largest.
@@ -210,7 +211,8 @@ def import_bots(
         sandbox: False runs the bots unprotected.
 
     Raises:
-        UsageError: The download or the roster cannot be read, or an alias is taken. Nothing is entered then.
+        UsageError: The download or the roster cannot be read, it needs `teams`, or an alias is taken.
+            Nothing is entered then.
         ArenaError: This machine cannot sandbox bots, or the database cannot be used.
     """
     rules = Rules(game, players, option, move_time, time_bank, import_time, memory)
@@ -228,6 +230,8 @@ def import_bots(
     for line in lines:
         if line.student and line.student.real_name not in ("", line.author):
             _observer.introduced(line.author, line.student.real_name)
+        elif line.student and not line.student.real_name and line.student.ids.keys() - {"file", "github"}:
+            _observer.introduced(line.author, line.student.first_id or "")  # under anonymous marking
     return [line.to_dict() for line in lines]
 
 

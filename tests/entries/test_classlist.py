@@ -25,7 +25,7 @@ SAVED = {
 
 def read(tmp_path, data):
     (tmp_path / "r.csv").write_bytes(data)
-    return [(row.real_name, row.first_id, row.handle) for row in read_roster(tmp_path / "r.csv")]
+    return [(row.real_name, row.first_id, row.handle) for row in read_roster(tmp_path / "r.csv").students]
 
 
 @pytest.mark.parametrize("way", SAVED)

@@ -1,11 +1,12 @@
 """From the rows of a roster and the senders of a download to authors, each with a public name."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from arena.entries.courses.roster import read_roster
+from arena.entries.courses.roster import Roster, read_roster
 from arena.entries.field import rename, withdraw
 from arena.entries.people import ID_KINDS, Matching, Person
 from arena.errors import UsageError
@@ -49,7 +50,9 @@ class Student(Person):
 class Enrolment:
     """Works out who is who. Nothing is written until `save`."""
 
-    def __init__(self, authors: Iterable[Author], rows: Sequence[Person]) -> None:
+    def __init__(self, authors: Iterable[Author], roster: Roster, skipped: Sequence[Person] = ()) -> None:
+        """`skipped` are the teachers and test students of earlier rosters."""
+        self.roster, rows = roster, list(roster.students)
         by_id = {author.id: Student.of(author) for author in authors}
         self.students = list(by_id.values())
         for student in self.students:
@@ -71,6 +74,25 @@ class Enrolment:
             if not listed[row].is_removed:
                 listed[row].team = team
         self.listed = [listed[row] for row in rows]
+        for row, student in listed.items():
+            student.team_label = row.team_label
+
+        # The latest roster decides who is a student.
+        again = Matching(skipped, [*rows, *roster.skipped]).pairs
+        twice = Matching([it for it in roster.skipped if it.ids], rows).pairs
+        self.skipped = [it for it in (*roster.skipped, *skipped) if it not in again and it not in twice]
+
+    @property
+    def people(self) -> list[Student]:
+        """Those who may send an entry: no team, and no teacher who was imported before a roster said so."""
+        unlisted = [it for it in self.students if not (it.is_team or it.is_row)]
+        staff = set(Matching(self.skipped, unlisted).pairs.values())
+        return [it for it in self.students if not it.is_team and it not in staff]
+
+    @property
+    def teams(self) -> list[Student]:
+        """Those that have members."""
+        return list(dict.fromkeys(it.team for it in self.students if it.team))
 
     def _match(self, rows: Sequence[Person]) -> dict[Person, Student]:
         # A row that holds nothing but an alias still finds its author after the organiser has renamed them.
@@ -91,6 +113,7 @@ class Enrolment:
     def _meet_row(self, row: Person, known: Student | None) -> Student:
         student = self._known_or_new(known)
         student.ids, student.is_row = student.ids | row.ids, True
+        student.late, student.on_worksheet = row.late, row.on_worksheet
         student.real_name = row.real_name or student.real_name
         student.student_id = row.first_id or student.student_id
         if self._has_new_alias(row, student):
@@ -153,6 +176,9 @@ class Enrolment:
             database.session.add(author)
             if student.is_team:
                 database.session.flush()  # which gives it the id that its members need
+        self._free_numbers()
+        skipped = [[it.real_name, it.ids] for it in self.skipped]
+        remember(database, "skipped", json.dumps(skipped) if skipped else None)
         database.session.flush()
 
         teams = {student.team for student in self.students}
@@ -168,25 +194,39 @@ class Enrolment:
             note(text)
         return bool(moves)
 
+    def _free_numbers(self) -> None:
+        """Take each Moodle number that is in use from whoever had it in an earlier assignment."""
+        numbers = {it.ids.get("moodle") for it in self._met}
+        for it in self.students:
+            if it.author and it not in self._met and "moodle" in it.ids and it.ids["moodle"] in numbers:
+                it.author.ids = {kind: value for kind, value in it.ids.items() if kind != "moodle"}
 
-def read_rows(database: Database | None, roster: Path | None, teams: str | None, note: Note) -> list[Person]:
+
+def read_rows(database: Database | None, path: Path | None, teams: str | None, note: Note) -> Roster:
     """Read a roster, with the column of teams that is given, or else the one that is remembered."""
-    if roster is None:
+    if path is None:
         if teams:
             raise UsageError("--teams names a column of the roster, so it needs --roster.")
-        return []
+        return Roster()
     column = recall(database, "teams") if teams is None and database else teams
-    rows = read_roster(roster, column, must_have_teams=teams is not None)
-    if column and rows[0].team_label is None:
-        note(f"{roster} has no column {column!r}, so the teams stay as they are.")
-    return rows
+    roster = read_roster(path, column, must_have_teams=teams is not None)
+    if column and next(iter(roster.students)).team_label is None:
+        note(f"{path} has no column {column!r}, so the teams stay as they are.")
+    return roster
 
 
-def enrol(database: Database, rows: Sequence[Person], teams: str | None) -> Enrolment:
+def enrol(database: Database, roster: Roster, teams: str | None) -> Enrolment:
     """Start an enrolment of the stored authors, and remember the column of teams. Within a transaction."""
     if teams is not None:
         remember(database, "teams", teams)
-    return Enrolment(versions.all_authors(database), rows)
+    return enrolment_of(database, roster)
+
+
+def enrolment_of(database: Database | None, roster: Roster) -> Enrolment:
+    if database is None:
+        return Enrolment([], roster)
+    skipped = [Person(name, ids) for name, ids in json.loads(recall(database, "skipped") or "[]")]
+    return Enrolment(versions.all_authors(database), roster, skipped)
 
 
 def _is_an_id(student: Student) -> bool:

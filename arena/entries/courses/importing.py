@@ -11,9 +11,12 @@ from typing import Any, Literal, NamedTuple
 from arena.entries.bots_folder import refuse_lost_folder, target_of
 from arena.entries.check import Report, check_as_completed
 from arena.entries.courses.download import Submission, read_download
-from arena.entries.courses.enrol import Enrolment, Student, enrol, read_rows
+from arena.entries.courses.enrol import Enrolment, Student, enrol, enrolment_of, read_rows
+from arena.entries.courses.groups import Groups
+from arena.entries.courses.senders import BY_HAND, NOT_LISTED, UNCLEAR, find_senders, with_usernames
+from arena.entries.courses.systems.base import readable
 from arena.entries.field import enter, go_back, reject
-from arena.entries.people import Matching, Person, as_public
+from arena.entries.people import as_public
 from arena.entries.watch import update_field
 from arena.errors import UsageError
 from arena.observer import Note, Observer
@@ -30,12 +33,6 @@ from arena.store.versions import Author, Version
 from arena.text import listed
 from arena.workers.confinement import require_sandbox
 
-_NOT_LISTED = "not on the roster"
-_NAMESAKES = (
-    "several students have this name, and nothing says whose {file} is. Give a roster with the id that is in"
-    " its name, such as Moodle's grading worksheet"
-)
-
 
 @dataclass
 class Line:
@@ -44,7 +41,7 @@ class Line:
     author: str
     status: Literal["new", "updated", "unchanged", "failed", "missing"]
     version: int | None = None  # the one that is current now
-    late: bool = False
+    late: bool | None = None  # None if neither the download nor the roster says
     reason: str | None = None
     student: Student | None = None
     entry: Entry | None = None  # while it waits to be entered
@@ -55,7 +52,8 @@ class Line:
         return self.student.author if self.student else None
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: getattr(self, key) for key in ("author", "status", "version", "late", "reason")}
+        fields = {key: getattr(self, key) for key in ("author", "status", "version", "late", "reason")}
+        return fields | {"late": bool(self.late)}
 
 
 class Imported(NamedTuple):
@@ -74,11 +72,18 @@ def import_course(
 ) -> Imported:
     note, has_renamed = observer.note, False
     with reading(db) if exists(db) else nullcontext() as stored:
-        rows = read_rows(stored, asked.roster, asked.teams, note)
+        roster = read_rows(stored, asked.roster, asked.teams, note)
         if stored:
             refuse_lost_folder(stored)
-    submissions = read_download(path, note)
-    if rows and not any(row.handle or row.team_label for row in rows):
+        planned = enrolment_of(stored, roster)
+    submissions = with_usernames(planned, read_download(path, note), note)
+    systems = dict.fromkeys(each.system for each in submissions if not each.is_spare) or [None]
+    layouts = [f"a download from {system}" if system else "a folder of entries" for system in systems]
+    note(f"Reading {path} as {listed(layouts)}.")
+    if asked.teams != "":
+        Groups(planned).require_teams(submissions)
+    rows = roster.students
+    if any(row.real_name for row in rows) and not any(row.handle or row.team_label for row in rows):
         note(f"{asked.roster} has no alias column, so a new author's real name is also the public one.")
     sent = [submission.entry for submission in submissions if submission.entry]
     settings = replace(settings, sandbox=require_sandbox(settings.sandbox, sent, note, db, path))
@@ -86,12 +91,11 @@ def import_course(
     with ExitStack() as stack:
         if dry_run:
             database = stack.enter_context(reading(db)) if exists(db) else None
-            enrolment = Enrolment(versions.all_authors(database) if database else [], rows)
-            lines = _assign(enrolment, submissions, note)
+            lines = _assign(enrolment_of(database, roster), submissions, note)
         else:
             database = stack.enter_context(writing(db, create=True))
             with database.transaction():
-                enrolment = enrol(database, rows, asked.teams)
+                enrolment = enrol(database, roster, asked.teams)
                 lines = _assign(enrolment, submissions, note)
                 has_renamed = enrolment.save(database, note)
                 _mark_handed_in(database, lines, is_whole=len(submissions) > 1)
@@ -104,39 +108,30 @@ def import_course(
 def _assign(enrolment: Enrolment, submissions: Sequence[Submission], note: Note) -> list[Line]:
     """Give each submission to its author. Until a line's `entry` is entered, it counts as failed."""
     lines = {it.owner: Line(it.owner.name, "missing", student=it.owner) for it in enrolment.listed}
-    matching = Matching([each.sender for each in submissions], list(enrolment.students))
-    guessed, unowned = matching.guess(), []
-    owners = set(matching.pairs.values())
-    sent: dict[Student, list[tuple[Submission, Student]]] = defaultdict(list)
-    for submission in submissions:
-        sender, label, late = submission.sender, submission.label or "student", submission.late
-        known = matching.pairs.get(sender)
-        doubts = [person for person in matching.doubts.get(sender, ()) if not known and person not in owners]
-        if submission.is_spare:
-            unowned.append(Line(label, "failed", reason=submission.reason))
-        elif doubts:
-            reason = _NAMESAKES.format(file=f"{label} ({sender.first_id})" if sender.first_id else label)
-            for owner in (enrolment.meet(Person(), person, "").owner for person in doubts):
-                lines[owner] = Line(owner.name, "failed", reason=reason, student=owner)
-        elif enrolment.hides_names and not known:
-            # Its sender may have an alias, so the name on the file must not become public.
-            reason = f"{_NOT_LISTED}, so it has no alias. Add its sender{_with_id(sender)}, and import again"
-            unowned.append(Line(label, "failed", late=late, reason=reason))
-        else:
-            student = enrolment.meet(sender, known, submission.label)
-            if sender in guessed:
-                note(f"Taking {label} to be from {student.real_name or student.name}.")
-            sent[student.owner].append((submission, student))
+    senders = find_senders(enrolment, submissions, note)
+    for owner, reason in senders.doubted.items():
+        lines[owner] = Line(owner.name, "failed", reason=reason, student=owner)
     download = repr(sorted((each.label, _content(each)) for each in submissions))
-    for owner, own in sent.items():
-        lines[owner] = _line(owner, own, download, is_expected=owner.is_row or not enrolment.listed)
-    return [*(line for it, line in lines.items() if not it.is_removed or it in sent), *unowned]
+    said_late = defaultdict(list)
+    for student in enrolment.listed:
+        if student.late is not None:
+            said_late[student.owner].append(student.late)
+    for owner, own in senders.sent.items():
+        is_expected = owner.is_row or not enrolment.listed or "anonymous" in owner.ids
+        line = lines[owner] = _line(owner, own, download, is_expected)
+        if line.late is None and owner in said_late:
+            line.late = any(said_late[owner])
+    unowned = [
+        Line(each.label or each.sender.first_id or "student", "failed", late=each.late, reason=reason)
+        for each, reason in senders.unowned
+    ]
+    return [*(line for it, line in lines.items() if not it.is_removed or it in senders.sent), *unowned]
 
 
 def _line(
     owner: Student, sent: Sequence[tuple[Submission, Student]], download: str, is_expected: bool
 ) -> Line:
-    """Make the line for what an author has sent. Of a team's several entries, the latest counts."""
+    """Make the line for what an author has sent. Of several hand-ins, the latest counts."""
     if owner.is_removed:
         return Line(owner.name, "failed", reason="its author has been removed")
     submission, sender = max(sent, key=lambda each: each[0].stamp or 0)
@@ -144,13 +139,18 @@ def _line(
     line.key = sha256(
         f"{submission.stamp or download} {_content(submission)}".encode(errors="replace")
     ).hexdigest()
-    if len({_content(each) for each, _ in sent}) > 1 and not all(each.stamp for each, _ in sent):
-        senders = listed([each.label for each, _ in sent], 10)
-        line.reason = f"{senders} differ, and nothing says which is the latest. Enter one with `arena submit`"
+    rivals = [each for each, _ in sent if each.stamp in (None, submission.stamp)]
+    if len(set(map(_content, rivals))) > 1:
+        files = listed([_file_name(each) for each in rivals], 10)
+        line.reason = f"{UNCLEAR}: {files} differ, and nothing says which is the latest. {BY_HAND}"
     elif submission.entry:
         line.entry = as_public(submission.entry, owner.name, sender)
-        line.reason = None if is_expected else _NOT_LISTED
+        line.reason = None if is_expected else NOT_LISTED
     return line
+
+
+def _file_name(submission: Submission) -> str:
+    return readable(submission.entry.path.name) if submission.entry else submission.label
 
 
 def _content(submission: Submission) -> str:
@@ -172,10 +172,6 @@ def _mark_handed_in(database: Database, lines: Sequence[Line], is_whole: bool) -
     for line, is_seen in zip(lines, seen, strict=True):
         if line.stored and line.status != "missing" and not is_seen:
             line.stored.handed_in = True
-
-
-def _with_id(sender: Person) -> str:
-    return f", whose id is {sender.first_id}" if sender.first_id else ""
 
 
 class _Import:
@@ -205,13 +201,13 @@ class _Import:
             elif line.entry:
                 unchecked.append((line, line.entry))
                 continue
-            self._record(line, known)
+            self._record(line, known.number if known else None)
         self._progressed(0, len(unchecked))
         reports = check_as_completed([entry for _, entry in unchecked], settings, games)
         for done, (index, report) in enumerate(reports, 1):
             line, entry = unchecked[index]
             self._enter(line, entry, report)
-            self._record(line, None)
+            self._record(line, line.version)
             self._progressed(done, len(unchecked))
 
     def _history(self, line: Line) -> list[Version]:
@@ -231,7 +227,7 @@ class _Import:
         is_same = line.version == version.number and (is_there or line.stored.name != line.author)
         try:
             if self._writable and (line.stored.problem or not is_same):
-                go_back(self._writable, line.stored, version.number, self._note, line.late)
+                go_back(self._writable, line.stored, version.number, self._note, bool(line.late))
             line.status, line.version = "unchanged" if is_same else "updated", version.number
         except UsageError as error:
             line.reason = str(error).rstrip(".")
@@ -244,21 +240,22 @@ class _Import:
         try:
             target_of(entry.name, entry.source)
             if self._writable and line.stored:
-                number = enter(self._writable, entry, report, line.late, self._note, line.stored.id).number
+                late = bool(line.late)
+                number = enter(self._writable, entry, report, late, self._note, line.stored.id).number
         except UsageError as error:
             line.reason = str(error).rstrip(".")
             return
         line.status, line.version = "new" if number == 1 else "updated", number
 
-    def _record(self, line: Line, known: Version | None) -> None:
-        """Remember the hand-in, and how it went."""
+    def _record(self, line: Line, version: int | None) -> None:
+        """Remember the hand-in, and how it went. `version` is the one that it is, if any."""
         if not (self._writable and line.stored) or line.status == "missing":
             return
         with self._writable.transaction():
             author = versions.author_by_id(self._writable, line.stored.id)
             if line.status == "failed":
                 reject(author, line.reason or "")
-            elif known and known.number == author.current:  # a teacher may have excused it since
-                author.late = line.late
+            elif line.late is not None and version == author.current:  # it may have been excused since
+                author.late, author.late_known = line.late, True
             if line.key:
                 self._writable.session.merge(HandIn(author_id=author.id, key=line.key))
