@@ -87,6 +87,7 @@ def write_feedback(
     *,
     out: str | os.PathLike[str],
     bot: str | Iterable[str] | None = (),
+    system: str | None = None,
     replays: int | None = Feedback().replays,
     review: int | None = Feedback().review,
     workers: int | None = None,
@@ -102,19 +103,27 @@ def write_feedback(
         name: The tournament, which must be finished or a ladder. By default, the latest.
         out: The folder for the zips. Earlier feedback in it is replaced.
         bot: Only these authors. By default, all but the house bots and a gauntlet's references.
+        system: "moodle" puts them all in one zip for its bulk upload: `out` if that ends in `.zip`, or else
+            `moodle.zip` in it. The command calls this `--for`.
         replays: The most replays in a zip, beyond those that its review links to.
         review: How many of a bot's games of each card game to review. 0 for no review.
-        workers: Processes for the reviews. By default, the usable cores.
+        workers: How many bots' feedback to write at once. By default, the usable cores.
         db: The database. By default, `$ARENA_DB` or `results/arena.db`.
 
     Raises:
         ArenaError: A name is wrong, the tournament is unfinished, or `out` is no safe place.
         OSError: A zip cannot be written. Those before it are whole.
     """
-    from arena.site.feedback import write_zips
+    from arena.site.feedback import write_for_moodle, write_zips
 
-    asked, size = Feedback(replays, review), read_workers(workers)
-    return write_zips(db, name, user_path(out), _list(bot), asked.replays, asked.review, size, _observer)
+    if system is not None and system.lower() != "moodle":
+        raise UsageError(
+            f"Feedback can be packed only for moodle, not for {system!r}. Leave out --for, for a zip each."
+        )
+    write, asked = write_for_moodle if system else write_zips, Feedback(replays, review)
+    return write(
+        database_path(db), name, user_path(out), _list(bot), asked, read_workers(workers), _observer.note
+    )
 
 
 def _list(names: Names) -> list[str]:

@@ -1,92 +1,154 @@
-"""Each author's zip: a page that opens with no install, and the files behind it.
+"""Feedback for a class: who gets a zip, where it goes, and sharing the work among the workers."""
 
-Of other bots it holds only what was seen at the table: their names and their moves.
-"""
-
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile
 
-from arena.analysis.profiles import Profile, read_profiles
-from arena.analysis.review.costs import review_entrant
-from arena.engine.registry import has_rules
+from arena.analysis.profiles import read_profiles
+from arena.entries.courses.systems.moodle import feedback_folder
 from arena.errors import UsageError, suggest
 from arena.formats.registry import kind_of
-from arena.observer import Observer
-from arena.results.exports import export_game, export_record
+from arena.formats.scores import RULES
+from arena.observer import Note
 from arena.results.gradebook import Graded, grades_of
-from arena.results.logs import log_lines
-from arena.results.privacy import Privacy, game_for
+from arena.results.privacy import Privacy
 from arena.results.standings import Standings, load_standings
 from arena.results.writing import replacing
-from arena.site.bot_page import PublishedGame
-from arena.site.choices import SiteOptions
+from arena.settings.groups import Feedback
+from arena.site.feedback_zip import MARK, BotFeedback, Recipient
 from arena.site.folder import check_private
 from arena.site.paths import slugs
-from arena.site.render import inlined, render
-from arena.site.review_page import review_section
 from arena.site.showcase import wishes
-from arena.site.viewer import standalone_page
 from arena.sources.house import HOUSE
 from arena.sources.inbox import BOTS_FOLDER
 from arena.sources.names import file_safe_name, free_name, name_key, usable_name
-from arena.store.database import Database, DatabasePath, writing
-from arena.store.games import read_records
-from arena.store.tables import Entrant, Tournament
+from arena.store.database import Database, writing
+from arena.store.tables import Tournament
 from arena.store.tournaments import find_tournament
-from arena.store.words import read_words
-from arena.text import escape_controls
-
-_MARK = b"Card Arena feedback"  # a zip's comment, by which we know that it may be replaced
+from arena.text import listed
+from arena.workers.pool import Pool
 
 
 def write_zips(
-    db: DatabasePath,
-    name: str | None,
-    folder: Path,
-    bots: list[str],
-    replays: int,
-    review: int,
-    workers: int,
-    observer: Observer,
+    db: Path, name: str | None, folder: Path, bots: list[str], asked: Feedback, workers: int, note: Note
 ) -> list[dict[str, Any]]:
     """Write the zips of those bots, or else of every author, and return what was written."""
+    _check_folder(folder)
+    with writing(db) as database:
+        standings, grades = _read_grades(database, name, bots)
+        taken: set[str] = set()
+        paths = [_zip_path(folder, free_name([_zip_name(each.row)], taken)) for each in grades]
+        folder.mkdir(parents=True, exist_ok=True)
+        tasks = _plan(database, standings, dict(zip(paths, grades, strict=True)), asked)
+    for path, grade in _carry_out(tasks, workers):
+        note(str(path) if grade["status"] == "ranked" else f"{path} ({grade['status']})")
+    return [_written(each, path) for each, path in zip(grades, paths, strict=True)]
+
+
+def write_for_moodle(
+    db: Path, name: str | None, out: Path, bots: list[str], asked: Feedback, workers: int, note: Note
+) -> list[dict[str, Any]]:
+    """Write one zip that holds each participant's own, as Moodle's bulk upload takes it."""
+    target = out if out.suffix.lower() == ".zip" and not out.is_dir() else out / "moodle.zip"
+    _check_folder(target.parent)
+    _refuse_other_file(target)
+    with tempfile.TemporaryDirectory(prefix="arena-") as temp:
+        with writing(db) as database:
+            standings, grades = _read_grades(database, name, bots)
+            folders = _moodle_folders(grades, note)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            paths = {Path(temp, f"{number}.zip"): folder for number, folder in enumerate(folders)}
+            tasks = _plan(database, standings, {path: folders[it] for path, it in paths.items()}, asked)
+        with replacing(target) as draft, ZipFile(draft, "w") as archive:
+            archive.comment = MARK
+            for path, grade in _carry_out(tasks, workers):
+                archive.write(path, f"{paths[path]}/feedback.zip")
+                path.unlink()
+                note(paths[path] if grade["status"] == "ranked" else f"{paths[path]} ({grade['status']})")
+    return [_written(each, target) for each in folders.values()]
+
+
+def _check_folder(folder: Path) -> None:
     check_private(folder)
     if folder.resolve() == Path(BOTS_FOLDER).resolve():
         raise UsageError(f"Zips in {folder} would be taken for entries. Name another folder with --out.")
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"Feedback needs a folder, and {folder} is a file.")
 
-    with writing(db) as database:
-        tournament = find_tournament(database, name)
-        if not (tournament.finished_at or kind_of(tournament).never_ends):
-            raise UsageError(
-                f"{tournament.name!r} is unfinished, so its deals are secret. `arena resume` it first."
-            )
-        database.sql.execute("BEGIN")  # one moment's results, whatever a ladder adds meanwhile
-        standings = load_standings(database, tournament)
-        grades = _chosen(grades_of(database, standings), bots)
-        database.sql.execute("COMMIT")
-        taken: set[str] = set()
-        paths = [_zip_path(folder, free_name([_zip_name(each.row)], taken)) for each in grades]
-        folder.mkdir(parents=True, exist_ok=True)
-        _mark(database, tournament)
 
-        privacy, profiles = Privacy(database, tournament), read_profiles(database, tournament)
-        feedback = _Feedback(
-            database, privacy, privacy.standings(standings), profiles, replays, review, workers
+def _read_grades(database: Database, name: str | None, bots: list[str]) -> tuple[Standings, list[Graded]]:
+    tournament = find_tournament(database, name)
+    if not (tournament.finished_at or kind_of(tournament).never_ends):
+        raise UsageError(
+            f"{tournament.name!r} is unfinished, so its deals are secret. `arena resume` it first."
         )
-        written = []
-        for (grade, _, entrant), path in zip(grades, paths, strict=True):
-            feedback.write(path, grade, entrant)
-            written.append({"bot": grade["bot"], "file": str(path), "status": grade["status"]})
-            observer.note(str(path) if grade["status"] == "ranked" else f"{path} ({grade['status']})")
-    return written
+    database.sql.execute("BEGIN")  # one moment's results, whatever a ladder adds meanwhile
+    standings = load_standings(database, tournament)
+    grades = _chosen(grades_of(database, standings), bots)
+    database.sql.execute("COMMIT")
+    return standings, grades
+
+
+def _moodle_folders(grades: Sequence[Graded], note: Note) -> dict[str, Graded]:
+    folders, lacking = {}, []
+    for each in grades:
+        if each.person and "moodle" in each.person.ids:
+            folders[feedback_folder(each.person.real_name, each.person.ids["moodle"])] = each
+        else:
+            lacking.append(each.row["name"] or each.row["bot"])
+    advice = "Import the download again, with the assignment's grading worksheet as --roster."
+    if not folders:
+        raise UsageError(f"Moodle takes feedback by participants' numbers, and none is known. {advice}")
+    if lacking:
+        note(
+            f"Warning: no participant's number is known for {listed(lacking, 10)}, so they get none. {advice}"
+        )
+    return folders
+
+
+def _plan(
+    database: Database, standings: Standings, grades: dict[Path, Graded], asked: Feedback
+) -> list[BotFeedback]:
+    """Make one task for each bot, however many people are behind it."""
+    tournament = standings.tournament
+    _mark(database, tournament)
+    privacy, profiles = Privacy(database, tournament), read_profiles(database, tournament, figures=False)
+    sizes = {table.game: len(table.rows) for table in standings.overall}
+    rule = RULES.get(standings.ranked_by)
+    tasks: dict[int | None, BotFeedback] = {}
+    for path, (row, _, entrant) in grades.items():
+        bot = entrant.number if entrant else None
+        if bot not in tasks:
+            task = tasks[bot] = BotFeedback(database.path, tournament.name, bot, asked.replays, asked.review)
+            if bot is not None and bot in standings.rows_of:
+                task.rows = [(division.title, own) for division, own in standings.rows_of[bot]]
+                task.wished = [each.id for each in wishes(standings, profiles[bot], bot)]
+        # A reason may name a classmate.
+        grade = row | {"reason": row["reason"] and privacy.text(row["reason"])}
+        tasks[bot].recipients.append(Recipient(path, grade, sizes.get(row.get("game"), 0), rule))
+    return list(tasks.values())
+
+
+def _carry_out(tasks: Sequence[BotFeedback], workers: int) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Yield each zip once it is whole. The database must be closed, as no fork may inherit its locks."""
+    if workers == 1 or 2 * len(tasks) <= workers:  # then the workers share each bot's review
+        for task in tasks:
+            task.write(workers)
+            yield from ((each.path, each.grade) for each in task.recipients)
+        return
+    with Pool(workers, False, {}) as pool:  # no bot runs here, so there is nothing to sandbox
+        for done, error in pool.run(tasks):
+            if error:
+                raise error
+            assert isinstance(done, BotFeedback)
+            yield from ((each.path, each.grade) for each in done.recipients)
+
+
+def _written(graded: Graded, path: Path) -> dict[str, Any]:
+    return {"bot": graded.row["bot"], "file": str(path), "status": graded.row["status"]}
 
 
 def _chosen(grades: list[Graded], bots: list[str]) -> list[Graded]:
@@ -120,106 +182,18 @@ def _zip_path(folder: Path, bot: str) -> Path:
     except UsageError:
         name = slugs([bot])[0]
     path = folder / f"{name}.zip"
-    if path.exists() and not _is_ours(path):
-        raise UsageError(
-            f"{path} is in the way, and is not earlier feedback. Name another folder with --out."
-        )
+    _refuse_other_file(path)
     return path
+
+
+def _refuse_other_file(path: Path) -> None:
+    if path.exists() and not _is_ours(path):
+        raise UsageError(f"{path} is in the way, and is not earlier feedback. Name another place with --out.")
 
 
 def _is_ours(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
-            return archive.comment == _MARK
+            return archive.comment == MARK
     except (BadZipFile, OSError):
         return False
-
-
-@dataclass(frozen=True)
-class _Feedback:
-    """What the zips of one tournament have in common."""
-
-    database: Database
-    privacy: Privacy
-    standings: Standings  # as anybody may see them
-    profiles: Sequence[Profile]
-    replays: int  # the most in a zip, beyond those that its review links to
-    review: int  # the games of each card game to review
-    workers: int
-
-    def write(self, path: Path, grade: dict[str, Any], entrant: Entrant | None) -> None:
-        """Write a zip, given its author's row of the gradebook. One who sent nothing has no entrant."""
-        # A reason may name a classmate.
-        grade = grade | {"reason": grade["reason"] and self.privacy.text(grade["reason"])}
-        with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED) as archive:
-            archive.comment = _MARK
-            page = self._add_play(archive, entrant) if entrant else {}
-            archive.writestr("standing.json", json.dumps(grade, indent=2) + "\n")
-            archive.writestr("index.html", self._page(grade, page))
-
-    def _add_play(self, archive: ZipFile, entrant: Entrant) -> dict[str, Any]:
-        """Add its log, games, review and replays, and return what the page says of them."""
-        database, tournament = self.database, self.standings.tournament
-        log = escape_controls("\n".join(log_lines(database, tournament, entrant, None)))
-        archive.writestr("log.txt", log + "\n")
-        games = {}
-        with archive.open("games.jsonl", "w", force_zip64=True) as file:
-            for game, record in self._games(entrant):
-                file.write(json.dumps(record).encode() + b"\n")
-                games[game.id] = game
-
-        review = None
-        if self.review and games:
-            review = review_entrant(database, tournament, entrant, games=self.review, workers=self.workers)
-            archive.writestr("review.json", json.dumps(review, indent=2) + "\n")
-        profile = self.profiles[entrant.number]
-        wished = (
-            wishes(self.standings, profile, entrant.number)
-            if entrant.number in self.standings.rows_of
-            else ()
-        )
-        chosen = islice(dict.fromkeys(chain((each.id for each in wished), games)), self.replays)
-        worst = [row["id"] for row in review["worst"]] if review else []
-        shown = [games[id] for id in sorted({*chosen, *worst})]
-        for game in shown:
-            archive.writestr(f"replays/{game.id}.html", self._replay(entrant, game))
-        return {
-            "entrant": entrant,
-            "profile": profile,
-            "rows": self.standings.rows_of.get(entrant.number, []),
-            "log": log if len(log) < 200_000 else None,
-            "games": len(games),
-            "shown": {game.id: game for game in shown},
-            "review": review and review_section(review, watch=_watch),
-        }
-
-    def _games(self, entrant: Entrant) -> Iterator[tuple[PublishedGame, dict[str, Any]]]:
-        tournament = self.standings.tournament
-        for division in tournament.divisions:
-            if has_rules(division.game, division.rules_version):
-                for stored, _ in read_records(self.database, tournament, division.game_ids, entrant.number):
-                    seat = stored.fixture.seats.index(entrant.number)
-                    record = game_for(export_record(stored, tournament, division), [seat])
-                    yield PublishedGame.of(record, division, seat), record
-
-    def _replay(self, entrant: Entrant, game: PublishedGame) -> str:
-        tournament = self.standings.tournament
-        record = game_for(export_game(self.database, tournament, game.id), [game.seat])
-        words = read_words(self.database, tournament, entrant, game.id)
-        return standalone_page(record, notes=words, seat=game.seat, messages=[game.seat])
-
-    def _page(self, grade: dict[str, Any], play: dict[str, Any]) -> str:
-        return render(
-            "feedback.html",
-            root="",
-            options=SiteOptions(),
-            styles=inlined("site.css", "tables.css"),
-            tournament=self.standings.tournament,
-            standings=self.standings,
-            grade=grade,
-            **play,
-        )
-
-
-def _watch(row: Mapping[str, Any]) -> str:
-    return f"replays/{row['id']}.html#before={row['at']}&seat={row['seat']}"

@@ -1,6 +1,7 @@
 """What an author is handed, and what a gauntlet or a ladder keeps to itself."""
 
 import json
+import re
 import shutil
 from zipfile import ZipFile
 
@@ -54,7 +55,9 @@ def test_it_holds_the_authors_own_results_and_needs_nothing_else(handed):
     assert [game["moves"] for game in games] == [
         game["moves"] for game in handed.games("--bot otter", timings=True)
     ]
-    assert (folder / "log.txt").read_text() == handed("logs otter --all").out
+    log, _, hint = handed("logs otter --all").out.rpartition("\nTo see")
+    assert (folder / "log.txt").read_text() == log and "arena replay" in hint
+    assert "What the points mean" in page.text
 
     review = json.loads((folder / "review.json").read_text())
     assert review["phases"] and review["summary"][0] in page.text
@@ -64,6 +67,27 @@ def test_it_holds_the_authors_own_results_and_needs_nothing_else(handed):
         links = [link.partition("#")[0] for link in Page.at(path).links if not link.startswith("data:")]
         assert all((path.parent / link).exists() for link in links)
     assert "Seats: 0 " in handed(f"replay {games[0]['id']} --from {folder}/games.jsonl").out
+
+
+def test_it_lists_or_counts_every_fault(desk):
+    desk.write("bots/otter.py", "def choose(view):\n    raise ValueError('always')\n")
+    desk("run bots --against random --game steal-the-pile --players 2 --deals 9 --no-site --workers 1")
+    desk(f"feedback --out out {QUICK}")
+    text = Page.at(unpacked(desk.folder / "out", "otter") / "index.html").text
+    faults = text.partition("A fault puts")[2].partition("have a replay")[0]
+    assert "It had 18 faults" in faults and faults.count("always") == 10 and "And 8 more" in faults
+
+
+def test_every_command_that_it_suggests_works_with_no_database(handed, desk):
+    folder = unpacked(handed.folder / "out", "otter")
+    shutil.copy(folder / "games.jsonl", desk.folder)
+    desk.write("bot.py")
+    worst = json.loads((folder / "review.json").read_text())["worst"]
+    texts = [Page.at(folder / "index.html").text, *(path.read_text() for path in folder.glob("*.[jt][sx]*"))]
+    commands = [found for text in texts for found in re.findall(r"arena \w+ [^\"\n]*", text)]
+    assert len(commands) > 2 * len(worst) > 0 and all("--from games.jsonl" in it for it in commands)
+    for command in (worst[0]["watch"], worst[0]["debug"]):
+        desk(command.removeprefix("arena "))
 
 
 def test_it_holds_nothing_of_a_rivals(handed):
