@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from arena.cli import options
+from arena.cli.grading import grades
 from arena.settings.groups import (
     RUN,
     Climbing,
@@ -206,8 +207,9 @@ def publish(**flags: Any) -> None:
 
 @options.command()
 @click.argument("name", required=False)
-@click.option("--out", required=True, metavar="DIR", help="The folder for the zips.")
+@click.option("--out", required=True, metavar="DIR", help="The folder for the zips, or with --for a .zip.")
 @click.option("--bot", multiple=True, metavar="BOT", help="Only this author. Repeat it for several.")
+@click.option("--for", "system", metavar="moodle", help="Pack them all in one zip, for Moodle's bulk upload.")
 @options.flags(Feedback)
 @options.workers
 @options.db
@@ -220,6 +222,7 @@ def feedback(name: str | None, **flags: Any) -> None:
     \b
     Example:
       arena feedback spring --out feedback
+      arena feedback spring --for moodle --out feedback.zip
     """
     from arena.api.publishing import write_feedback
     from arena.cli import terminal
@@ -227,7 +230,13 @@ def feedback(name: str | None, **flags: Any) -> None:
     from arena.text import counted
 
     written = write_feedback(name, **flags, _observer=Printer())
-    terminal.note(f"Wrote {counted(len(written), 'zip')}. Give each to its author alone.")
+    if flags["system"]:
+        terminal.note(
+            f"Wrote {written[0]['file']}, for {counted(len(written), 'participant')}. In the assignment's"
+            " grading actions, choose to upload multiple feedback files in a zip."
+        )
+    else:
+        terminal.note(f"Wrote {counted(len(written), 'zip')}. Give each to its author alone.")
 
 
-COMMANDS = (list_tournaments, standings, replay, logs, export, publish, feedback)
+COMMANDS = (list_tournaments, standings, replay, logs, export, publish, grades, feedback)
