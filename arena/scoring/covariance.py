@@ -32,11 +32,7 @@ class Covariance:
         return variances
 
     def between(self, rows: Ints, columns: Ints) -> Floats:
-        # Picking thousands of columns first would copy more than the product holds.
-        if len(rows) < self.right.shape[1] and 2 * len(columns) > len(self.own):
-            shared = (self.left[rows] @ self.right.T)[:, columns]
-        else:
-            shared = self.left[rows] @ self.right[columns].T
+        shared = self.left[rows] @ self.right[columns].T
         between: Floats = shared + self.own[rows, None] * (rows[:, None] == columns)
         return between
 

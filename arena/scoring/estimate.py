@@ -109,10 +109,13 @@ class Estimate:
     def rated(self) -> dict[int, Rated]:
         """Each bot's figures, from the highest rating."""
         order = Order([self.bots[index] for index in self.order.tolist()])
-        rivals = []
+        ratings, margins, rivals = self.ratings.round(DECIMALS)[self.order], self.margins[self.order], []
         for positions in in_blocks(len(self.bots)):
-            sizes, reaches = self.gaps(self.order[positions], self.order)
-            close = sizes <= reaches
+            # Only bots whose intervals overlap can be close, and in a large field that leaves out most.
+            close = np.abs(ratings[positions, None] - ratings) <= margins[positions, None] + margins
+            near = np.flatnonzero(close.any(axis=0))
+            sizes, reaches = self.gaps(self.order[positions], self.order[near])
+            close[:, near] &= sizes <= reaches
             close[np.arange(len(positions)), positions] = False
             edges = np.diff(close, prepend=False, append=False)
             rivals += [Rivals(order, np.flatnonzero(row).tolist()) for row in edges]
