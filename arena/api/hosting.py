@@ -1,7 +1,9 @@
-"""Personal links to a server, and uploading with one. `serve` itself is in `arena.server`."""
+"""Personal links to a server, and what an author does with one. `serve` itself is in `arena.server`."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from textwrap import indent
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,10 +11,11 @@ from arena.entries.authors import find_person, require_person
 from arena.entries.client import Client
 from arena.entries.courses.enrol import enrol, read_rows
 from arena.entries.field import name_in_use
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.files import user_path
 from arena.observer import QUIET, Note, Observer
-from arena.settings.groups import Importing
+from arena.settings.groups import Duelling, Importing, Machine, Rules
+from arena.settings.play import read_players
 from arena.sources.inbox import entered_path
 from arena.store.database import Database, DatabasePath, writing
 from arena.store.links import DEFAULT_URL, has_link, link_address, replace_link, revoke_link
@@ -130,6 +133,81 @@ def upload_bot(
     upload = client.wait(client.send(user_path(path)), watch)
     watch(upload)
     return upload
+
+
+def duel_on_server(
+    link: str,
+    bot: str | os.PathLike[str],
+    rival: str | os.PathLike[str],
+    asked: Duelling,
+    rules: Rules,
+    machine: Machine,
+    observer: Observer,
+) -> dict[str, Any]:
+    """Play an unrated match, and return it as a duel."""
+    given = asked.given | rules.given | machine.given
+    for setting in (*asked.settings(), *rules.settings(), *machine.settings()):
+        if setting.name in given.keys() - {"game", "players", "seed", "save"}:
+            flag = setting.flag or f"--{setting.key}"
+            raise UsageError(f"A server plays a match by its own rules and limits, so leave out {flag}.")
+    client, path = Client(link), user_path(bot)
+    if asked.save and asked.save.resolve() == path.resolve():
+        raise UsageError(f"Saving the games would overwrite {bot}. Name another file, such as duel.jsonl.")
+    if asked.save and (asked.save.is_dir() or not asked.save.parent.is_dir()):
+        raise UsageError(f"The games cannot be saved as {asked.save}. Name a file in a folder that exists.")
+    fields = {
+        "rival": os.fspath(rival),
+        "game": ",".join(rules.game) if "game" in given else "",
+        "players": ",".join(map(str, read_players(rules.players) if "players" in given else ())),
+        "seed": "" if asked.seed is None else str(asked.seed),
+    }
+    match = client.play(path, fields, observer.note)
+    if match["status"] == "failed":
+        evidence = [indent(match[key].rstrip(), "    ") for key in ("traceback", "output") if match[key]]
+        raise ArenaError("\n".join([match["problem"], *evidence]))
+    if asked.save:
+        lines = [json.dumps(game, separators=(",", ":")) + "\n" for game in client.games(match["match"])]
+        asked.save.write_text("".join(lines), encoding="utf-8", newline="\n")
+    return _as_duel(match)
+
+
+def _as_duel(match: Mapping[str, Any]) -> dict[str, Any]:
+    """A finished match under a duel's keys, where the interval is that of the edge."""
+    winner = match["bot"] if match["low"] > 0.5 else match["rival"] if match["high"] < 0.5 else None
+    return {
+        "bots": [match["bot"], match["rival"]],
+        "verdict": "better" if winner else "undecided",
+        "winner": winner,
+        "share": match["share"],
+        "edge": match["share"] - 0.5,
+        "low": match["low"] - 0.5,
+        "high": match["high"] - 0.5,
+        "margin": 0.0,
+        "interrupted": False,
+        "faults": [match["faults"], match["rival_faults"]],
+        "first_faults": [match["first_fault"], None],
+        "tracebacks": [match["traceback"], None],
+        "output": [match["output"], None],
+        **{
+            key: match[key] for key in ("deals", "games", "divisions", "match", "seed", "cut_short", "change")
+        },
+    }
+
+
+def games_on_server(link: str, id: int | None, *others: object) -> Iterator[dict[str, Any]]:
+    """Yield an author's ladder games, or the one with that id. The `others` must not be given."""
+    if any(other is not None for other in others):
+        raise UsageError(
+            "A server gives your own games on its ladder, so name no tournament, bot or database."
+        )
+    for game in Client(link).games():
+        if id is None:
+            yield game
+        elif game["id"] == id:
+            yield game
+            return
+    if id is not None:
+        raise UsageError(f"You did not play game {id} of the ladder.")
 
 
 def read_url(url: str) -> str:

@@ -10,7 +10,7 @@ from arena.referee.sitting import Bot
 from arena.sandbox.limits import Limits
 from arena.store import games, tournaments
 from arena.store.tables import Batch, Division
-from arena.store.words import add_words
+from arena.store.words import add_newest_output, add_newest_words, add_words
 
 
 class OpenBatch:
@@ -55,15 +55,18 @@ class OpenBatch:
             self.batch.finished = not self.games_left
             self._tournament.sandbox &= sandbox
             self._format.take(self.division, results)
+            if self._format.never_ends:  # only now are its games indexed by bot
+                spoken = [words for result in results for words in result.words]
+                add_newest_words(self._database, self._tournament, spoken)
 
     def _store(self, result: JobResult) -> None:
         database, tournament, first = self._database, self._tournament, _first_game(result)
         games.add_games(database, tournament, result.records)
-        add_words(database, tournament, result.words)
+        if not self._format.never_ends:
+            add_words(database, tournament, result.words)
+        add_output = add_newest_output if self._format.never_ends else tournaments.add_output
         for bot, output in result.output.items():
-            tournaments.add_output(
-                database, tournament.entrants[bot], first, bytes(output.kept), output.dropped
-            )
+            add_output(database, tournament.entrants[bot], first, bytes(output.kept), output.dropped)
 
     def _job_maker(self) -> JobMaker:
         tournament, game = self._tournament, self.division.game

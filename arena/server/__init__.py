@@ -1,7 +1,7 @@
 """`arena serve`: uploads, private pages and a live ladder.
 
 Its processes meet in the database. The web process stores uploads and reads results, and never runs a bot. It
-keeps the ladder's process and the checker running, and has others render its public pages.
+keeps the ladder's process, the checker and the player of matches running, and has others render its pages.
 """
 
 import os

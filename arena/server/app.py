@@ -9,17 +9,16 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from arena.errors import ArenaError
-from arena.server.answers import Refusal, not_found, refusal_page
+from arena.server.answers import Refusal, not_found, our_fault, refusal_page
 from arena.server.competition import Competition
 from arena.server.guard import Guard
-from arena.server.log import log
-from arena.server.routes import api, author, joining, public
+from arena.server.routes import api, author, joining, matches, public
 
 
 def make_app(competition: Competition) -> ASGIApp:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.competition = competition
-    for routes in (api, joining, author, public):
+    for routes in (api, joining, author, matches, public):
         app.include_router(routes.router)
     for kind in (
         Refusal,
@@ -42,9 +41,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
     elif isinstance(error, (HTTPException, RequestValidationError)):
         refusal = not_found()
     else:
-        # SQLAlchemy's own message would quote the statement's values.
-        log.error("A request failed: %s", error.orig if isinstance(error, DBAPIError) else error)
-        cause = "" if isinstance(error, ArenaError) else ": its disk may be full"
-        message = f"The server could not do that{cause}. Nothing was changed."
-        refusal = Refusal(503, f"{message} Try again soon, or tell the organiser.", {"Retry-After": "30"})
+        refusal = our_fault(error)
     return refusal_page(request, refusal)

@@ -1,4 +1,4 @@
-"""The two supervised processes: the ladder's, and the checker.
+"""Two of the supervised processes: the ladder's, and the checker.
 
 The checker does checks, reviews and the static site, each in a child, so that none waits for another.
 """
@@ -26,12 +26,16 @@ from arena.sources.inbox import BOTS_FOLDER
 from arena.sources.unpack import MAX_PACKED_BYTES
 from arena.store.claim import hold, lock_of
 from arena.store.database import Database, reading, writing
-from arena.store.ladder import games_of
-from arena.store.tables import Tournament
+from arena.store.tables import Entrant, Tournament
 from arena.store.uploads import Review, count_open, release_held, wanted_reviews
 from arena.store.versions import Author
+from arena.store.words import read_words
 
-_GAMES_REVIEWED = 60
+_GAMES_REVIEWED = 30  # of each card game
+_NEWEST_TABLES = """
+SELECT seat.first_game, seat.games FROM ladder_seat AS seat JOIN division ON division.id = division_id
+WHERE seat.tournament_id = ? AND entrant = ? AND game = ? ORDER BY seat.first_game DESC LIMIT ?
+"""
 _LADDER_AT_REST = (
     "SELECT revision FROM ladder_standings JOIN ladder USING (tournament_id)"
     " WHERE tournament_id = ? AND at_rest"
@@ -190,15 +194,30 @@ class _Publishing:
 
 
 def _review(tell: Tell, db: Path, ladder_id: int, author_id: int, version: int) -> dict[str, Any]:
+    """Review a version's newest games. It keeps the `output` of its worst, which the ladder may soon drop."""
     step_aside()
     with reading(db) as database:
-        name, ladder = (
-            database.session.get_one(Author, author_id).name,
-            database.session.get_one(Tournament, ladder_id),
+        ladder = database.session.get_one(Tournament, ladder_id)
+        own = [it for it in ladder.entrants if (it.author_id, it.version) == (author_id, version)]
+        name = database.session.get_one(Author, author_id).name
+        ids = {id: entrant for entrant in own for id in _newest_games(database, entrant)}
+        records = [export_game(database, ladder, id) for id in ids]
+        output = {id: read_words(database, ladder, entrant, id) for id, entrant in ids.items()}
+    review = review_games(records, name)
+    return review | {"output": {row["id"]: output[row["id"]] for row in review["worst"]}}
+
+
+def _newest_games(database: Database, entrant: Entrant) -> list[int]:
+    """The ids of a version's newest games, as many of each card game."""
+    ids = []
+    for game in entrant.games:
+        tables = database.sql.execute(
+            _NEWEST_TABLES, (entrant.tournament_id, entrant.number, game, _GAMES_REVIEWED)
         )
-        games = games_of(database, ladder.name, name, limit=_GAMES_REVIEWED, version=version)
-        records = [export_game(database, ladder, game.id) for game in games]
-    return review_games(records, name)
+        ids += [id for first, count in tables for id in reversed(range(first, first + count))][
+            :_GAMES_REVIEWED
+        ]
+    return ids
 
 
 def _publish(tell: Tell, db: Path, site: Path) -> None:

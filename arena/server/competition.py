@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request, Response
@@ -14,6 +14,7 @@ from fastapi.responses import HTMLResponse
 
 from arena.server.answers import Refusal, too_many
 from arena.server.connections import DatabaseThread
+from arena.server.new_links import NewLinks
 from arena.server.pages import PublicPages
 from arena.server.policy import Policy
 from arena.server.processes import Supervisor
@@ -26,6 +27,7 @@ from arena.store.links import SESSION_LIFE, Holder, link_holder, session_holder
 @dataclass
 class Competition:
     policy: Policy
+    rules: dict[str, Any]  # the ladder's, as it stores them
     url: str | None  # as the organiser gave it
     address: str  # where it listens
     pages: PublicPages
@@ -37,6 +39,7 @@ class Competition:
     wrong_links: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     wrong_codes: Throttle = field(default_factory=lambda: Throttle(burst=30, seconds=1))
     new_authors: Throttle = field(default_factory=lambda: Throttle(burst=500, seconds=60))
+    new_links: NewLinks = field(default_factory=NewLinks)
     arriving: Counter[int] = field(default_factory=Counter)  # bytes not yet stored, by author
     exporting: asyncio.Lock = field(default_factory=asyncio.Lock)  # so that downloads share one reader's turn
 
@@ -109,10 +112,14 @@ async def _competition(request: Request) -> Competition:
 Hosted = Annotated[Competition, Depends(_competition)]
 
 
+def not_signed_in() -> Refusal:
+    return Refusal(401, "Open your personal link to sign in. If it no longer works, ask the organiser.")
+
+
 async def _signed_in(request: Request, competition: Hosted) -> Holder:
     if holder := session_holder(competition.tokens, competition.session_of(request)):
         return holder
-    raise Refusal(401, "Open your personal link to sign in. If it no longer works, ask the organiser.")
+    raise not_signed_in()
 
 
 async def _bearer(request: Request, competition: Hosted) -> Holder:

@@ -21,6 +21,8 @@ class Policy:
     deadline: datetime | None = None
     join_code: str | None = None
     wheel: Path | None = None
+    matches_per_day: int = 0
+    house_rivals_only: bool = False
     sandbox: bool = True  # without it, no upload is taken
     wasm: bool = True  # whether this machine can run WebAssembly
 
@@ -56,6 +58,12 @@ class Policy:
             return f"The deadline passed on {in_words(self.deadline)}."
         return None
 
+    def why_no_matches(self) -> str | None:
+        """Why no match is played, if none is. A match enters nothing, so the deadline does not end them."""
+        if not self.sandbox:
+            return "This server runs without the sandbox, so it plays no matches."
+        return None if self.matches_per_day else "The organiser has turned matches off."
+
     def why_no_room(self, stored: int, more: int) -> str | None:
         """Why an author who has `stored` bytes may not store `more`, if they may not."""
         if stored + more <= self.storage << 20:
@@ -90,4 +98,6 @@ def read_policy(asked: Hosting) -> Policy:
         deadline=None if asked.deadline is None else read_deadline(asked.deadline),
         join_code=join_code,
         wheel=wheel and wheel.absolute(),
+        matches_per_day=asked.matches_per_day,
+        house_rivals_only=asked.house_rivals_only,
     )

@@ -260,10 +260,10 @@ def beating(tell: Tell) -> Callable[..., None]:
     return beat
 
 
-def step_aside() -> None:
+def step_aside(niceness: int = 5) -> None:
     """Leave the cores to pages and checks, for which people are waiting. A bot is not charged for that."""
     with suppress(AttributeError, OSError):
-        os.nice(5)
+        os.nice(niceness)
 
 
 def _start_interpreter(name: str, pipe: socket.socket) -> "subprocess.Popen[bytes]":

@@ -28,6 +28,7 @@ from arena.server.background import play_ladder, run_checker
 from arena.server.competition import Competition
 from arena.server.connections import DatabaseThread
 from arena.server.log import LOGGED, log, logging_to_stderr
+from arena.server.match_queue import run_matches
 from arena.server.pages import PublicPages
 from arena.server.policy import Policy, read_policy
 from arena.server.processes import Supervisor
@@ -85,11 +86,16 @@ def run(
         with database.transaction():
             remember(database, "url", url or address)
             _remember_deadline(database, policy.deadline)
-        checking = db, ladder.id, publishing.site, policy, settings.stored()
-        checker = stack.enter_context(Supervisor("checker", run_checker, *checking))
+        stored = settings.stored()
+        checking = db, ladder.id, publishing.site, policy, stored
+        others = [stack.enter_context(Supervisor("checker", run_checker, *checking))]
+        if not policy.why_no_matches():
+            others.append(stack.enter_context(Supervisor("matches", run_matches, db, policy, stored)))
         reader, writer = stack.enter_context(DatabaseThread(db)), stack.enter_context(DatabaseThread(db))
         pages = stack.enter_context(PublicPages(database, ladder, site))
-        competition = Competition(policy, url, address, pages, (player, checker), reader, writer, database)
+        competition = Competition(
+            policy, stored, url, address, pages, (player, *others), reader, writer, database
+        )
 
         config = uvicorn.Config(
             make_app(competition),
@@ -102,7 +108,8 @@ def run(
             timeout_graceful_shutdown=5,
         )
         config.load()
-        checker.wait_until_well()
+        for process in others:
+            process.wait_until_well()
         for line in _greeting(policy, url, address):
             (observer or LOGGED).say(line)
         gc.freeze()  # or each full collection would hold up every request while it walks the libraries

@@ -8,6 +8,7 @@ from itertools import chain, count
 from arena.errors import UsageError
 
 MAX_NAME_CHARS = 64
+_STAND_IN = "stand-in"  # what pages call a seat that no entrant holds
 
 # Unicode's default-ignorable code points, which are drawn as nothing, and the blank Braille cell.
 _INVISIBLE = re.compile(
@@ -60,7 +61,12 @@ def clean_name(name: str, what: str = "A bot's name") -> str:
 
 def file_safe_name(name: str) -> str:
     """A name that can be a bot's file name on every system, without its `.py`."""
-    name = clean_name(re.sub(r"\.py$", "", name, flags=re.IGNORECASE))
+    name = name.strip()
+    while name.lower().endswith(".py"):  # every one, so that a safe name is the same when made safe again
+        name = name[:-3].rstrip()
+    name = clean_name(name)
+    if appearance(name) == _STAND_IN:
+        raise UsageError(f"{name!r} cannot name a bot: that is what plays a seat without an entrant.")
     if re.search(r'[/\\:*?"<>|]', name) or is_clutter(name) or name == "__init__" or len(name.encode()) > 200:
         raise UsageError(
             f'{name!r} cannot name a bot: do not start with a dot, or use any of / \\ : * ? " < > |.'
@@ -79,7 +85,7 @@ def usable_name(text: str) -> str:
     name = re.sub(r"(?i)\.(py|wasm)\b", r" \1", name[: MAX_NAME_CHARS - 8].lstrip(". "))
     name = name.encode()[:190].decode(errors="ignore").rstrip(". ")
     is_reserved = _WINDOWS_DEVICE.fullmatch(name) or is_clutter(name) or name == "__init__"
-    return f"_{name}" if is_reserved else name
+    return f"_{name}" if is_reserved or appearance(name) == _STAND_IN else name
 
 
 def free_name(wishes: Sequence[str], taken: set[str]) -> str:

@@ -65,6 +65,12 @@ def has_link(database: Database, person: int) -> bool:
     return bool(database.sql.execute("SELECT 1 FROM link WHERE author_id = ?", (person,)).fetchone())
 
 
+def link_mark(database: Database, person: int) -> str:
+    """Something that tells a person's link from their others, and gives nothing of it away."""
+    row = database.sql.execute("SELECT token_hash FROM link WHERE author_id = ?", (person,)).fetchone()
+    return sha256(row[0]).hexdigest()[:12] if row else ""
+
+
 def has_session(database: Database, person: int) -> bool:
     return bool(database.sql.execute("SELECT 1 FROM session WHERE author_id = ?", (person,)).fetchone())
 

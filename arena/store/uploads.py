@@ -14,7 +14,7 @@ HELD = (
 )
 MOST_DRAFT_BYTES = 200_000  # of a failed upload that is kept, for its author to mend in the browser
 
-_NULLABLE_JSON: Any = JSON(none_as_null=True)
+NULLABLE_JSON: Any = JSON(none_as_null=True)
 
 
 class Upload(SQLModel, table=True):
@@ -28,11 +28,12 @@ class Upload(SQLModel, table=True):
     received_at: datetime
     file: str | None = None  # its name, or None when going back
     size: int = 0
+    digest: str | None = None  # the SHA-256 of the file
     # Then checking, or held by a fault of the server. At last accepted, failed or superseded.
     status: str = Field(default="waiting", index=True)
     version: int | None = None  # that it became, or goes back to
     # The check's JSON. While the check runs it holds the steps so far, and its `ok` is None.
-    report: dict[str, Any] | None = Field(default=None, sa_type=_NULLABLE_JSON)
+    report: dict[str, Any] | None = Field(default=None, sa_type=NULLABLE_JSON)
 
     @property
     def is_open(self) -> bool:
@@ -68,7 +69,7 @@ class Review(SQLModel, table=True):
     author_id: int = Field(foreign_key="author.id", ondelete="CASCADE", primary_key=True)
     version: int = Field(primary_key=True)
     # None until it is made, and empty while a fault of the server holds it back.
-    result: dict[str, Any] | None = Field(default=None, sa_type=_NULLABLE_JSON)
+    result: dict[str, Any] | None = Field(default=None, sa_type=NULLABLE_JSON)
 
 
 def add_upload(
@@ -78,6 +79,7 @@ def add_upload(
     file: str | None = None,
     content: bytes = b"",
     version: int | None = None,
+    digest: str | None = None,
 ) -> Upload:
     """Within a transaction."""
     query = "SELECT coalesce(max(number), 0) + 1 FROM upload WHERE author_id = ?"
@@ -89,6 +91,7 @@ def add_upload(
         file=file,
         size=len(content),
         version=version,
+        digest=digest,
     )
     database.session.add(upload)
     database.session.flush()
@@ -185,7 +188,9 @@ def reviews_of(database: Database, author_id: int) -> set[int]:
 
 
 def ask_for_review(database: Database, author_id: int, version: int) -> None:
-    """Within a transaction. Asking again changes nothing."""
+    """Within a transaction. A review that is made gives way to a new one, which joins the queue's end."""
+    delete = "DELETE FROM review WHERE author_id = ? AND version = ? AND result NOT NULL"
+    database.sql.execute(delete, (author_id, version))
     insert = "INSERT OR IGNORE INTO review (author_id, version) VALUES (?, ?)"
     database.sql.execute(insert, (author_id, version))
 

@@ -25,15 +25,21 @@ def pytest_itemcollected(item):
 
 @pytest.fixture(scope="session")
 def hosted(tmp_path_factory):
-    """A server on whose ladder `ada` and `bo` have played, and faulted. Leave their bots as they are."""
+    """A server on whose ladder `ada` and `bo` have played and faulted, as in a match each.
+
+    Leave their bots as they are.
+    """
     desk = Desk(tmp_path_factory.mktemp("hosted"))
     desk.write("class.csv", ROSTER)
     desk("invite --roster class.csv")
     desk(f"run random greedy --name spring {SMALL}")
     desk(f"run random greedy --name hidden --private {SMALL}")
-    with Server(desk, f"--players 2,4 --join-code '{CODE}' --uploads-per-day 4 --storage 1") as server:
+    limits = "--uploads-per-day 4 --matches-per-day 7 --storage 1"
+    with Server(desk, f"--players 2,4 --join-code '{CODE}' {limits}") as server:
         ada, bo = server.invite("ada"), server.invite("bo")
         for seat, author in enumerate((ada, bo), 1):
             author.post(TALKER.format(author.name.upper(), seat))
         wait_for(lambda: ada.rating(1) and bo.rating(1) and server.standings()["ladder"]["at_rest"], 240)
+        for author, rival in ((ada, "bo"), (bo, "ada")):
+            author.first_match = author.play(rival, players=4)
         yield SimpleNamespace(desk=desk, server=server, http=server.http, ada=ada, bo=bo)

@@ -18,7 +18,7 @@ from tests.browser import require_tool
 from tests.desk import ARENA, wait_for
 from tests.docs import blocks, section
 
-SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --no-site"
+SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --no-site --matches-per-day 0"
 CODE = "quiet otter 71"
 
 
@@ -38,7 +38,9 @@ def crawl(http, start, headers=None):
     while waiting:
         path = waiting.pop()
         if path in found or (
-            re.search(r"/(games|replays)/\d+(\.html)?$", path) and (replays := replays + 1) > 12
+            path not in start
+            and re.search(r"/(games|replays|matches/\d+)/\d+(\.html)?$", path)
+            and (replays := replays + 1) > 12
         ):
             continue
         answer = http.get(path, headers=headers)
@@ -205,6 +207,25 @@ class Author:
         answer = self.post(content, file)
         assert answer.status_code == 202, answer.text
         return self.checked()[-1]
+
+    def ask_match(self, rival, content=None, **fields):
+        files = {name: (None, str(value)) for name, value in {"rival": rival, **fields}.items()}
+        files |= {} if content is None else {"file": ("draft.py", content)}
+        return self.server.http.post("/api/matches", headers=self.bearer, files=files)
+
+    def match(self, number):
+        """That match, once it has ended."""
+
+        def ended():
+            match = self.server.http.get(f"/api/matches/{number}", headers=self.bearer).json()
+            return match["status"] not in ("waiting", "playing") and match
+
+        return wait_for(ended, 120)
+
+    def play(self, rival, content=None, **fields):
+        answer = self.ask_match(rival, content, **fields)
+        assert answer.status_code == 202, answer.text
+        return self.match(answer.json()["match"])
 
     def rating(self, version):
         rows = (row for division in self.server.standings()["divisions"] for row in division["rows"])

@@ -7,18 +7,20 @@ import time
 
 import pytest
 
-from arena.server.routes import api, author, joining, public
+from arena.server.routes import api, author, joining, matches, public
 from arena.server.throttle import Throttle, network_of
 from tests.desk import wait_for
 from tests.server.hosted import CODE, crawl
 
 ROUTES = [
     (method, route.path)
-    for module in (api, author, joining, public)
+    for module in (api, author, joining, matches, public)
     for route in module.router.routes
     for method in route.methods
 ]
-PRIVATE = [(method, path) for method, path in ROUTES if path.startswith(("/me", "/api/versions"))]
+PRIVATE = [
+    (method, path) for method, path in ROUTES if path.startswith(("/me", "/api/")) and path != "/api/ladder"
+]
 
 
 def secrets_of(name):
@@ -32,7 +34,9 @@ def shared_game(hosted):
     return max(games, key=lambda game: len(game["faults"]))
 
 
-def filled(path, game):
+def filled(path, game, match=None):
+    if match and "/matches/" in path:
+        game = match["replays"][0]
     return re.sub(r"\{id.*?\}", str(game["id"]), path).replace("{number}", "1")
 
 
@@ -67,7 +71,9 @@ def test_no_public_page_holds_a_secret(hosted, shared_game):
 @pytest.mark.parametrize(("mine", "other"), [("ada", "bo"), ("bo", "ada")])
 def test_an_author_reaches_all_their_own_and_nothing_of_anothers(hosted, shared_game, mine, other):
     headers = getattr(hosted, mine).sign_in() | getattr(hosted, mine).bearer
-    paths = [filled(path, shared_game) for method, path in PRIVATE if method == "GET"]
+    match = getattr(hosted, mine).first_match
+    assert match["faults"] and match["rival_faults"]
+    paths = [filled(path, shared_game, match) for method, path in PRIVATE if method == "GET"]
     paths = [
         path for path in paths if not path.endswith(("/review", "/game"))
     ]  # which have tests of their own
@@ -76,6 +82,8 @@ def test_an_author_reaches_all_their_own_and_nothing_of_anothers(hosted, shared_
     assert [word for word in secrets_of(mine) if word not in everything] == []
     assert [word for word in secrets_of(other) if word in everything] == []
     assert f"{mine.upper()}-OUTPUT" in pages[f"/me/replays/{shared_game['id']}"]
+    assert f"{mine.upper()}-OUTPUT" in pages[f"/me/matches/1/{match['replays'][0]['id']}"]
+    assert pages["/api/games"] == pages["/me/export.jsonl"]
     exported = [json.loads(line)["id"] for line in pages["/me/export.jsonl"].splitlines()]
     assert exported[::-1] == sorted(
         game["id"] for game in hosted.desk.games("ladder") if mine in game["seats"]
@@ -181,6 +189,8 @@ def join(hosted, name, code=CODE, address="198.51.100.1"):
     ("name", "status"),
     [
         *[(name, 409) for name in ("ADA", "\N{CYRILLIC SMALL LETTER A}da", "a\u200bda", "Greedy", "ada.py")],
+        ("Bo.py.py", 409),
+        ("Stand-In", 400),
         *[(name, 400) for name in ("me@example.org", "ada\uff202", "", "../up", "<b>", "x" * 65, "a\nb")],
     ],
 )

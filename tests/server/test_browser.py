@@ -34,7 +34,10 @@ def proxied(tmp_path_factory):
     port = free_port()
     base = f"https://127.0.0.1:{port}/arena"
     flags = f"--url {base} --join-code '{CODE}' --wheel {WHEEL} --deadline '2100-05-01 18:00 Europe/Rome'"
-    with Server(desk, f"{flags} --title 'Spring cup'") as server, nginx(folder, port, server.port):
+    with (
+        Server(desk, f"{flags} --title 'Spring cup' --matches-per-day 5") as server,
+        nginx(folder, port, server.port),
+    ):
         server.base = base
         yield server
 
@@ -164,7 +167,9 @@ def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
     expect(bo.locator("#verdict")).to_contain_text("Where it loses", timeout=2 * PATIENCE)
     inspect(bo, "review")
     made = proxied.desk.sql("SELECT * FROM review")
-    assert bo.request.post(bo.url).ok and proxied.desk.sql("SELECT * FROM review") == made
+    press(bo, "Review it again")
+    shows(bo.locator("#verdict"), "Playing out")
+    assert len(proxied.desk.sql("SELECT * FROM review")) == len(made) == 1
     assert ada.request.get(bo.url).status == 404
 
     follow(ada, "My page")
