@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from arena.api.authors import debug_bot, new_bot, review_bot
     from arena.api.entries import check_bots, import_bots, read_versions, submit_bot
+    from arena.api.grading import write_grades
     from arena.api.hosting import invite, upload_bot
     from arena.api.learning import gymnasium_env, pettingzoo_env
     from arena.api.organising import (
@@ -116,11 +117,13 @@ __all__ = [
     "views",
     "write_ceremony",
     "write_feedback",
+    "write_grades",
 ]
 
 _HOMES = {
     "api.authors": ("debug_bot", "new_bot", "review_bot"),
     "api.entries": ("check_bots", "import_bots", "read_versions", "submit_bot"),
+    "api.grading": ("write_grades",),
     "api.hosting": ("invite", "upload_bot"),
     "api.learning": ("gymnasium_env", "pettingzoo_env"),
     "api.organising": (

@@ -64,6 +64,7 @@ CALLS = {
     "tune_bot": {"bot": "ada@1", "param": "RISK=2:3", "duration": 0.01} | PLAY,
     "upload_bot": {"path": "bo.py"},
     "write_feedback": {"out": "zips", "workers": 1},
+    "write_grades": {"into": "export.csv", "out": "upload.csv", "out_of": 10},
 }
 # A value for each path, by its argument, or by its function and argument.
 PATHS = {
@@ -74,6 +75,7 @@ PATHS = {
     "name": "cy",
     **dict.fromkeys(("html", "out", "save", "site"), "written"),
     "folder": "written",
+    "into": "export.csv",
     "roster": "roster.csv",
     "wheel": "card_arena-1-py3-none-any.whl",
     ("backup_database", "file"): "written",
@@ -110,6 +112,7 @@ def season(tmp_path_factory):
         desk.write(path, f"{bot(path)}\nRISK = 1\n")
     desk.write("typo.py", "def choose(view):\n    return None\n")
     desk.write("roster.csv", "name\nbo\n")
+    desk.write("export.csv", "name,Bot (1)\nada,\n")
     desk.write(PATHS["wheel"], zipped({"a": ""}))
     desk("submit ada.py")
     desk.write("bots/di.py", bot("di"))

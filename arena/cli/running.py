@@ -70,8 +70,9 @@ def init(folder: str | None) -> None:
 def import_(path: str, as_json: bool, **flags: Any) -> None:
     """Check and enter every bot of a course download or a folder.
 
-    PATH is a download from Canvas or Moodle, a folder of GitHub Classroom repositories, or a folder of
-    entries, zipped or not. A bot that fails leaves its author's last good version, and the exit status 0.
+    PATH is a download from Canvas, Moodle, Blackboard, Brightspace, Gradescope or Classroom 50, or a folder
+    of entries or repositories, zipped or not. A bot that fails leaves its author's last good version, and the
+    exit status 0.
 
     \b
     Example:
