@@ -141,7 +141,12 @@ def _checked(out: Path, db: Path) -> Path:
 
 
 def read_games(
-    name: str | None = None, *, id: int | None = None, bot: str | None = None, db: DatabasePath = None
+    name: str | None = None,
+    *,
+    id: int | None = None,
+    bot: str | None = None,
+    db: DatabasePath = None,
+    on: str | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Yield a tournament's games in schedule order, as `arena export` prints them.
 
@@ -150,10 +155,16 @@ def read_games(
         id: Only the game with this id.
         bot: Only this bot's games.
         db: The database. By default, `$ARENA_DB` or `results/arena.db`.
+        on: A personal link, to fetch one's own games from its server's ladder instead, newest first.
 
     Raises:
         ArenaError: There is no such database, tournament, game or bot. It is raised on the first step.
     """
+    if on is not None:
+        from arena.api.hosting import games_on_server
+
+        yield from games_on_server(on, id, name, bot, db)
+        return
     with reading(db) as database:
         yield from export_games(database, find_tournament(database, name), id, bot)
 

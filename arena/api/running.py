@@ -276,6 +276,7 @@ def run_duel(
     preload: str | Iterable[str] | None = None,
     save: str | os.PathLike[str] | None = None,
     db: DatabasePath = None,
+    on: str | None = None,
     _observer: Observer = QUIET,
 ) -> dict[str, Any]:
     """Play two bots in the sandbox until it is clear which is better, and return the verdict.
@@ -301,15 +302,22 @@ def run_duel(
         preload: More installed libraries to import once for all of a bot's processes.
         save: A file to export the games to, with what the bots printed.
         db: The database in which to look up a version.
+        on: A personal link, to play an unrated match on its server. `second` is then a name there, and of
+            the other arguments only `game`, `players`, `seed` and `save` apply.
 
     Raises:
-        ArenaError: If an argument is wrong, a bot cannot be loaded, or there is no sandbox.
+        ArenaError: If an argument is wrong, a bot cannot be loaded, there is no sandbox, or a server refuses.
     """
+    rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
+    if on is not None:
+        from arena.api.hosting import duel_on_server
+
+        groups = Duelling(seed, margin, max_deals, save), rules, Machine(workers, db=db, sandbox=sandbox)
+        return duel_on_server(on, first, second, *groups, _observer)
     competition = read_competition()
     asked = competition.under("duel", Duelling(seed, margin, max_deals, save))
     if asked.margin in (0, 0.5):
         raise UsageError(f"margin must be above 0 and below 0.5, not {asked.margin!r}.")
-    rules = Rules(game, players, option, move_time, time_bank, import_time, memory, preload)
     machine = competition.under("duel", Machine(workers, sandbox=sandbox))
     one, other = (find_bot(bot, version_lookup(db)) for bot in (first, second))
     rules = with_shared_game(competition.rules(rules, _observer.note), [one, other], machine, _observer.note)

@@ -153,6 +153,7 @@ def logs(bot: str, name: str | None, everything: bool, db: str | None) -> None:
 @click.argument("name", required=False)
 @click.option("--id", type=int, help="Only this game.")
 @click.option("--bot", help="Only this bot's games.")
+@click.option("--on", metavar="LINK", help="Fetch your own ladder games from a server, with your link.")
 @options.db
 def export(name: str | None, **choice: Any) -> None:
     """Print a tournament's games as JSON Lines.

@@ -76,24 +76,27 @@ def check(bots: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 @options.flags(Duelling)
 @options.flags(Rules)
 @options.flags(Machine, "workers", "db", "sandbox")
+@click.option("--on", metavar="LINK", help="Play an unrated match on a server, with your link.")
 @options.as_json
 def duel(first: str, second: str, as_json: bool, **flags: Any) -> None:
     """Play two bots until it is clear which is better.
 
-    Ctrl-C prints the result so far.
+    Ctrl-C prints the result so far. With --on, the second BOT is a name on that server.
 
     \b
     Example:
       arena duel ada.py greedy --game pili-pili --players 4
       arena duel ada.py ada@2 --save duel.jsonl
+      arena duel ada.py bo --on "$ARENA_LINK"
     """
     from arena.api.running import run_duel
     from arena.cli import terminal
+    from arena.cli.matches import print_match
     from arena.cli.progress import Reporter
     from arena.cli.tables import print_duel
     from arena.runner.duel import DuelInterrupted
 
-    show: Any = terminal.print_json if as_json else print_duel
+    show: Any = terminal.print_json if as_json else print_match if flags["on"] else print_duel
     try:
         with Reporter(open_ended=True) as reporter:
             result = run_duel(first, second, **flags, _observer=reporter)

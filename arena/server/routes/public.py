@@ -18,9 +18,9 @@ from arena.server.cache import Page
 from arena.server.competition import Hosted
 from arena.server.guard import playground_policy
 from arena.server.renderer import FRONT
+from arena.server.seats import seat_pages
 from arena.settings.competition import FILE, as_toml
 from arena.settings.play import stored_rules
-from arena.site.paths import bot_page
 from arena.site.play_page import ENGINE, PAGE, engine_script, play_page
 from arena.site.rules import Rules, from_markdown, read_rules
 from arena.site.runtime import COPY, runtime_address
@@ -142,6 +142,7 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
     if not (asked := re.fullmatch(r"([1-9][0-9]{0,17})\.(html|json)", name)):
         raise not_found()
     id, suffix, options = int(asked[1]), asked[2], competition.options
+    seats: list[tuple[str | None, str | None]] = []  # a bot may have been renamed, or have left
 
     def read(database: Database, unless_drawn: bool) -> tuple[Hashable, dict[str, Any] | None]:
         """The page's key and the game, in one turn at the database, as all readers queue for it."""
@@ -149,14 +150,15 @@ async def game(request: Request, competition: Hosted, folder: str, name: str) ->
         tournament = database.session.get_one(Tournament, number) if number else None
         if not (tournament and (privacy := Privacy(database, tournament)).may_show(id)):
             raise not_found()
-        key = "game", number, id, options
+        seats[:] = seat_pages(database, tournament.id, id)
+        key = "game", number, id, options, *seats
         is_drawn = unless_drawn and key in pages.cache
         return key, None if is_drawn else privacy.game(export_game(database, tournament, id))
 
     async def draw() -> tuple[Hashable, bytes]:
         record = found or (await competition.reader.read(partial(read, unless_drawn=False)))[1]
         assert record
-        links = [bot and f"../{bot_page(bot)}" for bot in record["seats"]]
+        links = [path and f"../{path}" for _, path in seats]
         frame = {"root": "../../", "options": options, "crumbs": [(record["tournament"], "../index.html")]}
         return None, await pages.replay(record, **frame, links=links, download=f"{id}.json")
 
