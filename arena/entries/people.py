@@ -30,6 +30,7 @@ class Person:
     is_row: bool = False  # of the roster in hand
     team_label: str | None = None  # of a row: empty for no team, and None if the roster does not say
     late: bool | None = None  # of a row that says whether their hand-in was
+    submitted_at: str = ""  # when it was, in a worksheet's own words
     on_worksheet: bool = False  # so their Moodle number is of this assignment, and not of an earlier one
 
     @property

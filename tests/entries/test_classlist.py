@@ -15,6 +15,8 @@ SAVED = {
     "old line ends": PLAIN.replace("\n", "\r").encode(),
     "a hint": f"sep=;\n{PLAIN.replace(',', ';')}".encode(),
     "a title and gaps": f"Name list,,\n,,\n{PLAIN},,\nTotal,2,\n".encode(),
+    "a code fence": f"```\n{PLAIN}```\n".encode(),
+    "full-width digits": PLAIN.replace("1071", "\uff11\uff10\uff17\uff11").encode(),
     "two lists": f"{PLAIN}{PLAIN}".encode(),
     "ids as numbers": PLAIN.replace("1071", "1071.0").replace("1072", '"1,072"').encode(),
     "ids as text": PLAIN.replace("1071", '="1071"').replace("1072", "'1072").encode(),

@@ -315,6 +315,19 @@ def test_a_worksheet_in_any_language_tells_namesakes_apart_and_who_was_late(give
     assert (found.marks, found.late) == ({"Jana Roth": "eight", "Jana Roth (2)": "seven"}, {"Jana Roth"})
 
 
+def test_a_worksheet_s_date_tells_a_hand_in_that_was_imported_before(desk, given):
+    def sheet(day):
+        dates = "Last modified (submission),Last modified (grade)"
+        return f"Identifier,Full name,Grade,{dates}\nParticipant 7,Ada Okafor,,{day} May 2026,-\n"
+
+    files = {moodle("Ada Okafor_7"): "first"}
+    given(files, sheet(1))
+    given({moodle("Ada Okafor_7"): "second"}, sheet(2))
+    files[moodle("Bo Ng_8")] = "b"
+    assert given(files, sheet(1), name="again.zip").marks["Ada Okafor"] == "second"
+    assert given(files, sheet(3), name="again.zip").marks["Ada Okafor"] == "first"
+
+
 def test_anonymous_entries_stay_apart_and_show_no_id_in_public(desk, given):
     files = {"anon_x7Kp2_11_bot.py": "a", "LATE_anon_X7kP2_12_bot.py": "b", "anon_71_13_bot.py": "c"}
     found = given(files, "name,id,alias\nAda Okafor,71,otter\n")

@@ -113,7 +113,11 @@ class Enrolment:
     def _meet_row(self, row: Person, known: Student | None) -> Student:
         student = self._known_or_new(known)
         student.ids, student.is_row = student.ids | row.ids, True
-        student.late, student.on_worksheet = row.late, row.on_worksheet
+        student.late, student.submitted_at, student.on_worksheet = (
+            row.late,
+            row.submitted_at,
+            row.on_worksheet,
+        )
         student.real_name = row.real_name or student.real_name
         student.student_id = row.first_id or student.student_id
         if self._has_new_alias(row, student):
@@ -125,6 +129,8 @@ class Enrolment:
     def meet(self, sender: Person, known: Person | None, label: str) -> Student:
         """Add to what is `known` of a student, or make a new one. `label` is a name to fall back on."""
         student = self._known_or_new(known)
+        if student.on_worksheet and sender.ids.get("moodle") not in (None, student.ids["moodle"]):
+            student.late, student.submitted_at = None, ""  # the worksheet is another assignment's
         if not student.is_team:
             student.ids = student.ids | sender.ids
             student.real_name = student.real_name or sender.real_name

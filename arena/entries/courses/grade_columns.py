@@ -1,6 +1,7 @@
 """The columns of a course system's export that can take a grade, and how it writes numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -15,13 +16,13 @@ _ASSIGNMENTS = (
     re.compile(r"(?P<title>.+) \(\d+\)"),
     re.compile(r"(?P<title>.+?) \[[^\d\]]*(?P<most>\d[\d.,]*)[^\]]*\] ?\|\d+"),
     re.compile(
-        r"(?P<title>.+?) Points Grade(?: <(?:[^>]*MaxPoints:(?P<most>[\d.,]+))?[^>]*>)?"
+        r"(?P<title>.+?) Points Grade(?: <(?:[^>]*Max ?Points:(?P<most>[\d.,]+))?[^>]*>)?"
     ),  # Brightspace
-    re.compile(r"[^:]+: (?P<title>.+) \((?:Real|Punkte|Brut|Echt|Reale)\)"),
+    re.compile(r"(?i)[^:]+: (?P<title>.+) \((?:Real|Punkte|Brut|Echt|Reale)\)"),
 )
 # What a system works out for itself, and would not take back.
 _WORKED_OUT = re.compile(
-    r"(?:Weighted )?Total \[.*|.* \[Total Pts: up to .*|(?:Course|Category) total \(.*\)"
+    r"(?i)(?:Weighted )?Total \[.*|.* \[Total Pts: up to .*|(?:Course|Category) total \(.*\)"
     r"|.*(?:Current|Final) (?:Score|Points|Grade)(?: \(\D.*\))?|End-of-Line Indicator"
 )
 _NUMBER = re.compile(r"\d+(?:(?P<mark>[.,])\d+)?|\d{1,3}(?P<group>[., ])\d{3}(?!(?P=group))[.,]\d+")
@@ -57,7 +58,7 @@ def choose_column(sheet: Sheet, asked: str | None) -> GradeColumn:
             f"--column {asked!r} fits {listed([repr(each.heading) for each in found], 20)}."
             " Give the whole heading of one."
         )
-    if found and found[0] not in columns and _is_reserved(sheet, found[0].at):
+    if found and found[0] not in columns and _is_reserved(sheet, found[0].at, found[0].heading):
         raise UsageError(f"The column {found[0].heading!r} of {sheet.path} cannot take a grade.")
     if found:
         return found[0]
@@ -96,30 +97,38 @@ def _assignments(sheet: Sheet) -> Iterator[GradeColumn]:
     most = sheet.columns.get("maximum", place_of(plains, "maxpoints maxscore"))
     only = sheet.columns.get("grade", None if most is None else place_of(plains, "totalscore score"))
     if only is not None:
-        yield GradeColumn(only, headings[only], "", _first(it.cell(most) for it in sheet.records), True)
+        yield GradeColumn(only, headings[only], "", _maximum(sheet, most), True)
         return
     for at, heading in enumerate(headings):
         match = next(filter(None, (each.fullmatch(heading) for each in _ASSIGNMENTS)), None)
-        if match and not _is_reserved(sheet, at):
+        if match and not _is_reserved(sheet, at, heading):
             full = match.groupdict().get("most") or _points_possible(sheet, at)
             yield GradeColumn(at, heading, match["title"], full)
         elif f"{heading} - Max Points" in headings:  # all of a course in Gradescope
             most = headings.index(f"{heading} - Max Points")
-            yield GradeColumn(at, heading, heading, _first(it.cell(most) for it in sheet.records))
+            yield GradeColumn(at, heading, heading, _maximum(sheet, most))
 
 
 def _headings(sheet: Sheet) -> list[str]:
-    return [" ".join(cell[:500].split()) for cell in sheet.header.cells]
+    return [" ".join(sheet.header.cell(at)[:500].split()) for at in range(len(sheet.header.cells))]
+
+
+def _maximum(sheet: Sheet, at: int | None) -> str:
+    """Read a column that repeats the full marks on every row."""
+    return _first(cell for record in sheet.records if read_number(cell := record.cell(at)))
 
 
 def _points_possible(sheet: Sheet, at: int) -> str:
     """Read the row in which Canvas gives full marks."""
-    rows = (it for it in sheet.records[:3] if any(plain(cell) == "pointspossible" for cell in it.cells))
+    rows = (
+        it
+        for it in sheet.records[:3]
+        if "pointspossible" in map(plain, (it.cell(0), it.cell(sheet.columns.get("name"))))
+    )
     return _first(row.cell(at) for row in rows)
 
 
-def _is_reserved(sheet: Sheet, at: int) -> bool:
-    heading = _headings(sheet)[at]
+def _is_reserved(sheet: Sheet, at: int, heading: str) -> bool:
     is_taken = at in sheet.columns.values() or plain(heading) == "section"
     return bool(is_taken or _WORKED_OUT.fullmatch(heading) or "read only" in _points_possible(sheet, at))
 
@@ -136,4 +145,4 @@ def _first(cells: Iterable[str]) -> str:
 
 
 def _key(text: str) -> str:
-    return name_key(" ".join(text.split()))
+    return name_key(" ".join(unicodedata.normalize("NFKC", text).split()))

@@ -33,8 +33,8 @@ _HEADINGS = {
 
 def plain(heading: str) -> str:
     """Drop case, accents, spaces, punctuation and a remark in brackets, but not Canvas's `(501)`."""
-    heading = re.sub(r"\s\((?!\d+\))[^()]*\)\W*$", "", heading[:80])
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading).casefold())
+    heading = re.sub(r"\s\((?!\d+\))[^()]*\)\W*$", "", unicodedata.normalize("NFKD", heading[:80]))
+    return re.sub(r"[\W_]", "", heading.casefold())
 
 
 def place_of(headings: Sequence[str], wanted: str) -> int | None:

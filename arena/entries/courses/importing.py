@@ -45,7 +45,7 @@ class Line:
     reason: str | None = None
     student: Student | None = None
     entry: Entry | None = None  # while it waits to be entered
-    key: str | None = None  # tells its hand-in from any other of its author's
+    keys: Sequence[str] = ()  # each tells its hand-in from any other of its author's, and the first best
 
     @property
     def stored(self) -> Author | None:
@@ -112,15 +112,12 @@ def _assign(enrolment: Enrolment, submissions: Sequence[Submission], note: Note)
     for owner, reason in senders.doubted.items():
         lines[owner] = Line(owner.name, "failed", reason=reason, student=owner)
     download = repr(sorted((each.label, _content(each)) for each in submissions))
-    said_late = defaultdict(list)
+    rows = defaultdict(list)
     for student in enrolment.listed:
-        if student.late is not None:
-            said_late[student.owner].append(student.late)
+        rows[student.owner].append(student)
     for owner, own in senders.sent.items():
         is_expected = owner.is_row or not enrolment.listed or "anonymous" in owner.ids
-        line = lines[owner] = _line(owner, own, download, is_expected)
-        if line.late is None and owner in said_late:
-            line.late = any(said_late[owner])
+        lines[owner] = _line(owner, own, rows[owner], download, is_expected)
     unowned = [
         Line(each.label or each.sender.first_id or "student", "failed", late=each.late, reason=reason)
         for each, reason in senders.unowned
@@ -129,16 +126,25 @@ def _assign(enrolment: Enrolment, submissions: Sequence[Submission], note: Note)
 
 
 def _line(
-    owner: Student, sent: Sequence[tuple[Submission, Student]], download: str, is_expected: bool
+    owner: Student,
+    sent: Sequence[tuple[Submission, Student]],
+    rows: Sequence[Student],
+    download: str,
+    is_expected: bool,
 ) -> Line:
-    """Make the line for what an author has sent. Of several hand-ins, the latest counts."""
+    """Make the line for what an author has sent. Of several hand-ins, the latest counts.
+
+    Their `rows` of the roster may say what the download does not: when it came, and whether that was late.
+    """
     if owner.is_removed:
         return Line(owner.name, "failed", reason="its author has been removed")
     submission, sender = max(sent, key=lambda each: each[0].stamp or 0)
     line = Line(owner.name, "failed", None, submission.late, submission.reason, owner)
-    line.key = sha256(
-        f"{submission.stamp or download} {_content(submission)}".encode(errors="replace")
-    ).hexdigest()
+    if line.late is None and (said := [row.late for row in rows if row.late is not None]):
+        line.late = any(said)
+    when = next((f"{row.ids['moodle']} {row.submitted_at}" for row in rows if row.submitted_at), None)
+    marks = [submission.stamp] if submission.stamp else filter(None, (when, download))
+    line.keys = [sha256(f"{it} {_content(submission)}".encode(errors="replace")).hexdigest() for it in marks]
     rivals = [each for each, _ in sent if each.stamp in (None, submission.stamp)]
     if len(set(map(_content, rivals))) > 1:
         files = listed([_file_name(each) for each in rivals], 10)
@@ -159,7 +165,10 @@ def _content(submission: Submission) -> str:
 
 def _is_seen(database: Database | None, line: Line) -> bool:
     return bool(
-        database and line.key and line.stored and database.session.get(HandIn, (line.stored.id, line.key))
+        database
+        and line.keys
+        and line.stored
+        and database.session.get(HandIn, (line.stored.id, line.keys[0]))
     )
 
 
@@ -257,5 +266,5 @@ class _Import:
                 reject(author, line.reason or "")
             elif line.late is not None and version == author.current:  # it may have been excused since
                 author.late, author.late_known = line.late, True
-            if line.key:
-                self._writable.session.merge(HandIn(author_id=author.id, key=line.key))
+            for key in line.keys:
+                self._writable.session.merge(HandIn(author_id=author.id, key=key))

@@ -1,6 +1,7 @@
 """A roster: the people in a sheet, as a teacher writes it or a course system exports it."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,7 @@ from arena.sources.names import appearance, file_safe_name
 MAX_STUDENTS = 10_000
 
 _NOBODY = ("points possible", "total", "totals")
+_NO_ID = ("N/A", "#N/A", "NA", "NULL", "NONE", "NAN")
 _TEST_STUDENTS = ("teststudent", "studenttest", "demostudent", "zzdemozzstudent")
 _STAFF = re.compile(
     r"(non-?editing |editing ?|head |lead )?(teacher|instructor|h?ta|teaching ?assistant)|reader|grader"
@@ -115,7 +117,7 @@ def _person(row: list[str], columns: Columns, width: int) -> Person | None:
         name = hidden[1] or ""
 
     alias = cells.get("alias", "")
-    if name.casefold() in _NOBODY or not (re.search(r"\w", name) or ids or alias):
+    if (name or row[0].strip()).casefold() in _NOBODY or not (re.search(r"\w", name) or ids or alias):
         return None
     if not (ids or alias) and (name.startswith("#") or "moodle" in columns):
         return None
@@ -123,7 +125,10 @@ def _person(row: list[str], columns: Columns, width: int) -> Person | None:
     if comma and "," not in given and not re.fullmatch(r"(?i) *(jr|sr|ii|iii|iv)\.?", given):
         name = f"{given.strip()} {family.strip()}".strip()
     team = "" if cells.get("team", "").startswith(_NO_TEAM) else cells.get("team")
-    return Person(name, ids, alias and _alias(alias), True, team, _lateness(cells), "moodle" in ids)
+    person = Person(name, ids, alias and _alias(alias), is_row=True, team_label=team)
+    person.on_worksheet, person.late = "moodle" in ids, _lateness(cells)
+    person.submitted_at = cells.get("submitted_at", "").strip("-") if person.on_worksheet else ""
+    return person
 
 
 def _name(cells: dict[str, str]) -> str:
@@ -160,6 +165,7 @@ def _cell(text: str) -> str:
 
 
 def _id(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text)
     text = text if text.upper() == "#N/A" else text.removeprefix("#")  # as Brightspace writes every id
     if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
         raise UsageError(
@@ -167,7 +173,7 @@ def _id(text: str) -> str:
         )
     if number := re.fullmatch(r"(\d+|\d{1,3}([,.' \u2019])\d{3}(?:\2\d{3})*)(?:[.,]00?)?", text):
         return re.sub(r"\D", "", number[1])
-    return "" if text.upper() in ("-", "N/A", "#N/A", "NA", "NULL", "NONE", "NAN") else text
+    return "" if text.upper() in _NO_ID or not re.search(r"\w", text) else text
 
 
 def _alias(text: str) -> str:

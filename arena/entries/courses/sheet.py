@@ -33,7 +33,9 @@ class Record(NamedTuple):
     end: int
 
     def cell(self, at: int | None) -> str:
-        return self.cells[at].strip() if at is not None and at < len(self.cells) else ""
+        """Read a cell with plain digits, brackets and spaces. One that is not there is empty."""
+        text = self.cells[at] if at is not None and at < len(self.cells) else ""
+        return unicodedata.normalize("NFKC", text).strip()
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,8 @@ def _find_header(text: str, path: Path, what: str) -> tuple[str, int, Columns]:
     """Find the row with the most known headings, under any delimiter."""
     found = []
     for delimiter in _DELIMITERS:
-        rows = [it.cells for it in islice(_records(text[: 1 << 16], delimiter), 2 * _HEADER_WITHIN)]
+        first = islice(_records(text[: 1 << 16], delimiter), 2 * _HEADER_WITHIN)
+        rows = [list(map(record.cell, range(len(record.cells)))) for record in first]
         for at, row in enumerate(rows[:_HEADER_WITHIN]):
             columns = worksheet_columns(row, rows[at + 1 :]) or columns_of(row)
             if columns.keys() & (NAMING | _IDS):

@@ -5,6 +5,7 @@ The columns are the participant, any name and ids, the status, any group, the gr
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import compress
 
 from arena.entries.courses.headings import Columns, columns_of, place_of, plain
 
@@ -18,6 +19,7 @@ _STATUS = "status statut estado estatus stato estat статус 状态 狀態"
 _GRADE = "grade bewertung note calificacion nota valutazione cijfer beoordeling оценка 成绩 評点"
 _MAXIMUM = "maximumgrade bestwertung notemaximale calificacionmaxima notamaxima"
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_DASH = re.compile(r"\s[-\u2013\u2014]\s")
 _DATE = re.compile(r"\d{4}|\d:\d\d")
 
 
@@ -31,9 +33,13 @@ def participant_number(cell: str) -> str:
     return match[2] if match else ""
 
 
-def is_late(status: str) -> bool:
-    """Whether a status holds a length of time, as in `Submitted for grading - 2 hours late`."""
-    return any(re.search(r"\d", part) and not _DATE.search(part) for part in status.split(" - "))
+def is_late(status: str) -> bool | None:
+    """Whether a status holds a length of time, as in `Submitted for grading - 2 hours late`.
+
+    One that follows a colon is how long nothing has been handed in, which says nothing of a bot sent by mail.
+    """
+    lengths = [part for part in _DASH.split(status) if re.search(r"\d", part) and not _DATE.search(part)]
+    return None if any(":" in part for part in lengths) else bool(lengths)
 
 
 def has_extension(status: str) -> bool:
@@ -42,11 +48,17 @@ def has_extension(status: str) -> bool:
 
 def worksheet_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> Columns:
     """Find a worksheet's columns, given its first rows. For any other sheet there are none."""
-    cells = [[row[at].strip() if at < len(row) else "" for row in rows] for at in range(len(header))]
+    if 2 * sum(map(bool, header)) <= len(header):  # a title
+        return {}
+    if rows and not any(map(_PARTICIPANT.fullmatch, rows[0])):  # such as a row of units
+        rows = rows[1:]
+    cells = [[row[at] if at < len(row) else "" for row in rows] for at in range(len(header))]
     headings, known = list(map(plain, header)), columns_of(header)
     first = next((at for at in range(len(header)) if _is_participants(at, header, cells, known)), None)
     if first is None:
         return {}
+    is_participant = [bool(_PARTICIPANT.fullmatch(cell)) for cell in cells[first]]
+    cells = [list(compress(column, is_participant)) for column in cells]
     columns = columns_of([*header[:first], "", *header[first + 1 :]]) | {"moodle": first}
 
     def find(role: str, words: str, places: Sequence[int], fits: Callable[[list[str]], bool]) -> None:
@@ -62,19 +74,20 @@ def worksheet_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> C
     find("email", "", before, lambda own: _mostly(own, lambda cell: "@" in cell))
     if len(before) > 1 and not columns.keys() & {"first", "last"}:
         find("name", "", before[:1], lambda own: _are_names(own) or ("email" in columns and all(own)))
-    with_remarks = sorted(before, key=lambda at: not any(" - " in cell for cell in cells[at]))
+    with_remarks = sorted(before, key=lambda at: not any(map(_DASH.search, cells[at])))
     find("status", _STATUS, with_remarks, lambda own: _mostly(own, _is_status))
     if "grade" in columns:
         # There is one date for the submission, and then one for the grade.
-        dated = [at for at, it in enumerate(header) if at > columns["grade"] and re.search("[(\uff08]", it)]
+        dated = [at for at, it in enumerate(header) if at > columns["grade"] and _bracketed(it)]
         named = [at for at, it in enumerate(header) if plain(_bracketed(it)) == headings[columns["grade"]]]
         find("graded_at", "", named or dated[1:2], bool)
+        find("submitted_at", "", dated[:1], bool)
     return columns
 
 
 def _is_participants(at: int, header: Sequence[str], cells: list[list[str]], known: Columns) -> bool:
     match = _PARTICIPANT.fullmatch(cells[at][0]) if cells[at] else None
-    if not match or _PARTICIPANT.fullmatch(header[at].strip()):
+    if not match or _PARTICIPANT.fullmatch(header[at]):
         return False
     word, role = match[1], next((role for role, place in known.items() if place == at), "id")
     if role not in ("id", "identifier") or not _mostly(cells[at], lambda cell: cell.startswith(word)):
@@ -106,13 +119,13 @@ def _mostly(cells: Sequence[str], holds: Callable[[str], bool]) -> bool:
 
 
 def _are_names(cells: Sequence[str]) -> bool:
-    return len(set(cells)) * 4 > len(cells) * 3 and not any(" - " in cell for cell in cells)
+    return len(set(cells)) * 4 > len(cells) * 3 and not any(map(_DASH.search, cells))
 
 
 def _is_status(cell: str) -> bool:
-    return bool(re.fullmatch(r"[^\d@]+", cell.partition(" - ")[0]))
+    return bool(re.fullmatch(r"[^\d@]+", _DASH.split(cell)[0]))
 
 
 def _bracketed(heading: str) -> str:
-    match = re.search("[(\uff08](.*)[)\uff09]", heading[:80])
+    match = re.search(r"\((.*)\)", heading[:80])
     return match[1] if match else ""
