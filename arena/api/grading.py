@@ -14,6 +14,7 @@ from arena.results.gradebook import grades_of
 from arena.results.marking import Marking
 from arena.results.standings import load_standings
 from arena.results.writing import replacing
+from arena.site.folder import check_private
 from arena.store.database import DatabasePath, database_path, reading
 from arena.store.tournaments import find_tournament
 from arena.store.versions import all_authors
@@ -77,6 +78,7 @@ def write_grades(
 
 
 def _check_target(out: Path, inputs: dict[str, Path]) -> None:
+    check_private(out)
     if out.suffix.lower() in (".xlsx", ".ods"):  # Blackboard calls its text files .xls
         raise UsageError(f"{out} would hold CSV, and not a workbook. Call it {out.with_suffix('.csv')}.")
     if out.is_dir():

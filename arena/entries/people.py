@@ -79,7 +79,7 @@ class Matching:
             self._pair(names, names, by_name=True)
         for among in (rows, known):
             self._pair(_id_of("moodle"), _id_of("moodle"), among, only_if=_names_fit)
-        for ours, theirs in _ALIKE:
+        for ours, theirs in (*_ALIKE, *(kinds[::-1] for kinds in _ALIKE)):
             if not self._are_unlike(ours, theirs):
                 self._pair(_id_of(ours), _id_of(theirs))
         self._pair(_id_of("login"), _mailbox)

@@ -63,7 +63,7 @@ def fill_in(
     out_of, notes = _full_marks(sheet, column, asked_out_of)
     lines = _match(sheet, grades, authors)
     for line in lines:
-        line.previous = line.records[0].cell(column.at) if line.records else ""
+        line.previous = line.records[0].cell(column.at).rstrip("-") if line.records else ""
         if line.graded:
             line.late = _is_late(line, line.graded, sheet)
             line.mark = marking.mark(line.graded.row, out_of, bool(line.late))

@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import msgspec
+
 from arena.analysis.review.costs import review_entrant
 from arena.analysis.review.worst import commands
 from arena.engine.record import Fault
@@ -103,7 +105,7 @@ class BotFeedback:
         games = {}
         with archive.open(_GAMES_FILE, "w", force_zip64=True) as file:
             for game, record in play.games():
-                file.write(json.dumps(record).encode() + b"\n")
+                file.write(msgspec.json.encode(record) + b"\n")
                 games[game.id] = game
 
         review = play.review(self.review, workers) if self.review and games else None

@@ -315,6 +315,11 @@ def test_what_would_be_a_guess_or_a_loss_is_refused(week, export, flags, words):
     week.refuses(f"grades --into export.csv --out upload.csv {flags}", 2, words)
 
 
+def test_grades_stay_out_of_a_site(week):
+    week("publish hw --replays 0")
+    week.refuses("grades --into class.csv --out results/site/up.csv", 2, "would be published")
+
+
 def test_moodle_s_feedback_needs_participants_numbers(week):
     assert "grading worksheet" in week("feedback --for moodle --out up.zip", 2).err
     assert not week.sql("SELECT 1 FROM tournament WHERE feedback_at")

@@ -35,6 +35,7 @@ def test_a_teacher_can_follow_the_guide(desk, monkeypatch):
     }
     desk.write("submissions.zip", zipped(first))
     desk.write("late.zip", zipped({"foxdi_LATE_71004_4_bot.py": bot("d")}))
+    desk.write("export.csv", "Student,ID,Section,Bot (5)\nPoints Possible,,,10\nAda Okafor,71001,A,\n")
     desk.write("mended.py", bot("c"))
     desk.write("week-2.zip", zipped({"okaforada_71001_5_bot-1.py": bot("a2")}))
     desk.write("week-3.zip", zipped({"ngbo_71002_6_bot-1.py": BROKEN}))

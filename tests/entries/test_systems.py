@@ -172,6 +172,15 @@ GROUPS = {
         TEAMS,
         "Group",
     ),
+    "Classroom 50": (
+        {"hw-aok/bot.py": "red", "hw-cyo/bot.py": "blue"}
+        | {
+            "scores.csv": "username,first_name,last_name,datetime,late\naok,Ada,Okafor,2026-10-09,true\n"
+            "bng,Bo,Ng,2026-10-09,true\ncyo,Cy,Young,2026-10-01,false\n"
+        },
+        TEAMS,
+        "Group",
+    ),
     "repositories": (
         {"hw-team-red/bot.py": "red", "hw-team-red/.git/HEAD": "", "hw-blue-1/bot.py": "blue"}
         | {"hw-blue-1/.git/HEAD": ""},
@@ -186,7 +195,7 @@ def test_a_download_of_groups_needs_teams_and_then_each_team_has_its_own(desk, g
     files, roster, column = GROUPS[system]
     refused = given(files, roster, status=2)
     assert "seems to be of groups" in refused.err and not (desk.folder / "results").exists()
-    assert system == "Gradescope" or f"--teams {column}" in refused.err
+    assert system in ("Gradescope", "Classroom 50") or f"--teams {column}" in refused.err
     found = given(files, roster, f"--teams {column}")
     assert (found.marks, found.late) == ({"Team_Red": "red", "Blue 1": "blue"}, {"Team_Red"})
     assert given(files).marks == found.marks
@@ -202,6 +211,18 @@ def test_groups_are_noticed_with_no_column_for_them_unless_the_teacher_denies_it
     assert (
         found.marks == {"Team Red": "red", "Gruppe 2": "two"} and "2 of 2 entries match nobody" in found.err
     )
+
+
+@pytest.mark.parametrize("header", ["Identifier,Status,Group,Grade", "Identifier,Full name,Group,Grade"])
+def test_a_short_worksheet_s_columns_are_not_taken_for_those_that_it_lacks(desk, given, header):
+    rows = ["Participant 7,Submitted,Otters,", "Participant 8,Draft,Otters,", "Participant 9,Reopened,Owls,"]
+    files, roster = {moodle("Otters_9"): "x"}, "\n".join([header, *rows])
+    assert "--teams Group" in given(files, roster, status=2).err
+    assert given(files, roster, "--teams Group").marks == {"Otters": "x"}
+    has_status = "Status" in header
+    assert desk.sql("SELECT count(real_name), max(late_known) FROM author") == [
+        (3 * (not has_status), has_status)
+    ]
 
 
 def test_a_number_in_a_canvas_group_s_name_is_no_user_s(given):

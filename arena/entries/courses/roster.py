@@ -40,7 +40,8 @@ class Roster:
         if self.sheet:
             for at, heading in enumerate(self.sheet.header.cells):
                 values = [cell for records in self.students.values() if (cell := records[0].cell(at))]
-                if at not in self.sheet.columns.values() and len(set(values)) < len(values):
+                is_personal = any(self.sheet.columns.get(role) == at for role in NAMING)
+                if not is_personal and len(set(values)) < len(values):
                     yield heading.strip(), values
 
 

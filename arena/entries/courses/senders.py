@@ -40,7 +40,8 @@ def with_usernames(enrolment: Enrolment, submissions: Sequence[Submission], note
     people: dict[object, Person] = {}
 
     def one(person: Person) -> Person:
-        key = (person.real_name, *sorted(person.ids.items()))
+        # Moodle may give a group and a participant the same number.
+        key = ("moodle" in person.ids and person.real_name, *sorted(person.ids.items()))
         return people.setdefault(key, person) if person.ids else person
 
     def named(it: Submission) -> Submission:

@@ -62,20 +62,22 @@ def worksheet_columns(header: Sequence[str], rows: Sequence[Sequence[str]]) -> C
     columns = columns_of([*header[:first], "", *header[first + 1 :]]) | {"moodle": first}
 
     def find(role: str, words: str, places: Sequence[int], fits: Callable[[list[str]], bool]) -> None:
-        at = place_of(headings, words)
+        at = columns.get(role, place_of(headings, words))
         if at is None:
             at = next((at for at in places if at not in columns.values() and fits(cells[at])), None)
         if at is not None:
-            columns.setdefault(role, at)
+            columns[role] = at
 
     find("maximum", _MAXIMUM, _maximum_places(cells, first), bool)
     find("grade", _GRADE, [columns["maximum"] - 1] if "maximum" in columns else [], bool)
+    find("status", _STATUS, [], bool)
     before = range(first + 1, columns.get("grade", 0))
     find("email", "", before, lambda own: _mostly(own, lambda cell: "@" in cell))
     if len(before) > 1 and not columns.keys() & {"first", "last"}:
         find("name", "", before[:1], lambda own: _are_names(own) or ("email" in columns and all(own)))
-    with_remarks = sorted(before, key=lambda at: not any(map(_DASH.search, cells[at])))
-    find("status", _STATUS, with_remarks, lambda own: _mostly(own, _is_status))
+    remarked = [at for at in before if any(map(_DASH.search, cells[at]))]
+    is_foreign = place_of(headings, _GRADE) is None  # in a known language, a status would have been found
+    find("status", "", [*remarked, *(before if is_foreign else ())], lambda own: _mostly(own, _is_status))
     if "grade" in columns:
         # There is one date for the submission, and then one for the grade.
         dated = [at for at, it in enumerate(header) if at > columns["grade"] and _bracketed(it)]

@@ -13,7 +13,7 @@ from arena.entries.people import Person
 from arena.files import encoding_of
 
 # The word for an attempt is in the teacher's language. An assignment and a user may both hold underscores.
-NAME = re.compile(r"(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
+NAME = re.compile(r"(?P<head>[^_]*_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
 _MOST_RECEIPT_BYTES = 1 << 20
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -26,13 +26,25 @@ def _find(listing: Listing) -> Iterator[HandInFiles]:
     scores = _read_scores(listing.folder / _SCORES) if listing.folder / _SCORES in listing.paths else {}
     match = FOLDER.fullmatch(listing.folder.resolve().name)
     prefix = f"{match['assignment']}-" if match else _likeliest_prefix([it.name for it in folders], scores)
-    for path in folders:
-        if prefix and path.name.casefold().startswith(prefix.casefold()):
-            user = readable(path.name[len(prefix) :])
-            row = scores.get(user.casefold(), {})
-            name = f"{row.get('firstname', '')} {row.get('lastname', '')}".strip()
-            late = {"true": True, "false": False}.get(row.get("late", "").casefold())
-            yield HandInFiles(Person(name, {"github": user}), {path: ""}, _time(row), late, label=user)
+    repositories = {
+        path: readable(path.name[len(prefix) :])
+        for path in folders
+        if prefix and path.name.casefold().startswith(prefix.casefold())
+    }
+    # A group has one member's repository, and the others' rows repeat that member's.
+    owners, partners = {user.casefold() for user in repositories.values()}, defaultdict(list)
+    for user, row in scores.items():
+        if user not in owners and _time(row):
+            partners[_time(row), row.get("submissiontag")].append(_person(user, row))
+    for path, user in repositories.items():
+        row = scores.get(user.casefold(), {})
+        late = {"true": True, "false": False}.get(row.get("late", "").casefold())
+        others = partners[_time(row), row.get("submissiontag")]
+        yield HandInFiles(_person(user, row), {path: ""}, _time(row), late, others, label=user)
+
+
+def _person(user: str, row: dict[str, str]) -> Person:
+    return Person(f"{row.get('firstname', '')} {row.get('lastname', '')}".strip(), {"github": user})
 
 
 def _read_scores(path: Path) -> dict[str, dict[str, str]]:
