@@ -20,6 +20,7 @@ from arena.scoring.comparisons import without
 from arena.settings.groups import Schedule
 from arena.settings.play import settings_of
 from arena.sources.find import FoundBots
+from arena.sources.house import STAND_IN, STAND_IN_BOT
 from arena.store.batches import NewBatch, add_batch
 from arena.store.games import read_outcomes
 from arena.store.tables import Division, Tournament
@@ -39,8 +40,9 @@ class RoundRobin(Format):
     def plan(cls, request: Request, found: FoundBots, try_out: TryOut, note: Note) -> Draft:
         settings = settings_of(request.rules, request.machine, request.schedule.seed)
         if len(names := [*(entry.name for entry in found.entries), *found.refused]) < 2:
+            rival = STAND_IN if all(it.game.built_in for it in settings.contests) else STAND_IN_BOT
             raise UsageError(
-                f"A tournament needs at least two bots, and {names[0]} is alone. Add one, such as greedy."
+                f"A tournament needs at least two bots, and {names[0]} is alone. Add one, such as {rival}."
             )
         draft = try_out(found, settings)
         draft.note_absences(note)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from arena.entries.watch import FieldWatch
+from arena.entries.watch import Field, FieldWatch
 from arena.formats.base import Format, Venue
 from arena.formats.ladder.division import LANDMARKS, SLOW_PACE, load_divisions
 from arena.formats.ladder.entering import Candidate, Entrance
@@ -18,7 +18,7 @@ from arena.referee.job import JobResult
 from arena.referee.task import Task
 from arena.settings.groups import Machine, Rules
 from arena.settings.play import settings_of
-from arena.sources.house import house_entry
+from arena.sources.house import STAND_IN_BOT, house_entry, stand_in_entry
 from arena.sources.source import Entry
 from arena.store.batches import NewBatch
 from arena.store.tables import Batch, Division
@@ -54,6 +54,8 @@ class Ladder(Format):
         )
         self._watch = FieldWatch(database, settings, self.note, [it.game.name for it in settings.contests])
         self._house: dict[str, Entry] = {}
+        # A ladder that began without the stand-in keeps the scale that its ratings were given on.
+        self._has_stand_in = not tournament.games or STAND_IN_BOT in tournament.names
         self._games_before = tournament.games_played
         self._lane = Priority.GAMES, False  # of the batch that was chosen last
         self._chosen_for: object = None
@@ -154,10 +156,10 @@ class Ladder(Format):
     def _admit(self) -> None:
         field = self._watch.field()
         candidates = []
-        if any(contest.game.built_in for contest in self._settings.contests):
-            for name in dict.fromkeys((*LANDMARKS, *field.house)):
-                entry = self._house[name] = self._house.get(name) or house_entry(name)
-                candidates.append(Candidate(name, None, entry.source.sha256, entry.main))
+        for name in self._landmarks(field):
+            if name not in self._house:
+                self._house[name] = stand_in_entry() if name == STAND_IN_BOT else house_entry(name)
+            candidates.append(Candidate(name, None, self._house[name].source.sha256, self._house[name].main))
         for author, version in field.current:
             candidates.append(
                 Candidate(
@@ -173,6 +175,13 @@ class Ladder(Format):
             self._sources.clear()  # whatever passed its check is stored by now
         self._sources.update({entry.source.sha256: entry.source for entry in self._house.values()})
         self._entrance.admit(candidates, left_out)
+
+    def _landmarks(self, field: Field) -> list[str]:
+        """The house bots for the built-in games, and the stand-in for any other."""
+        built_in = [contest.game.built_in for contest in self._settings.contests]
+        names = list(dict.fromkeys((*LANDMARKS, *field.house))) if any(built_in) else []
+        is_taken = any(author.key == STAND_IN_BOT for author, _ in field.current)
+        return [*names, STAND_IN_BOT] if self._has_stand_in and not all(built_in) and not is_taken else names
 
     def _show(self) -> None:
         database, tournament = self.database, self.tournament

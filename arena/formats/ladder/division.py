@@ -11,12 +11,13 @@ from arena.formats.ladder.choosing import out_of_reach
 from arena.scoring.board import Board
 from arena.scoring.comparisons import Mask
 from arena.scoring.sums import Totals, sum_up
+from arena.sources.house import STAND_IN_BOT
 from arena.store import tallies
 from arena.store.database import Database
 from arena.store.tables import Division, Entrant, Tournament
 
 LANDMARKS = ("random", "greedy", "counter")
-ANCHOR = "greedy"  # in a game that the house bots do not play, the oldest version has to serve
+_ANCHORS = ("greedy", STAND_IN_BOT)  # with neither, the oldest version has to serve
 
 SLOW_PACE = 0.25  # seconds a game
 _LEAST_PACE = 1e-4
@@ -45,7 +46,10 @@ class LadderDivision:
             [entrant.number for entrant in ranked],
             [entrant.number for entrant in ranked if game in entrant.benched],
             [entrant.number for entrant in entrants if entrant.disqualified is not None],
-            next((entrant.number for entrant in ranked if entrant.name == ANCHOR), None),
+            next(
+                (it.number for name in _ANCHORS for it in ranked if it.name == name and not it.author_id),
+                None,
+            ),
         )
         if field != self._field:
             self._field = field
