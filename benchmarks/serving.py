@@ -1,6 +1,6 @@
-"""How soon a server answers an upload, how fast its pages are, and what becomes of a rush before a deadline.
+"""How soon a server answers an upload or a match, how fast its pages are, and what becomes of a rush.
 
-    python -m benchmarks.serving uploads|pages|rush
+    python -m benchmarks.serving uploads|matches|pages|rush
 
 Each starts a real `arena serve` with the default games and limits. The clients share its cores.
 """
@@ -82,6 +82,47 @@ def uploads(desk: Desk) -> None:
                 f" report in {median(checked):.1f} s (slowest {max(checked):.1f}),"
                 f" first rating in {median(rated):.1f} s (slowest {max(rated):.1f})"
             )
+
+
+def matches(desk: Desk) -> None:
+    """From asking for a match to its result, alone and 30 at once, while a ladder of 30 bots plays."""
+    for number in range(30):
+        desk.write(f"bots/bot{number}.py", cheap_bot(number))
+    with Server(desk, "--precision 1 --budget 100h", ladder="--no-site") as server:
+        sender, *authors = invited(server, ["sender", *(f"bot{number}" for number in range(30))])
+        wait_for(lambda: len(server.standings()["overall"]) >= 33, 600)
+
+        def play(author: Author) -> tuple[float, int]:
+            """It looks as often as My page does."""
+            started = time.monotonic()
+            number = author.ask_match("greedy", cheap_bot(f"draft of {author.name}")).json()["match"]
+            while True:
+                time.sleep(0.5)
+                match = server.http.get(f"/api/matches/{number}", headers=author.bearer).json()
+                assert match["status"] != "failed", match
+                if match["status"] == "finished":
+                    return time.monotonic() - started, match["games"]
+
+        def report(title: str, results: list[tuple[float, int]]) -> None:
+            seconds, games = zip(*results, strict=True)
+            print(
+                f"{title}: a result in {median(seconds):.1f} s (slowest {max(seconds):.1f}),"
+                f" from {min(games)} to {max(games)} games"
+            )
+
+        report("One at a time", [play(author) for author in authors[:5]])
+        before = server.standings()["games_played"]
+        with ThreadPoolExecutor(30) as threads:
+            crowd = threads.map(play, authors)
+            time.sleep(3)
+            started = time.monotonic()
+            assert sender.upload(cheap_bot("sender"))["status"] == "accepted"
+            checked = time.monotonic() - started
+            report("30 at once", list(crowd))
+        played = server.standings()["games_played"] - before
+        print(
+            f"Meanwhile an upload had its report in {checked:.1f} s, and the ladder played {played:,} games."
+        )
 
 
 def rush(desk: Desk) -> None:
@@ -180,7 +221,7 @@ def read_pages(desk: Desk, pause: float, seconds: int = 30) -> None:
 
 
 def main() -> None:
-    benchmarks = {each.__name__: each for each in (uploads, pages, rush)}
+    benchmarks = {each.__name__: each for each in (uploads, matches, pages, rush)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("benchmark", choices=benchmarks)
     parser.add_argument(

@@ -194,8 +194,12 @@ class _Publishing:
 
 
 def _review(tell: Tell, db: Path, ladder_id: int, author_id: int, version: int) -> dict[str, Any]:
-    """Review a version's newest games. It keeps the `output` of its worst, which the ladder may soon drop."""
     step_aside()
+    return review_version(db, ladder_id, author_id, version)
+
+
+def review_version(db: Path, ladder_id: int, author_id: int, version: int) -> dict[str, Any]:
+    """Review a version's newest games. It keeps the `output` of its worst, which the ladder may soon drop."""
     with reading(db) as database:
         ladder = database.session.get_one(Tournament, ladder_id)
         own = [it for it in ladder.entrants if (it.author_id, it.version) == (author_id, version)]

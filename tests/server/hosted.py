@@ -109,9 +109,9 @@ def with_mounts(script):
 
 
 class Server:
-    def __init__(self, desk, flags="", ladder=SMALL_LADDER, prefix=()):
+    def __init__(self, desk, flags="", ladder=SMALL_LADDER, prefix=(), command=(ARENA,)):
         self.desk, self._line, self.port = desk, f"{ladder} {flags}", 0
-        self._prefix = prefix
+        self._command = [*prefix, *command]
         self._log = desk.folder.parent / "server.log"
 
     def __enter__(self):
@@ -125,7 +125,7 @@ class Server:
         """Started again, it keeps its port."""
         with self._log.open("a") as log:
             self.process = subprocess.Popen(
-                [*self._prefix, ARENA, "serve", "--port", str(self.port), *shlex.split(self._line)],
+                [*self._command, "serve", "--port", str(self.port), *shlex.split(self._line)],
                 cwd=self.desk.folder,
                 env=os.environ | {"TMPDIR": str(self.desk.temp)},
                 stdout=subprocess.PIPE,

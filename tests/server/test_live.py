@@ -12,7 +12,7 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, chromium
+from tests.browser import PHONE, chromium, static_server
 from tests.desk import Desk, wait_for
 from tests.server.hosted import CODE, Server, marked_bot
 from tests.server.test_matches import FAULTY, MENDED
@@ -63,7 +63,17 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser(server):  # the server comes first, as no worker may be forked beside a browser
+def site(tmp_path_factory):
+    """Of enough bots to have a finder."""
+    desk = Desk(tmp_path_factory.mktemp("finder"))
+    for number in range(9):
+        desk.write(f"bots/bot{number}.py", marked_bot(number))
+    desk("run --game steal-the-pile --players 2 --deals 1 --name cup --replays 0")
+    return desk.folder / "results" / "site"
+
+
+@pytest.fixture(scope="module")
+def browser(server, site):  # they come first, as no worker may be forked beside a browser
     with chromium() as browser:
         yield browser
 
@@ -84,11 +94,12 @@ def shows(locator, text):
 
 def fits(page, name):
     """Nothing must be scrolled to sideways: not the page, a button or an interval's bar."""
-    widths = "(all) => all.map((it) => it.getBoundingClientRect().right)"
-    assert max(page.locator("html, .button, .interval").evaluate_all(widths)) <= PHONE["width"], name
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], name
     if folder := os.environ.get("ARENA_TEST_SHOTS"):
         page.screenshot(path=Path(folder, f"{name}-phone.png"), full_page=True)
+    outside = """(all) => all.filter((it) =>
+        it.getBoundingClientRect().right > it.closest(".scroll, html").getBoundingClientRect().right)"""
+    assert page.locator(".button, .interval").evaluate_all(f"{outside}.map((it) => it.outerHTML)") == [], name
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], name
 
 
 def test_nothing_is_lost_or_done_twice_on_a_slow_phone(server, phone):
@@ -195,8 +206,8 @@ def test_an_open_page_stays_as_a_fresh_load_is_or_says_that_it_is_not(server, ph
     all_are_fresh()
     assert "Version 2" in text(mine)[1] and text(mine)[2] == marked_bot("second")
     assert front.evaluate("document.activeElement.textContent") == "greedy"
-    for name in ("", "me"):
-        fits(pages[name], f"live-{name or 'front'}")
+    for name, path in {"front": "", "division": paths[1], "me": "me"}.items():
+        fits(pages[path], f"live-{name}")
 
     server.desk("authors rename bo otter")
     shows(pages["ladder/bots/bo.html"].locator("main"), "may have left, or have been renamed")
@@ -223,3 +234,15 @@ def test_an_open_page_stays_as_a_fresh_load_is_or_says_that_it_is_not(server, ph
     server.desk("invite otter --revoke")
     shows(mine.locator("#stale"), "You are signed out")
     assert text(mine)[2] == "# typed"
+
+
+def test_back_keeps_the_finder_s_filter(site, phone):
+    page = phone.new_page()
+    with static_server(site) as address:
+        page.goto(f"{address}/cup/index.html")
+        page.locator(".finder").fill("bot3")
+        page.locator("table a", has_text="bot3").first.click()
+        page.wait_for_url("**/bot3.html")
+        page.go_back()
+        expect(page.locator(".finder")).to_have_value("bot3")
+        expect(page.locator("table a", has_text="bot4").first).to_be_hidden()
