@@ -207,6 +207,11 @@ def test_a_download_of_groups_needs_teams_and_then_each_team_has_its_own(desk, g
 def test_groups_are_noticed_with_no_column_for_them_unless_the_teacher_denies_it(given):
     files = {moodle("Team Red_71"): "red", moodle("Gruppe 2_72"): "two"}
     assert "--teams" in given(files, NAMES, status=2).err and "--teams" in given(files, status=2).err
+    canvas = {"otters_71001_1_bot.py": "a", "herons_71003_2_bot.py": "b"}
+    assert (
+        "no name in it"
+        in given(canvas, CANVAS_TEAMS.replace("Team_Red", "").replace("Blue 1", ""), status=2).err
+    )
     found = given(files, NAMES, "--teams ''")
     assert (
         found.marks == {"Team Red": "red", "Gruppe 2": "two"} and "2 of 2 entries match nobody" in found.err
@@ -303,6 +308,18 @@ def test_where_the_evidence_disagrees_nobody_gets_the_bot(given, case):
 def test_a_stranger_s_bot_goes_to_nobody_on_the_roster(given, files, roster):
     found = given(files, roster)
     assert [found.lines[name]["status"] for name in BOTH] == ["missing"] * 2 and "match nobody" in found.err
+
+
+def test_one_file_from_blackboard_goes_by_the_receipt_beside_it(desk, given):
+    desk.write(blackboard("a_ng", 1, ".txt"), "Name: Ada Okafor (a_ng)")
+    file = desk.write(blackboard("a_ng", 1), bot("a"))
+    found = given({}, "name,username\nAda Okafor,a_ng\nBo Ng,ng\n", name=file.name)
+    assert found.marks == {"Ada Okafor": "a"}
+
+
+def test_only_a_participant_s_label_is_no_name(given):
+    roster = "Identifier,Full name\nParticipant 7,Agent 7\nParticipant 8,Participant 8 (Bo Ng)\n"
+    assert list(given({moodle("Participant_7"): "x"}, roster).lines) == ["Agent 7", "Bo Ng"]
 
 
 def test_corrected_ids_stay_with_their_names(given):

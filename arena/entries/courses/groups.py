@@ -64,6 +64,14 @@ class Groups:
         ]
         if 2 * len(fitting) > len(submissions):
             raise _needs_teams(f"{_shown(fitting[0])} is one", advice)
+        renamed = {it.sender.real_name for it in strangers if self._is_not_the_member_s(it.sender)}
+        if 1 < len(renamed) == len(submissions) <= (len(self._enrolment.listed) + 1) // 2:
+            raise _needs_teams(f"no name in it is a student's, such as {_shown(strangers[0])}", advice)
+
+    def _is_not_the_member_s(self, sender: Person) -> bool:
+        """Whether it bears a student's id under a name that has no word of theirs."""
+        words = [squashed(word) for it in self.members_in(sender) for word in it.real_name.split()]
+        return bool(words) and not any(len(word) > 1 and word in squashed(sender.real_name) for word in words)
 
     def _persons(self, sender: Person) -> list[Person]:
         """Find those whose own name or username it bears."""

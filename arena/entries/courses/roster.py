@@ -113,9 +113,8 @@ def _person(row: list[str], columns: Columns, width: int) -> Person | None:
             name = identifier  # the teacher's word, where the name column is the student's own profile
         elif id := _id(identifier):
             ids.setdefault("id", id)
-    # Under blind marking Moodle writes `Participant 501`, and for those who may see it, `(Jane Doe)`.
-    if "moodle" in ids and (hidden := re.fullmatch(rf"\D+{ids['moodle']}(?: \((.*)\))?", name)):
-        name = hidden[1] or ""
+    if "moodle" in ids:
+        name = worksheet.unhidden(name, cells["moodle"])
 
     alias = cells.get("alias", "")
     if (name or row[0].strip()).casefold() in _NOBODY or not (re.search(r"\w", name) or ids or alias):

@@ -33,6 +33,13 @@ def participant_number(cell: str) -> str:
     return match[2] if match else ""
 
 
+def unhidden(name: str, participant: str) -> str:
+    """Drop the `Participant 501` of blind marking. Those who may see the name get `(Jane Doe)` after it."""
+    match = re.fullmatch(rf"((\D+){participant_number(participant)})(?: \((.*)\))?", name)
+    is_hidden = match and (plain(match[1]) == plain(participant) or is_participant_word(match[2]))
+    return (match[3] or "") if match and is_hidden else name
+
+
 def is_late(status: str) -> bool | None:
     """Whether a status holds a length of time, as in `Submitted for grading - 2 hours late`.
 

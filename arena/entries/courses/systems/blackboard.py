@@ -22,7 +22,7 @@ def _find(listing: Listing) -> Iterator[HandInFiles]:
     for path in listing.paths:
         if match := NAME.fullmatch(path.name):
             attempts[match["head"], match["time"]][path] = match["file"]
-    receipts = {attempt: _receipt(paths) for attempt, paths in attempts.items()}
+    receipts = {attempt: _receipt(min(paths)) for attempt, paths in attempts.items()}
     named = {head: found for (head, _), lines in receipts.items() if (found := _sender(head, lines))}
     heads = list({head for head, _ in attempts})
     shared = os.path.commonprefix(heads)  # noqa: RUF071
@@ -41,14 +41,17 @@ def _find(listing: Listing) -> Iterator[HandInFiles]:
         yield HandInFiles(sender, paths, stamp=int(time.replace("-", "")))
 
 
-def _receipt(paths: dict[Path, str | None]) -> list[str]:
-    """Read what follows the label on each line of an attempt's receipt."""
-    for path, file in paths.items():
-        if file is None and path.is_file() and not path.is_symlink():
-            with suppress(OSError), path.open("rb") as receipt:
+def _receipt(file: Path) -> list[str]:
+    """Read what follows the label on each line of the receipt that lies beside an attempt's file."""
+    match = NAME.fullmatch(file.name)
+    assert match
+    path = file.with_name(f"{file.name[: match.end('time')]}.txt")
+    with suppress(OSError):
+        if path.is_file() and not path.is_symlink():
+            with path.open("rb") as receipt:
                 data = receipt.read(_MOST_RECEIPT_BYTES)
-                lines = data.decode(encoding_of(data), errors="replace").splitlines()
-                return [line.partition(":")[2].strip() for line in lines]
+            lines = data.decode(encoding_of(data), errors="replace").splitlines()
+            return [line.partition(":")[2].strip() for line in lines]
     return []
 
 
