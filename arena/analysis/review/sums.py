@@ -78,8 +78,11 @@ def habit_row(weighed: Sequence[Weighed], habit: Habit) -> dict[str, Any] | None
     """What a habit costs, or None unless the bot clearly has it."""
     signs = Counter(one.habits.get(habit.name) for each in weighed for one in each.decisions)
     shown, opposite, chances = signs[1], signs[-1], signs.total() - signs[None]
-    net = _ratio(weighed, lambda decision: decision.habits.get(habit.name, 0) * decision.gain.mean)
-    if shown < max(habit.least_rate * chances, _LEAST_RATIO * opposite) or net.mean <= net.margin(net.error):
+    # It is the count that must be beyond chance, as a few large costs would drown out many small ones.
+    net = _ratio(weighed, lambda decision: decision.habits.get(habit.name, 0))
+    net_cost = _ratio(weighed, lambda decision: decision.habits.get(habit.name, 0) * decision.gain.mean)
+    is_common = shown >= max(habit.least_rate * chances, _LEAST_RATIO * opposite)
+    if not (is_common and net.mean > net.margin(net.error) and net_cost.mean > net_cost.error):
         return None
     row = cost_row(weighed, lambda decision: decision.habits.get(habit.name) == 1)
     return {"habit": habit.name, "words": habit.words, "chances": chances, "opposite": opposite, **row}
