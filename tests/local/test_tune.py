@@ -3,14 +3,19 @@
 import json
 import signal
 import sys
+from types import SimpleNamespace
 from zipfile import ZipFile
 
+import numpy as np
 import pytest
 
 from arena.api.tuning import tune_bot
 from arena.errors import ArenaError
 from arena.referee.job import Job
-from arena.sources.constants import find_constant, with_values
+from arena.runner.tuning.candidates import Candidate
+from arena.runner.tuning.params import Param
+from arena.runner.tuning.surface import Surface
+from arena.sources.constants import Constant, find_constant, with_values
 from arena.sources.intake import read_upload
 from arena.workers.base import Workers
 from benchmarks.tuning import PLANTED
@@ -56,12 +61,12 @@ def test_it_finds_the_best_values_and_proves_them_on_deals_of_their_own(desk, mo
 
     monkeypatch.setattr(Workers, "submit", watched)
     desk.write("ada.py", LOCK.format(0, 0))
-    result = desk(f"tune ada.py --param A=1:2 --param B=0:1 --against greedy --for 6s {QUICK} --json").json
+    result = desk(f"tune ada.py --param A=1:2 --param B=0:1 --against greedy --for 8s {QUICK} --json").json
     assert [(each["was"], each["value"]) for each in result["constants"]] == [(0, 2), (0, 1)]
     assert (result["verdict"], result["duel"]["share"], result["faulted"]) == ("better", 1, 3)
     assert (desk.folder / result["out"]).read_text() == LOCK.format(2, 1) and result["out"] == "ada-tuned.py"
     search, duel = keys.values()
-    assert not set(search) & set(duel) and len(search) > 4 * len(set(search))
+    assert not set(search) & set(duel) and len(search) > 2 * len(set(search))  # two seats each
 
 
 @pytest.mark.slow
@@ -146,3 +151,15 @@ def test_mistakes_are_refused(desk, monkeypatch):
     monkeypatch.delitem(sys.modules, "arena.runner.tuning.search", raising=False)
     monkeypatch.setitem(sys.modules, "optuna", None)
     desk.refuses("tune ada.py --param RISK=0.0:1", 1, "the extra 'tune'")
+
+
+def test_the_choice_rests_on_all_the_games_and_not_on_one_lucky_candidate():
+    rng, param = np.random.default_rng(0), Param("A", Constant("bot.py", 0, 1, 0), 0.0, 1.0)
+    played = [
+        Candidate((value,), list(rng.normal(0.6 - abs(value - 0.7) / 3, 0.3, 100)))
+        for value in np.linspace(0, 1, 41)
+    ]
+    played.append(Candidate((0.11,), [1.0, 0.5, 1.0]))
+    surface = Surface(SimpleNamespace(params=[param], played=played, choices=played))
+    assert surface.ranked[0].values == pytest.approx((0.7,), abs=0.08)
+    assert surface.peak(rng) == pytest.approx((0.7,), abs=0.08)

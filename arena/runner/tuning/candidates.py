@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import ceil, sqrt
+from math import ceil
 from statistics import fmean
 
 from arena.engine.chance import derive
@@ -41,11 +41,6 @@ class Candidate:
     def share(self, deals: int | None = None) -> float:
         return fmean(self.shares[:deals])
 
-    @property
-    def promise(self) -> float:
-        """Its share, less what luck may have added, so that a long good record beats a short lucky one."""
-        return self.share() - 0.5 / sqrt(len(self.shares))
-
 
 class Candidates:
     """Those of one bot, which is entrant 0 of `draft`. The other entrants are its rivals.
@@ -73,14 +68,18 @@ class Candidates:
         constants = [param.constant for param in self.params]
         return with_values(self._source, dict(zip(constants, candidate.values, strict=True)))
 
-    def ranked(self) -> list[Candidate]:
-        """Those that have played and are not the original, best first."""
-        played = [each for each in self._known.values() if each.shares and each is not self.original]
-        return sorted(played, key=lambda each: -each.promise)
+    @property
+    def played(self) -> list[Candidate]:
+        return [each for each in self._known.values() if each.shares]
+
+    @property
+    def choices(self) -> list[Candidate]:
+        """Those that have played, and are not the original."""
+        return [each for each in self.played if each is not self.original]
 
     @property
     def deals_played(self) -> int:
-        return sum(len(each.shares) for each in self._known.values())
+        return sum(len(each.shares) for each in self.played)
 
     def play(self, candidates: Iterable[Candidate], deals: int) -> None:
         """Have each play on until it has had the first so many deals. Raises TimeUp at the deadline."""
@@ -133,7 +132,7 @@ class Candidates:
 
     def _tick(self, under_way: int) -> None:
         self._progressed(self.games + under_way)
-        if time.monotonic() > self.deadline and self.ranked():
+        if time.monotonic() > self.deadline and self.choices:
             raise TimeUp
 
 

@@ -4,14 +4,14 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from math import ceil, log2
-from statistics import fmean
 
+import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.trial import TrialState
 
 from arena.runner.tuning.candidates import Candidate, Candidates, TimeUp
+from arena.runner.tuning.surface import Surface
 
 _EXPLORING = 0.7  # of the search's time. The play-off has the rest.
 _TIMING = 0.02  # of it, at the least, shows how quick a deal is
@@ -19,19 +19,20 @@ _RUNGS = (1, 3, 9)  # the deals after which a candidate may be dropped, as multi
 _MEAN_RUNG = 3.5  # what a candidate takes on average
 _AIM = 20, 30  # how many candidates to aim for: so many, and so many more for each constant
 _TOGETHER = 6  # the candidates that are proposed at once
-_FINALISTS = 8
+_FINALISTS = (8, 4, 2)  # in each stage of the play-off
+_SLACK = 0.3  # of a stage, as one that the deadline cuts short is wasted
 _MOST_IDLE = 5  # proposals in a row that bring nothing new, as a small range of integers is soon used up
 
 
 def search(candidates: Candidates, seconds: float, seed: int) -> None:
-    """Play candidates for so long. The choice is then the first of `candidates.ranked()`."""
+    """Play candidates for so long."""
     started = time.monotonic()
     candidates.deadline = started + seconds
     with suppress(TimeUp), _hushed():
         aim = _AIM[0] + _AIM[1] * len(candidates.params)
         deals = _EXPLORING * seconds * _deals_a_second(candidates, _TIMING * seconds)
         _explore(candidates, max(2, round(deals / aim / _MEAN_RUNG)), started + _EXPLORING * seconds, seed)
-        _play_off(candidates, candidates.deals_played / (time.monotonic() - started))
+        _play_off(candidates, candidates.deals_played / (time.monotonic() - started), seed)
 
 
 def _deals_a_second(candidates: Candidates, seconds: float) -> float:
@@ -66,7 +67,7 @@ def _explore(candidates: Candidates, first_deals: int, until: float, seed: int) 
     ):
         study.enqueue_trial({it.name: it.rounded(it.constant.value) for it in params})
     idle = 0
-    while (time.monotonic() < until and idle < _MOST_IDLE) or not candidates.ranked():
+    while (time.monotonic() < until and idle < _MOST_IDLE) or not candidates.choices:
         before, trials = candidates.deals_played, [study.ask(ranges) for _ in range(_TOGETHER)]
         left = {
             trial: candidates.of(param.rounded(trial.params[param.name]) for param in params)
@@ -83,22 +84,19 @@ def _explore(candidates: Candidates, first_deals: int, until: float, seed: int) 
                 elif trial.should_prune():
                     study.tell(trial, state=TrialState.PRUNED)
                     del left[trial]
-            if time.monotonic() > until and candidates.ranked():
+            if time.monotonic() > until and candidates.choices:
                 return
         idle = idle + 1 if candidates.deals_played == before else 0
 
 
-def _play_off(candidates: Candidates, deals_a_second: float) -> None:
-    """Drop the worse half again and again, with the time that is left."""
-    left = candidates.ranked()[: _FINALISTS - 1]
-    # Each leader owes something to luck, which their mean partly cancels.
-    means = map(fmean, zip(*(each.values for each in left), strict=True))
-    middle = candidates.of(param.rounded(mean) for param, mean in zip(candidates.params, means, strict=True))
-    left += [middle] * (middle not in (*left, candidates.original))
-    while len(left) > 1:
-        more = deals_a_second * (candidates.deadline - time.monotonic()) / (ceil(log2(len(left))) + 0.3)
-        candidates.play(left, _level(left, more))
-        left = sorted(left, key=lambda each: -each.promise)[: ceil(len(left) / 2)]
+def _play_off(candidates: Candidates, deals_a_second: float, seed: int) -> None:
+    """Spend the time that is left on ever fewer leaders, and on the values that all the games point to."""
+    for stage, size in enumerate(_FINALISTS):
+        surface = Surface(candidates)
+        peak = candidates.of(surface.peak(np.random.default_rng([seed, stage])))
+        left = list(dict.fromkeys([*surface.ranked[: size - 1], peak]))
+        seconds = (candidates.deadline - time.monotonic()) / (len(_FINALISTS) - stage + _SLACK)
+        candidates.play(left, _level(left, deals_a_second * seconds))
 
 
 def _level(finalists: list[Candidate], more: float) -> int:

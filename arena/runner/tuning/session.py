@@ -13,6 +13,7 @@ from arena.runner.trials import try_out
 from arena.runner.tuning.candidates import Candidates
 from arena.runner.tuning.output import output_path, write_bot
 from arena.runner.tuning.params import read_params
+from arena.runner.tuning.surface import Surface
 from arena.sandbox.helpers import shared_helpers
 from arena.settings.groups import Duelling, Tuning
 from arena.settings.play import Settings
@@ -54,12 +55,14 @@ def tune(
             try:
                 search(candidates, seconds, derive_seed(root_key(settings.seed), "tune") % 2**32)
             except KeyboardInterrupt:
-                if not candidates.ranked():
+                if not candidates.choices:
                     raise
                 raise TuneInterrupted(_choose(entry, candidates, out) | {"interrupted": True}) from None
             result = _choose(entry, candidates, out)
 
-        tuned = replace(entry, name=str(out), source=candidates.source_of(candidates.ranked()[0]), path=out)
+        tuned = replace(
+            entry, name=str(out), source=candidates.source_of(Surface(candidates).ranked[0]), path=out
+        )
         try:
             observer.note(f"Wrote {out}. Duelling it against {entry.name}, on fresh deals.")
             duel = play_duel(tuned, entry, _DUEL, settings, _Onward(observer, candidates.games), end)
@@ -71,7 +74,7 @@ def tune(
 
 def _choose(entry: Entry, candidates: Candidates, out: Path) -> dict[str, Any]:
     """Write the best candidate, and return what is known of it before the duel."""
-    best, *others = ranked = candidates.ranked()
+    best, *others = ranked = Surface(candidates).ranked
     faults = [each.first_fault for each in ranked if each.first_fault]
     if best.first_fault and 2 * best.faults > best.games:
         values = ", ".join(
