@@ -10,7 +10,6 @@ from arena.referee.game import play
 from arena.sandbox.failures import BotFault
 from arena.site.frames import frames_of, pack
 from arena.site.playground.chosen import Setup
-from arena.site.playground.deal import dealing
 from arena.site.playground.faults import describe
 
 _HINTER = "searcher"
@@ -28,6 +27,8 @@ class HandGame:
         self._setup, self._key, self._seat = setup, root_key(setup.seed), as_seat(seat, setup.players)
         self._game, self._options = setup.rules()
         if deal is not None:
+            from arena.site.playground.deal import dealing  # which is slow to import
+
             self._game = dealing(self._game, setup.players, deal)
         seed = derive_seed(self._key, "import")
         self._bots = {it: setup.load(setup.rival, seed) for it in range(setup.players) if it != seat}

@@ -62,7 +62,6 @@
   async function hint() {
     const asked = game;
     const answer = isAsking ? null : await ask({ ...game, hint: true }, places);
-    if (answer) places.news.replaceChildren();
     if (!answer?.hint || game !== asked || $("hint").hidden) return;
     $("question").textContent = `${shown.prompt.question}. Hint: ${answer.hint.words}`;
     const hinted = $("stage").querySelector(`[data-choice="${Number(answer.hint.move)}"]`);

@@ -40,11 +40,8 @@
       const { outcome, record, seat, notes } = replay;
       const title = `Game ${record.id}: ${outcome.toLowerCase()}`;
       const move = record.faults.find((fault) => fault.seat === seat)?.at ?? Object.keys(notes)[0];
-      const open = async () => {
-        notices.news.replaceChildren();
-        await watch($("write"), `${title} against ${setup.rival}`, replay, notices, move < record.moves.length ? `move=${move}` : "");
-        if (!notices.news.querySelector(".bad")) notices.news.replaceChildren();
-      };
+      const address = move < record.moves.length ? `move=${move}` : "";
+      const open = () => watch($("write"), `${title} against ${setup.rival}`, replay, notices, address);
       return button(title, open);
     });
     return buttons.length ? [element("h3", "", "Watch a game, with what your bot printed"), element("p", "actions", ...buttons), notices.news] : [];

@@ -8,11 +8,12 @@ const playground = (() => {
   const offered = JSON.parse($("playground").textContent);
   const { games, clock, runtime } = offered;
   const waiting = new Set(); // the places that say how the loading goes
+  let loading = null; // what they last said
   const python = connectPython(offered, (bytes) => {
     // In whole steps, as a screen reader says each change.
     const megabytes = bytes > 2e6 ? ` ${2 * Math.floor(bytes / 2e6)} MB so far.` : "";
-    const words = bytes === null ? "Starting Python…" : `Fetching Python, which is needed only once…${megabytes}`;
-    for (const place of waiting) if (place.textContent !== words) place.textContent = words;
+    loading = bytes === null ? "Starting Python…" : `Fetching Python, which is needed only once…${megabytes}`;
+    for (const place of waiting) if (place.textContent !== loading) place.textContent = loading;
   });
 
   const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -37,9 +38,15 @@ const playground = (() => {
   }
 
   function readSetup({ game, players, rival }, seed) {
-    const random = crypto.getRandomValues(new Uint32Array(1))[0].toString(36);
-    const table = { game: game.value, options: games[game.value].options, players: Number(players.value) };
-    return { ...table, rival: rival.value || null, code: $("code").value.toWellFormed?.() ?? $("code").value, seed: seed || random, clock };
+    return {
+      game: game.value,
+      options: games[game.value].options,
+      players: Number(players.value),
+      rival: rival.value || null,
+      code: $("code").value.toWellFormed?.() ?? $("code").value,
+      seed: seed || crypto.getRandomValues(new Uint32Array(1))[0].toString(36),
+      clock,
+    };
   }
 
   function drawFault(heading, { message, line, text, traceback, output }) {
@@ -74,6 +81,7 @@ const playground = (() => {
     waiting.add(news);
     try {
       const answer = await python.ask(request);
+      if (news.textContent === loading) news.replaceChildren();
       if (!answer.refused && !answer.unloaded) return answer;
       news.replaceChildren(answer.refused ?? `Your bot could not be loaded${answer.unloaded.line ? `: see line ${answer.unloaded.line}` : ""}.`);
       if (answer.unloaded) problem.replaceChildren(drawFault("It failed:", answer.unloaded));
