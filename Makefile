@@ -36,7 +36,7 @@ bench: $(VENV)/.has-bench
 # The playground's Python, for the tests and for `--runtime .runtime`.
 runtime: .runtime/pyodide-lock.json
 
-.runtime/pyodide-lock.json: tools/make_runtime.py arena/site/runtime.py | $(VENV)/.has-arena
+.runtime/pyodide-lock.json: tools/make_runtime.py tools/precompile.mjs arena/site/runtime.py | $(VENV)/.has-arena
 	$(BIN)/python tools/make_runtime.py .runtime
 
 $(BIN)/pip:

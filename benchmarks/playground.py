@@ -1,8 +1,11 @@
 """The playground's waits in Chromium, with the runtime cached. Run `make runtime` first.
 
+python -m benchmarks.playground [RUNTIME]
+
 The browser's CPU time is given too, as it changes less than the wall time on a busy machine.
 """
 
+import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
@@ -25,7 +28,7 @@ def cpu_seconds() -> float:
     return total
 
 
-def main() -> None:
+def main(runtime: Path) -> None:
     times: dict[str, list[tuple[float, float]]] = {}
 
     @contextmanager
@@ -36,7 +39,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as temp:
         site = Path(temp, "site")
-        places = {"db": Path(temp, "arena.db"), "site": site, "runtime": require_runtime()}
+        places = {"db": Path(temp, "arena.db"), "site": site, "runtime": runtime}
         run_tournament(["random", "greedy"], deals=1, **places)
         added = [site / "play.html", *site.glob("assets/play*"), *site.glob("assets/editor.*")]
         print(f"The playground's own files: {sum(path.stat().st_size for path in added) / 1e6:.2f} MB")
@@ -59,4 +62,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else require_runtime())

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from arena.site.play_page import engine_files
 from arena.site.runtime import CORE, LOCK, PYODIDE
 
 MSGSPEC = "0.23.0"
@@ -43,9 +45,21 @@ def build(folder: Path, temp: Path) -> None:
     }
     lock["packages"] = {"msgspec": lock["packages"]["msgspec"] | listed}
 
+    files[LOCK] = json.dumps(lock).encode()
+    for name, content in files.items():
+        (temp / name).write_bytes(content)
+    precompile(temp)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in (files | {LOCK: json.dumps(lock).encode()}).items():  # the lock last, for make
-        (folder / name).write_bytes(content)
+    for name in files:  # the lock last, for make
+        shutil.copyfile(temp / name, folder / name)
+
+
+def precompile(folder: Path) -> None:
+    imported = re.findall(r"^(?:from|import) ([\w.]+)", "\n".join(engine_files().values()), re.MULTILINE)
+    modules = sorted({name for name in imported if name.partition(".")[0] in sys.stdlib_module_names})
+    command = ["node", Path(__file__).with_name("precompile.mjs"), folder, "msgspec", *modules]
+    if (ran := subprocess.run(command, capture_output=True, text=True)).returncode:
+        print(f"{ran.stderr[-500:]}\nThis Node.js cannot run Pyodide. The runtime works, but starts slowly.")
 
 
 if __name__ == "__main__":

@@ -18,19 +18,19 @@ PAGE = """<!doctype html><title>Editor</title>
 
 
 @pytest.fixture(scope="module")
-def browser():
+def first():
+    """The tab that these tests share."""
     with chromium() as browser:
-        yield browser
+        yield browser.new_context().new_page()
 
 
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(first, tmp_path):
     """Opens a page whose editor has that key and text, and returns the editor."""
     for site in ("cup", "other"):
         shutil.copytree(resource("templates/site/assets"), tmp_path / site / "assets")
         (tmp_path / site / "away.html").write_text("<title>Away</title>")
-    with static_server(tmp_path) as base, browser.new_context() as context:
-        first = context.new_page()
+    with static_server(tmp_path) as base:
 
         def visit(key, text="given", *, saved=True, site="cup", page=first):
             name = f"{site}/{len(list(tmp_path.glob('*/*.html')))}.html"
@@ -39,6 +39,7 @@ def visit(browser, tmp_path):
             return page.locator("textarea")
 
         yield visit
+        first.evaluate("localStorage.clear()")  # a port may come again
 
 
 def test_a_draft_survives_a_reload_and_back_and_is_its_authors_alone(visit):
