@@ -12,26 +12,23 @@ from typing import Any
 
 from arena.api.tuning import tune_bot
 from arena.cli.tuning import print_tuning
+from arena.files import resource
 
-# The further its constants are from 0.7, 3 and 6, the more often it makes its smallest capture.
-PLANTED = """\
+# The further its constants are from 0.7, 3 and 6, the more of its moves are random. In Pili Pili each
+# tenth of them costs about 0.04 of its share. In Steal the Pile a few cost nothing, so no values are best.
+PLANTED = f"""\
+{resource("bots/greedy.py").read_text()}
 import random
 
 A = 0.1
 B: float = 9.0
 C = 1
-
-
-def capture(view, rank):
-    if rank in view.tops and rank != view.tops[view.seat]:
-        return view.piles[view.tops.index(rank)] + 1
-    return 2 * (rank in view.centre)
+greedy = choose
 
 
 def choose(view):
     miss = abs(A - 0.7) + abs(B - 3) / 10 + abs(C - 6) / 10
-    pick = min if random.random() < miss else max
-    return pick(view.legal, key=lambda rank: capture(view, rank))
+    return random.choice(view.legal) if random.random() < miss else greedy(view)
 """
 # Every seed plays differently, and none plays better.
 SEEDED = """\
@@ -50,7 +47,8 @@ STEAL: dict[str, Any] = {"game": "steal-the-pile", "players": 2}
 def planted(folder: Path, seconds: int = 120) -> None:
     (bot := folder / "planted.py").write_text(PLANTED)
     ranges = {"A": (0.0, 1.0), "B": (0.0, 10.0), "C": (0, 10)}
-    print_tuning(tune_bot(bot, ranges, duration=seconds, out=folder / "tuned.py", **STEAL))
+    rules: dict[str, Any] = {"game": "pili-pili", "players": 2}
+    print_tuning(tune_bot(bot, ranges, against="greedy", duration=seconds, out=folder / "tuned.py", **rules))
 
 
 def seed(folder: Path, runs: int = 200) -> None:

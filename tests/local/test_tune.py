@@ -20,6 +20,7 @@ from arena.sources.intake import read_upload
 from arena.workers.base import Workers
 from benchmarks.tuning import PLANTED
 from tests.desk import wait_for
+from tests.games.positions import PILI, STEAL
 
 QUICK = "--game steal-the-pile --players 2 --workers 1 --seed 1"
 CHOOSE = "def choose(view):\n    return view.legal[0]\n"
@@ -74,7 +75,7 @@ def test_it_says_when_its_choice_is_worse_or_the_constants_do_nothing(desk):
     desk.write(
         "ada.py", PLANTED.replace("A = 0.1", "A = 0.7").replace("abs(B - 3) / 10 + abs(C - 6) / 10", "0")
     )
-    out = desk(f"tune ada.py --param A=5.0:6.0 --for 5s {QUICK}").out
+    out = desk(f"tune ada.py --param A=5.0:6.0 --for 5s {QUICK.replace(STEAL, PILI)}").out
     assert "ada-tuned.py is worse than ada. Keep the original." in out
     ran = desk(f"tune ada.py --param B=0:1 --for 1s {QUICK}")
     assert "No value changed" in ran.out and "is better" not in ran.out and "ada-tuned-2.py" in ran.out
