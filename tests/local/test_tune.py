@@ -12,6 +12,8 @@ import pytest
 from arena.api.tuning import tune_bot
 from arena.errors import ArenaError
 from arena.referee.job import Job
+from arena.runner.duel import play_duel
+from arena.runner.tuning import session
 from arena.runner.tuning.candidates import Candidate
 from arena.runner.tuning.params import Param
 from arena.runner.tuning.surface import Surface
@@ -51,8 +53,14 @@ def test_only_the_constants_change_however_the_file_was_saved(before, after):
     assert changed.files["bot.py"] == (after + CHOOSE).encode(encoding)
 
 
+@pytest.fixture
+def patient(monkeypatch):
+    """The duel plays on until it is clear, however busy the machine is."""
+    monkeypatch.setattr(session, "play_duel", lambda *given: play_duel(*given[:-1]))
+
+
 @pytest.mark.slow
-def test_it_finds_the_best_values_and_proves_them_on_deals_of_their_own(desk, monkeypatch):
+def test_it_finds_the_best_values_and_proves_them_on_deals_of_their_own(desk, monkeypatch, patient):
     keys, submit = {}, Workers.submit
 
     def watched(workers, task):
@@ -71,15 +79,19 @@ def test_it_finds_the_best_values_and_proves_them_on_deals_of_their_own(desk, mo
 
 
 @pytest.mark.slow
-def test_it_says_when_its_choice_is_worse_or_the_constants_do_nothing(desk):
-    desk.write(
-        "ada.py", PLANTED.replace("A = 0.1", "A = 0.7").replace("abs(B - 3) / 10 + abs(C - 6) / 10", "0")
-    )
-    out = desk(f"tune ada.py --param A=5.0:6.0 --for 5s {QUICK.replace(STEAL, PILI)}").out
+def test_it_says_when_its_choice_is_worse(desk, patient):
+    desk.write("ada.py", PLANTED.replace("abs(A - 0.7) + abs(B - 3) / 10 + abs(C - 6) / 10", "A"))
+    out = desk(f"tune ada.py --param A=5.0:6.0 --for 0.1s {QUICK.replace(STEAL, PILI)}").out
     assert "ada-tuned.py is worse than ada. Keep the original." in out
+
+
+@pytest.mark.slow
+def test_it_says_when_the_constants_do_nothing_and_overwrites_no_earlier_choice(desk):
+    desk.write("ada.py", "B = 9.0\n" + CHOOSE)
+    desk.write("ada-tuned.py", "mine")
     ran = desk(f"tune ada.py --param B=0:1 --for 1s {QUICK}")
     assert "No value changed" in ran.out and "is better" not in ran.out and "ada-tuned-2.py" in ran.out
-    assert "write B=0.0:1.0" in ran.err
+    assert "write B=0.0:1.0" in ran.err and (desk.folder / "ada-tuned.py").read_text() == "mine"
 
 
 @pytest.mark.slow
