@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from arena.runner.match import MATCH_GAMES, play_match
+from arena.server.match_queue import narrowed
+from arena.sources.intake import read_upload
 from tests.desk import wait_for
 from tests.server.hosted import CODE, marked_bot
 
@@ -50,6 +53,27 @@ def test_a_draft_plays_changes_nothing_and_plays_again_on_the_same_deals(hosted)
     assert not {seed for game in third.values() for seed in game["seeds"]} & set(first[1]["seeds"])
     assert sorted(second[1]["seats"]) == ["greedy", "tess (draft)"] and "thinking" in str(second[1]["output"])
     assert [hosted.desk.sql(query) for query in LADDER] == before and tess.uploads() == []
+
+
+def played(own, rival, seconds=60):
+    rules = {"game": ["steal-the-pile"], "players": [2], "move_time": 0.2, "time_bank": 0}
+    entries = (read_upload("bot.py", code.encode()) for code in (own, rival))
+    return play_match(*entries, narrowed(rules, None, None), seconds).result
+
+
+@pytest.mark.slow
+def test_a_match_stops_at_its_time_with_the_deals_that_are_whole():
+    result = played(MENDED, MENDED, seconds=0)
+    assert result["cut_short"] and 0 < result["games"] == 2 * result["deals"] < MATCH_GAMES
+
+
+@pytest.mark.slow
+def test_a_bot_that_cannot_play_is_explained_only_to_its_author():
+    hanging = "import time\ndef choose(view):\n    while time.process_time() < 5: pass\n"
+    result = played(hanging, MENDED)
+    assert "timed out" in result["problem"] and 'File "bot.py", line 3' in result["traceback"]
+    result = played(MENDED, "print('SECRET')\nraise ValueError('SECRET')\n" + MENDED)
+    assert "rival could not be loaded" in result["problem"] and "SECRET" not in str(result)
 
 
 def test_a_rival_is_never_a_path_nor_anothers_old_version(hosted):

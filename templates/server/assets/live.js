@@ -62,14 +62,15 @@ document.addEventListener("readystatechange", () => {
       if (!matched.includes(child) && !child.node.matches?.("[data-kept]")) outermost(child.node, node).remove();
     }
     // An element that is moved loses the focus, so those that stay are left where they are.
+    const twins = fresh.map((each, at) => (matched[at] ? patch(matched[at], each) : copyOf(each)));
     let next = node.firstChild;
-    return fresh.map((each, at) => {
-      const child = matched[at] ? patch(matched[at], each) : copyOf(each);
-      const placed = outermost(child.node, node);
-      if (matched[at] && next && !(placed.compareDocumentPosition(next) & Node.DOCUMENT_POSITION_FOLLOWING)) next = placed.nextSibling;
-      else node.insertBefore(placed, next?.parentNode === node ? next : null);
-      return child;
+    twins.forEach((twin, at) => {
+      const placed = outermost(twin.node, node);
+      const isInOrder = matched[at] && next && !(placed.compareDocumentPosition(next) & Node.DOCUMENT_POSITION_FOLLOWING);
+      if (isInOrder) next = placed.nextSibling;
+      else node.insertBefore(placed, next);
     });
+    return twins;
   }
 
   // A script may have wrapped the node.
