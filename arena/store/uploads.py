@@ -188,8 +188,8 @@ def reviews_of(database: Database, author_id: int) -> set[int]:
 
 
 def ask_for_review(database: Database, author_id: int, version: int) -> None:
-    """Within a transaction. A review that is made gives way to a new one, which joins the queue's end."""
-    delete = "DELETE FROM review WHERE author_id = ? AND version = ? AND result NOT NULL"
+    """Within a transaction. A review that is made gives way to a new one, but not one that is held."""
+    delete = "DELETE FROM review WHERE author_id = ? AND version = ? AND result != '{}'"
     database.sql.execute(delete, (author_id, version))
     insert = "INSERT OR IGNORE INTO review (author_id, version) VALUES (?, ?)"
     database.sql.execute(insert, (author_id, version))

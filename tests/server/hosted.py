@@ -18,7 +18,7 @@ from tests.browser import require_tool
 from tests.desk import ARENA, wait_for
 from tests.docs import blocks, section
 
-SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --no-site --matches-per-day 0"
+SMALL_LADDER = "--game steal-the-pile --players 2 --precision 150 --workers 1 --matches-per-day 0 --no-site"
 CODE = "quiet otter 71"
 
 
