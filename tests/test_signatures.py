@@ -16,6 +16,7 @@ import pytest
 
 import arena
 from arena.settings.groups import Players
+from arena.site.runtime import CORE, LOCK
 from tests.desk import SMALL, Desk, wait_for
 from tests.entries.files import bot, zipped
 
@@ -59,7 +60,7 @@ CALLS = {
     "write_ceremony": {"name": "spring", "out": "ceremony.html"},
     "run_ladder": {"precision": 1000, "duration": 0.01} | PLAY,
     "run_tournament": {"bots": ["ada@1", "greedy"], "deals": 1, "name": "autumn"} | PLAY,
-    "serve": {"port": 0, "workers": 1, "_observer": SimpleNamespace(say=stop)} | TABLE,
+    "serve": {"port": 0, "workers": 1, "_observer": SimpleNamespace(say=stop, note=print)} | TABLE,
     "submit_bot": {"path": "bo.py"} | STEAL,
     "tune_bot": {"bot": "ada@1", "param": "RISK=2:3", "duration": 0.01} | PLAY,
     "upload_bot": {"path": "bo.py"},
@@ -77,6 +78,7 @@ PATHS = {
     "folder": "written",
     "into": "export.csv",
     "roster": "roster.csv",
+    "runtime": "pyodide",
     "wheel": "card_arena-1-py3-none-any.whl",
     ("backup_database", "file"): "written",
     ("check_bots", "bots"): "bo.py",
@@ -114,6 +116,9 @@ def season(tmp_path_factory):
     desk.write("roster.csv", "name\nbo\n")
     desk.write("export.csv", "name,Bot (1)\nada,\n")
     desk.write(PATHS["wheel"], zipped({"a": ""}))
+    for name in (*CORE, "msgspec.whl"):
+        desk.write(f"pyodide/{name}", "")
+    desk.write(f"pyodide/{LOCK}", '{"packages": {"msgspec": {"file_name": "msgspec.whl"}}}')
     desk("submit ada.py")
     desk.write("bots/di.py", bot("di"))
     desk(f"run ada greedy {SMALL} --deals 1 --seed 1 --name spring --season year")
@@ -192,7 +197,7 @@ def test_a_path_may_start_with_a_tilde(call, name, argument):
     if (name, argument) == ("serve", "site"):  # which is written in the background
         others = others | {
             "_observer": SimpleNamespace(
-                say=lambda _: stop(wait_for(lambda: list(Path().glob(f"**/{path}"))))
+                note=print, say=lambda _: stop(wait_for(lambda: list(Path().glob(f"**/{path}"))))
             )
         }
     *_, written = call(name, others | {argument: given})

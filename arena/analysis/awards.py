@@ -5,13 +5,10 @@ from typing import NamedTuple
 
 from arena.analysis.profiles import Profile
 from arena.engine.registry import GAMES, has_rules
-from arena.games.pili import feats as pili
-from arena.games.steal import feats as steal
 from arena.store.database import Database
 from arena.store.games import read_records
 from arena.store.tables import Tournament
 
-_FEATS = {"steal-the-pile": steal.feats, "pili-pili": pili.feats}
 _LEAST_GAMES = 10  # without a fault, for a figure to earn an award
 _MOST_HOLDERS = 2  # of one award; with more it says nothing
 _CLEARLY_QUICKER = 0.8  # of the next bot's time, as the cheapest bots differ only by the clock's noise
@@ -25,9 +22,9 @@ class Award(NamedTuple):
 
 def awards_of(profiles: Sequence[Profile], bots: Collection[int]) -> Iterator[Award]:
     """Yield the awards that each card game's own figures give, and one for speed."""
-    for game in (GAMES[name] for name in _FEATS):
+    for game in GAMES.values():
         feats = {
-            bot: _FEATS[game.name](profiles[bot].figures[game.name], played)
+            bot: game.presenter.feats(profiles[bot].figures[game.name], played)
             for bot in bots
             if (played := profiles[bot].counted_games[game.name]) >= _LEAST_GAMES
         }

@@ -31,6 +31,14 @@ class Figure(NamedTuple):
     note: str = ""
 
 
+class Feat(NamedTuple):
+    """A figure of one bot's, for which a ceremony has an award."""
+
+    title: str  # of the award
+    merit: float  # the bot with the most gets it
+    words: str  # the figure in a phrase
+
+
 class FigureRow(NamedTuple):
     name: str
     aside: str
@@ -158,6 +166,10 @@ class Presenter:
     def figures(self, counts: Counter[Any], played: int, games: str) -> Figures | None:
         """A panel from one bot's counts over `played` games, which `games` describes in words."""
         return None
+
+    def feats(self, counts: Counter[Any], played: int) -> Sequence[Feat]:
+        """What those counts could win an award for."""
+        return ()
 
 
 class StandardPresenter(Presenter):

@@ -3,11 +3,12 @@
 import io
 import re
 import tokenize
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from arena.files import resource
+from arena.engine.game import Game
+from arena.engine.starter import starter_for
 from arena.results.privacy import redactor
 from arena.server.competition import Competition
 from arena.server.match_queue import earlier_match
@@ -15,6 +16,7 @@ from arena.server.matches import match_dict, matches_left, rival_as_asked
 from arena.server.rivals import house_rivals, other_authors
 from arena.server.uploads import uploads_left
 from arena.site.paths import bot_page
+from arena.site.rules import installed
 from arena.sources.source import MAIN
 from arena.sources.unpack import MAX_MEGABYTES, MAX_PACKED_BYTES, TOO_LARGE
 from arena.store import ladder, matches, uploads
@@ -80,6 +82,7 @@ def gather(
     """The context of server/me.html. `place` is the author's on the ladder, and `editing` a version."""
     now, policy, name = datetime.now(UTC), competition.policy, competition.pages.ladder
     author = database.session.get_one(Author, holder.id)
+    games = installed(competition.pages.rules["game"])
     versions = versions_of(database, author)
     sent = uploads.uploads_of(database, author.id, _UPLOADS_LISTED)
     latest = next(iter(sent), None)
@@ -87,10 +90,10 @@ def gather(
     played = {row.version: row for row in ladder.versions_of(database, name, author.name)}
     draft = _draft(database, latest)
     if editing and editing <= len(versions):
-        editor = _version_code(database, versions[editing - 1])
+        editor = _version_code(database, versions[editing - 1], games)
     else:
         current = versions[author.current - 1] if author.current else None
-        editor = _newest_code(database, current, latest, draft, tried)
+        editor = _newest_code(database, current, latest, draft, tried, games)
     return {
         "author": author,
         "disqualified": author.disqualified and redactor(database)(author.disqualified),
@@ -157,7 +160,12 @@ def _draft(database: Database, latest: Upload | None) -> str | None:
 
 
 def _newest_code(
-    database: Database, current: Version | None, latest: Upload | None, draft: str | None, tried: list[Match]
+    database: Database,
+    current: Version | None,
+    latest: Upload | None,
+    draft: str | None,
+    tried: list[Match],
+    games: Sequence[Game],
 ) -> Editor:
     """The code that the author last tried or sent. `draft` is that of the `latest` upload."""
     match = next((match for match in tried if match.typed), None)
@@ -165,16 +173,20 @@ def _newest_code(
     is_newest = match and all(match.received_at > moment for moment in moments if moment)
     if match and is_newest and (code := _as_text(matches.read_draft(database, match))):
         return Editor(code, f"This is the draft that you tried in match {match.number}.", is_saved=False)
-    return _version_code(database, current) if draft is None else Editor(draft, "This is your latest upload.")
+    return (
+        _version_code(database, current, games)
+        if draft is None
+        else Editor(draft, "This is your latest upload.")
+    )
 
 
-def _version_code(database: Database, version: Version | None) -> Editor:
+def _version_code(database: Database, version: Version | None, games: Sequence[Game]) -> Editor:
     if version and (text := _code_of(database, version)):
         return Editor(text, f"This is version {version.number}.")
     origin = "This is the starter"
     if version:
         origin += f", as version {version.number} is not one small Python file. Sending it replaces that"
-    return Editor(resource("templates/starter.py").read_text(encoding="utf-8"), f"{origin}.")
+    return Editor(starter_for(games), f"{origin}.")
 
 
 def _code_of(database: Database, version: Version) -> str | None:

@@ -13,7 +13,7 @@ from arena.site.folder import Draft
 from arena.site.paths import ASSETS, bot_page, season_page
 from arena.site.play_page import ENGINE, PAGE, engine_script, play_page
 from arena.site.render import render
-from arena.site.rules import read_rules
+from arena.site.rules import installed, read_rules
 from arena.store.tables import Tournament
 
 LATEST = "latest"
@@ -30,7 +30,8 @@ def shared_files(
 ) -> Iterator[tuple[str, str | bytes]]:
     """`listed` is oldest first, and the draft already holds their files. `rules` are those to enter by."""
     yield from overview_files(listed, options)
-    yield "rules.html", render("rules.html", root="", options=options, rules=read_rules())
+    games = installed([*rules["game"], *(it.game for each in listed for it in each.tournament.divisions)])
+    yield "rules.html", render("rules.html", root="", options=options, rules=read_rules(games))
     yield "enter.html", render("enter.html", root="", options=options, played=rules)
     yield str(FILE), as_toml(rules)
     if options.playable:

@@ -139,6 +139,6 @@ class _Ceremony:
                 name if name is None or name in known else f"Finalist {next(letters)}"
                 for name in record["seats"]
             ]
-            page = standalone_page(record | {"seats": seats}, download=None)
+            page = standalone_page(record | {"seats": seats}, spoilers=False, download=None)
             yield Slide("before_game")
             yield Slide("game", text=page)

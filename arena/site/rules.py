@@ -1,12 +1,14 @@
 """The rules page, made of docs/rules.md and each game's own page: the rules are written once."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from arena.engine.game import Game
 from arena.engine.registry import GAMES
 from arena.engine.rulebook import rules_of
 from arena.files import resource
@@ -21,10 +23,18 @@ class Rules:
     contents: list[tuple[str, str, str]]  # each heading's tag, anchor and text
 
 
-def read_rules() -> Rules:
-    """The rules of every installed game, after those that they share."""
-    pages = [re.sub(r"^(#+ )", r"#\1", rules_of(game), flags=re.MULTILINE) for game in GAMES.values()]
-    return from_markdown("\n".join([resource("docs/rules.md").read_text(encoding="utf-8"), *pages]))
+def read_rules(games: Sequence[Game]) -> Rules:
+    """The rules of those games, after those that all games share."""
+    # The page's first paragraph lists the built-in games.
+    title, _, shared = resource("docs/rules.md").read_text(encoding="utf-8").split("\n\n", 2)
+    pages = [re.sub(r"^(#+ )", r"#\1", rules_of(game), flags=re.MULTILINE) for game in games]
+    return from_markdown("\n".join([title, "", shared, *pages]))
+
+
+def installed(names: Iterable[str]) -> tuple[Game, ...]:
+    """The games of those names, but for any whose plugin has gone."""
+    wanted = set(names)
+    return tuple(game for game in GAMES.values() if game.name in wanted)
 
 
 def from_markdown(text: str) -> Rules:

@@ -37,9 +37,8 @@ class Replay:
     messages: Collection[int] = ()  # the seats whose faults' messages may be shown
     links: Sequence[str | None] = ()  # by seat, the address of its bot's page
     download: str | None = None  # the address of the game's export
-    spoilers: bool = (
-        True  # without them, the result, the later moves and the length are hidden until they come
-    )
+    # without them, the result, the later moves and the length are hidden until they come
+    spoilers: bool = True
     chosen: str | None = None  # a sentence on how this game was picked, to show above it
     frames: Sequence[Frame] = field(init=False)
 

@@ -45,7 +45,7 @@ def test_a_duel_that_cannot_be_played_says_why(desk):
     desk.write("broken.py", "def choose(")
     desk.write("pili.py", f"GAMES = ['pili-pili']\n{ANY_LEGAL}")
     desk.refuses("duel broken.py greedy", 1, "broken could not be loaded", "SyntaxError")
-    desk.refuses("duel pili.py greedy --game steal-the-pile", 2, "no game in common")
+    desk.refuses("duel pili.py greedy --game steal-the-pile", 2, "in common. Add --game pili-pili")
     desk.refuses("duel random greedy --margin 0.7", 2, "margin")
     desk.refuses("duel pili.py greedy --save pili.py", 2, "overwrite")
     desk.refuses("duel pili.py greedy --game pili-pili --save none/duel.jsonl", 1, "none/duel.jsonl")

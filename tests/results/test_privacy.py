@@ -10,7 +10,7 @@ from tests.server.hosted import Server, crawl
 
 pytestmark = pytest.mark.slow
 
-PEOPLE = {"ada": ("Augusta Byron", "s7731"), "bo": ("Boris Quill", "s7732"), "cy": ("Cyril Vane", "s7733")}
+PEOPLE = {"ada": ("Augusta Byron", "s7731"), "bo": ("Boris Quill", "s7732"), "cy": ("Cosmo Vane", "s7733")}
 BOT = """\
 # {0}-SOURCE, by {1} ({2})
 import random
@@ -21,7 +21,7 @@ def choose(view):
         raise ValueError("{0}-ERROR by {2}")
     return view.legal[0]
 """
-REASON = "Cyril Vane (s7733) copied from Augusta Byron (s7731) and Quill, Boris."
+REASON = "Cosmo Vane (s7733) copied from Augusta Byron (s7731) and Quill, Boris."
 RULES = "--game steal-the-pile --players 2"
 
 

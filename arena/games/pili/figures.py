@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from arena.engine.presenter import Figure, FigureRow, Figures
+from arena.engine.presenter import Feat, Figure, FigureRow, Figures
 from arena.engine.values import Event
 from arena.games.pili.events import Bid, Round, Score, Trick
 from arena.games.pili.missions import MISSIONS
@@ -69,3 +69,8 @@ def _row(number: int, rounds: Counter[int]) -> FigureRow:
         cells=(*_accuracy(rounds), f"{rounds.total():,}"),
         meter=rounds[0] / rounds.total(),
     )
+
+
+def feats(counts: Counter[Any]) -> list[Feat]:
+    exact = sum(rounds for (_, beyond), rounds in counts.items() if beyond == 0) / counts.total()
+    return [Feat("Sharpest bidder", exact, f"{exact:.0%} of its bids were exact")]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
-from arena.engine.presenter import Figures, Narrator, Painter, Presenter, Prompt
+from arena.engine.presenter import Feat, Figures, Narrator, Painter, Presenter, Prompt
 from arena.engine.values import Event
 from arena.games.pili import figures
 from arena.games.pili.drawing import PiliPainter
@@ -58,3 +58,6 @@ class PiliPresenter(Presenter):
 
     def figures(self, counts: Counter[Any], played: int, games: str) -> Figures:
         return figures.bid_accuracy(counts, games)
+
+    def feats(self, counts: Counter[Any], played: int) -> list[Feat]:
+        return figures.feats(counts)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from arena.engine.presenter import Figure, Figures
+from arena.engine.presenter import Feat, Figure, Figures
 from arena.engine.values import Event
 from arena.games.steal.rules import Played
 
@@ -30,3 +30,11 @@ def piles_stolen(counts: Counter[Any], played: int, games: str) -> Figures:
         for key in _COUNTED
     ]
     return Figures("piles stolen and lost", f"Over the {games}.", headline)
+
+
+def feats(counts: Counter[Any], played: int) -> list[Feat]:
+    stolen, lost = counts["piles stolen"] / played, counts["piles lost"] / played
+    return [
+        Feat("Master thief", stolen, f"{stolen:.1f} piles stolen a game"),
+        Feat("Safest hands", -lost, f"{lost:.1f} piles lost a game"),
+    ]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from arena.engine.presenter import Figures, Narrator, Painter, Presenter, Prompt
+from arena.engine.presenter import Feat, Figures, Narrator, Painter, Presenter, Prompt
 from arena.engine.values import Event
 from arena.games.steal import figures
 from arena.games.steal.drawing import StealPainter
@@ -47,6 +47,9 @@ class StealPresenter(Presenter):
 
     def figures(self, counts: Counter[Any], played: int, games: str) -> Figures:
         return figures.piles_stolen(counts, played, games)
+
+    def feats(self, counts: Counter[Any], played: int) -> list[Feat]:
+        return figures.feats(counts, played)
 
 
 class _Narrator(Narrator):

@@ -9,7 +9,6 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
-from arena.files import resource
 from arena.results.exports import export_game
 from arena.results.privacy import Privacy
 from arena.sandbox.libraries import installed_packages
@@ -22,7 +21,8 @@ from arena.server.seats import seat_pages
 from arena.settings.competition import FILE, as_toml
 from arena.settings.play import stored_rules
 from arena.site.play_page import ENGINE, PAGE, engine_script, play_page
-from arena.site.rules import Rules, from_markdown, read_rules
+from arena.site.reference import read_reference
+from arena.site.rules import installed, read_rules
 from arena.site.runtime import COPY, runtime_address
 from arena.sources.unpack import MAX_FILES, MAX_FOLDERS, MAX_MEGABYTES
 from arena.store.database import Database
@@ -34,12 +34,7 @@ PAGE_SUFFIXES = (".html", ".json", ".csv")
 router = APIRouter()
 
 _packages = cache(installed_packages)
-_rules = cache(read_rules)
-
-
-@cache
-def _reference() -> Rules:
-    return from_markdown(resource("docs/reference.md").read_text(encoding="utf-8"))
+_rules, _reference = cache(read_rules), cache(read_reference)
 
 
 @cache
@@ -89,13 +84,22 @@ async def asset(request: Request, competition: Hosted, name: str) -> Response:
 
 
 @router.get("/rules.html")
-async def rules(request: Request) -> Response:
-    return page(request, "rules.html", rules=_rules())
+async def rules(request: Request, competition: Hosted) -> Response:
+    def read(database: Database) -> Response:
+        pages = competition.pages
+        shown = (
+            database.session.get_one(Tournament, id)
+            for id in (pages.ladder_id, *pages.shown(database).values())
+        )
+        games = installed(division.game for tournament in shown for division in tournament.divisions)
+        return page(request, "rules.html", rules=_rules(games))
+
+    return await competition.reader.read(read)
 
 
 @router.get("/reference.html")
-async def reference(request: Request) -> Response:
-    return page(request, "rules.html", rules=_reference())
+async def reference(request: Request, competition: Hosted) -> Response:
+    return page(request, "rules.html", rules=_reference(installed(competition.pages.rules["game"])))
 
 
 @router.get("/enter.html")
