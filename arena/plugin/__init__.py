@@ -5,7 +5,7 @@ from arena.engine.chance import shuffled
 from arena.engine.coach import Coach, Habit
 from arena.engine.drawing import EVERYONE, Card, Notice, Position, Seat, Spot, seen_by
 from arena.engine.game import Game, Option
-from arena.engine.presenter import Figure, Figures, Presenter, Prompt, StandardPresenter
+from arena.engine.presenter import Feat, Figure, Figures, Presenter, Prompt, StandardPresenter
 from arena.engine.state import Deal, Generator, Hands, State, View, deal_unseen, sample_key
 from arena.engine.values import Event, Options, See
 
@@ -16,6 +16,7 @@ __all__ = [
     "Coach",
     "Deal",
     "Event",
+    "Feat",
     "Figure",
     "Figures",
     "Game",

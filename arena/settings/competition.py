@@ -15,6 +15,7 @@ from arena.errors import UsageError, suggest
 from arena.observer import Note
 from arena.settings import groups
 from arena.settings.config import key_of, parse_toml, read_values
+from arena.settings.deadline import read_deadline
 from arena.settings.groups import Machine, Publishing, Rules
 from arena.settings.setting import Group, Setting, abridged, overlaid
 from arena.text import listed
@@ -117,8 +118,10 @@ def _read(table: Mapping[str, Any], name: str) -> dict[str, Any]:
     try:
         for kind, settings in allowed.items():
             kind(**{it.name: values[it.name] for it in settings if it.name in values})
+        if "deadline" in values:
+            read_deadline(values["deadline"])
     except UsageError as error:
-        raise UsageError(f"In {FILE}, {error}") from None
+        raise UsageError(f"In {FILE}: {error}") from None
     return values
 
 

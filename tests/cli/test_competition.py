@@ -78,6 +78,7 @@ def test_every_command_takes_its_rules_and_says_so(desk):
         ("[serve]\nplayers = 3", "at the top"),
         ("deadline = 'soon'", "under [serve]"),
         ("[server]\nport = 1", "'serve'"),
+        ("[serve]\ndeadline = '2027-05-01 18:00'", "needs its time zone"),
         ("memory = 1", "memory must be"),
     ],
 )

@@ -60,7 +60,9 @@ def test_kuhn_poker_from_init_to_a_ceremony(tmp_path):
         arena("ceremony final --out ceremony.html")
         pages = crawl(server.http, ["/", "/me"], ada.sign_in())
     assert 'value="stand-in"' in pages["/me"]
-    assert all(word in pages["/reference.html"] for word in ("stakes", "<code>act</code>", "view.sample()"))
+    assert all(
+        word in pages["/reference.html"] for word in ("put in this pot", "takes the pot", "view.sample()")
+    )
     texts = {path: text for path, text in pages.items() if "/assets/" not in path} | dict(enumerate(said))
     texts |= {path: path.read_text() for path in home.folder.rglob("*.html")}
     texts = {where: re.sub(r"(?s)<(style|script)>.*?</\1>", "", text) for where, text in texts.items()}

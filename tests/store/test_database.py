@@ -43,7 +43,7 @@ def holds(found, expected):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", sorted(int(path.stem[1:]) for path in RELEASED.glob("v*.db")))
+@pytest.mark.parametrize("version", range(1, migrations.VERSION + 1))
 def test_a_database_of_each_released_version_opens_whole(desk, version):
     expected = stored(desk, version)
     assert holds(desk.games("whole", timings=True), expected["export"])
@@ -57,9 +57,10 @@ def test_a_database_of_each_released_version_opens_whole(desk, version):
 
 
 @pytest.mark.slow
-def test_the_authors_gauntlet_and_ladder_of_format_2_open_and_go_on(desk):
-    expected = stored(desk, 2)
-    for row in expected["commands"]["standings ladder --json"]["overall"]:
+@pytest.mark.parametrize("version", range(2, migrations.VERSION + 1))
+def test_the_authors_gauntlet_and_ladder_of_a_release_open_and_go_on(desk, version):
+    expected = stored(desk, version)
+    for row in expected["commands"]["standings ladder --json"]["overall"] if version == 2 else ():
         del row["points"], row["low"], row["high"]  # a ladder moves to the overall rating
     for line, printed in expected["commands"].items():
         assert holds(desk(line).json, printed), line

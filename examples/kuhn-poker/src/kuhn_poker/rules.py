@@ -15,6 +15,8 @@ def deck(players: int) -> range:
 
 
 class Act(Event, frozen=True):
+    """`seat` passes (0) or bets (1)."""
+
     kind: ClassVar[Literal["act"]] = "act"
     seat: int
     phase: str
@@ -22,6 +24,8 @@ class Act(Event, frozen=True):
 
 
 class Win(Event, frozen=True):
+    """`seat` takes the pot."""
+
     kind: ClassVar[Literal["win"]] = "win"
     seat: int
     pot: int
@@ -31,9 +35,9 @@ class KuhnView(View, frozen=True):
     game = "kuhn-poker"
 
     history: tuple[See | Act | Win, ...]
-    stakes: tuple[int, ...]
-    folded: tuple[int, ...]
-    chips: tuple[int, ...]
+    stakes: tuple[int, ...]  # what each seat has put in this pot
+    folded: tuple[int, ...]  # the seats that have folded
+    chips: tuple[int, ...]  # each seat's score before this hand
     _hands: int
 
     @property
