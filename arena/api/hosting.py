@@ -14,6 +14,7 @@ from arena.entries.field import name_in_use
 from arena.errors import ArenaError, UsageError
 from arena.files import user_path
 from arena.observer import QUIET, Note, Observer
+from arena.settings.competition import read_competition
 from arena.settings.groups import Duelling, Importing, Machine, Rules
 from arena.settings.play import read_players
 from arena.sources.inbox import entered_path
@@ -57,6 +58,8 @@ def invite(
         raise UsageError("Name the authors, or give a --roster.")
     base = None if url is None else read_url(url)
     asked, note = Importing(roster, teams), _observer.note
+    if roster is not None:  # or a team's members would become authors, under their real names
+        asked = read_competition().under("import", asked)
     with writing(db, create=not revoke) as database:
         rows = read_rows(database, asked.roster, asked.teams, note)
         with database.transaction():
@@ -68,7 +71,9 @@ def invite(
                     revoke or not (has_link(database, student.author.id) or student.owner.is_removed)
                 ):
                     people.append(student.author)
-            base = base or recall(database, "url") or DEFAULT_URL
+            if not (base := base or recall(database, "url")) and people and not revoke:
+                note(f"No server has run yet, so links start with {DEFAULT_URL}. --url changes that.")
+            base = base or DEFAULT_URL
             links = [
                 _link(database, it, None if revoke else base) for it in {it.id: it for it in people}.values()
             ]

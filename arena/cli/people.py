@@ -161,7 +161,7 @@ def extend(who: str, until: str, db: str | None) -> None:
     from arena.cli.progress import Printer
 
     row = extend_deadline(who, until=until, db=db, _observer=Printer())
-    terminal.say(f"{row['author']} may upload until {until}.")
+    terminal.say(f"The extension of {row['author']} is until {until}.")
 
 
 def _cells(row: Row) -> list[str]:

@@ -157,11 +157,14 @@ class Game(ABC):
 
     # What a user asks for
 
+    @property
+    def table_sizes(self) -> str:
+        """Such as "2 to 8", or "4"."""
+        return " to ".join(map(str, sorted({self.players[0], self.players[-1]})))
+
     def check_players(self, players: int) -> None:
         if as_integer(players) not in self.players:
-            raise UsageError(
-                f"{self.title} is for {self.players[0]} to {self.players[-1]} players, not {players!r}."
-            )
+            raise UsageError(f"{self.title} is for {self.table_sizes} players, not {players!r}.")
 
     def read_options(self, given: Mapping[str, object]) -> Options:
         """The full options, from those that a user gave."""

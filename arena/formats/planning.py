@@ -14,7 +14,7 @@ from arena.sandbox.output import MAX_TRIAL_BYTES
 from arena.settings.groups import Grading, Machine, Publishing, Rules, Schedule, Settle
 from arena.settings.play import Contest, Settings
 from arena.sources.find import FoundBots
-from arena.sources.house import STAND_IN, house_entry
+from arena.sources.house import STAND_IN, STAND_IN_BOT, house_entry, house_name
 from arena.sources.source import Entry, Source
 from arena.store import tournaments
 from arena.store.database import Database, database_path
@@ -123,7 +123,10 @@ def entrant_of(number: int, entry: Entry, trial: TrialResult, settings: Settings
         excluded = f"it could not be loaded ({trial.problem.kind}): {trial.problem.message}"
     elif not games:
         line = games_line([contest.game for contest in settings.contests])
-        excluded = f"it enters none of this tournament's games: give it the line {line}"
+        remedy = (
+            f"{STAND_IN_BOT} and random play any" if house_name(entry.source) else f"give it the line {line}"
+        )
+        excluded = f"it enters none of this tournament's games: {remedy}"
     return Entrant(
         number=number,
         name=entry.name,

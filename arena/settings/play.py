@@ -61,8 +61,7 @@ def settings_of(rules: Rules, machine: Machine, seed: str | int | None = None) -
         if fitting or not is_asked:
             contests.append(Contest(known, options[known.name], fitting or (known.players[0],)))
         if is_asked and (lacking := [str(count) for count in counts if count not in known.players]):
-            span = " to ".join(map(str, sorted({known.players[0], known.players[-1]})))
-            notes.append(f"{known.title} is for {span} players: skipping {', '.join(lacking)}.")
+            notes.append(f"{known.title} is for {known.table_sizes} players: skipping {', '.join(lacking)}.")
     if not contests:
         games[0].check_players(counts[0])
     if seed is not None and not (str(seed) and str(seed).isprintable()):

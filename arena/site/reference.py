@@ -46,7 +46,9 @@ def _for_plugins(manual: str, games: Sequence[Game]) -> Iterator[str]:
 
 
 def _section(manual: str, heading: str) -> str:
-    return re.split(r"\n#{2,} ", manual.partition(f"\n### {heading}\n")[2])[0]
+    """A section's text, without its pointers to sections that the page will not have."""
+    text = re.split(r"\n#{2,} ", manual.partition(f"\n### {heading}\n")[2])[0]
+    return re.sub(r"\[([^]]*)\]\(#[^)]*\)", r"\1", re.sub(r": see \[[^]]*\]\(#[^)]*\)", "", text))
 
 
 def _plugin(game: Game) -> Iterator[str]:

@@ -176,6 +176,16 @@ def test_a_team_has_one_bot_and_each_member_a_link_a_row_and_feedback(course):
     assert "one of the team Blue" in course("authors remove 71002", 2).err
 
 
+def test_invite_takes_its_teams_from_the_competition_and_says_who_has_moved(course):
+    course.write("competition.toml", f"{RULES}[import]\nteams = 'Group'")
+    invited = course(f"invite {roster(course, teams={ADA: 'Red', BO: 'Red'})}")
+    assert [line.split(",")[0] for line in invited.out.splitlines()] == ["name", "Red", "Red"]
+    assert "No server has run yet" in invited.err and "now" not in invited.err
+    course("authors remove Red")
+    moved = course(f"invite {roster(course, teams={ADA: 'Red', BO: 'Blue'})}").err
+    assert "Boris Quill is in the team Blue now" in moved and "Augusta" not in moved
+
+
 def test_a_removed_name_is_on_no_page_and_comes_back_whole(course):
     one = download(course, "one.zip", 1, {ADA: bot(1), BO: bot(2)})
     course(f"{one} {roster(course, {ADA: 'rudeword', BO: 'heron'})}")

@@ -59,6 +59,8 @@ def test_kuhn_poker_from_init_to_a_ceremony(tmp_path):
         arena("final --deals 2 --settle-cap 10 --workers 1 --public")
         arena("ceremony final --out ceremony.html")
         pages = crawl(server.http, ["/", "/me"], ada.sign_in())
+    reference = pages["/reference.html"]
+    assert all(f'id="{anchor}"' in reference for anchor in re.findall(r'href="#([^"]+)', reference))
     assert 'value="stand-in"' in pages["/me"]
     assert all(
         word in pages["/reference.html"] for word in ("put in this pot", "takes the pot", "view.sample()")

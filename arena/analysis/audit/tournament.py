@@ -132,7 +132,7 @@ class Audit:
             if 0 < (deals := usual_deals(divisions, suspects)) < DEALS_NEEDED:
                 self._notes.append(
                     f"Collusion in {title} may not show: two bots met in about {counted(deals, 'deal')}, and"
-                    f" thrown games take some {DEALS_NEEDED}. `arena run --deals` plays more."
+                    f" thrown games take some {DEALS_NEEDED}. `--deals` plays more."
                 )
         return collusion_findings(games, tournament.names, suspects)
 

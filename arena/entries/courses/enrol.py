@@ -172,6 +172,7 @@ class Enrolment:
         """Store it all, within a transaction, and return whether anybody was renamed."""
         moves = {it.author.id: it for it in self._met if it.author and it.author.name != it.name}
         said = [f"{it.author.name} is now called {it.name}." for it in moves.values() if it.author]
+        said += filter(None, map(_change_of_team, self._met))
         rename(database, {id: student.name for id, student in moves.items()}, note)
         for student in sorted(self._met, key=lambda student: not student.is_team):
             author = student.author = student.author or Author(name=student.name, key=name_key(student.name))
@@ -233,6 +234,19 @@ def enrolment_of(database: Database | None, roster: Roster) -> Enrolment:
         return Enrolment([], roster)
     skipped = [Person(name, ids) for name, ids in json.loads(recall(database, "skipped") or "[]")]
     return Enrolment(versions.all_authors(database), roster, skipped)
+
+
+def _change_of_team(student: Student) -> str | None:
+    """Say so if a stored person's team is about to change."""
+    author, team = student.author, student.team
+    if not author or (
+        author.team_id == (team.author.id if team.author else -1) if team else not author.team_id
+    ):
+        return None
+    who = student.real_name or student.name
+    if not team:
+        return f"{who} is in no team now, and so is an author under the public name {student.name}."
+    return f"{who} is in the team {team.name} now, to which any link of theirs leads."
 
 
 def _is_an_id(student: Student) -> bool:
