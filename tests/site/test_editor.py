@@ -104,4 +104,6 @@ def test_the_numbers_keep_beside_their_lines(visit):
     box.page.keyboard.type("if x:\ny")
     assert "line 39\nif x:\n    y\nline 41" in box.input_value()
     assert gutter.text_content().split() == [str(number) for number in range(1, 62)]
-    assert gutter.evaluate("it => it.scrollTop") == box.evaluate("it => it.scrollTop") > 0
+    scrolled = box.evaluate("it => it.scrollTop")
+    assert scrolled > 0
+    expect(gutter).to_have_js_property("scrollTop", scrolled)  # which follows with the next frame

@@ -189,6 +189,8 @@ const editor = (() => {
     }
   });
   boxes().forEach(enhance);
+  // Loaded without `defer`, this is ready before anybody can type, however slow the connection.
+  document.addEventListener("readystatechange", () => boxes().forEach(enhance));
 
   return {
     replace,
