@@ -90,8 +90,22 @@ def game_over(result):
     result.winner
 """
     found = steps(desk, code, 0, "--move-time 0.5 --memory 210")
+    del found["strength at Steal the Pile"]  # whether a few games can tell is up to the bot's unseeded moves
     warned = {name for name, step in found.items() if step["status"] == "warn"}
     assert warned == {"game_over", "time headroom", "memory headroom", "repeats under one seed"}
+
+
+def test_too_few_games_give_no_figure_of_strength(desk):
+    code = f"""{PRELUDE}
+GAMES = ["steal-the-pile"]
+
+def choose(view):
+    spin(0.011)
+    return view.legal[0]
+"""
+    step = steps(desk, code, 0, "--players 2")["strength at Steal the Pile"]
+    assert step["status"] == "warn"
+    assert "2 games against greedy cannot tell" in step["detail"]
 
 
 def test_one_failure_among_several_fails_the_command(desk):
