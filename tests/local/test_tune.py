@@ -114,15 +114,29 @@ def test_a_folder_keeps_its_files_and_a_constant_may_be_in_a_helper(desk):
     desk.refuses("tune ada --param RISK=1:2 --out ada/new", 2, "inside the bot")
 
 
+# The command, made to tell when it has a best so far. Its count of games includes those of the bot as it is.
+TELLING = """
+import sys
+from arena.cli import main
+from arena.runner.tuning.candidates import Candidates
+
+def play(self, *args, play=Candidates.play):
+    play(self, *args)
+    if self.choices:
+        print("a candidate has played", file=sys.stderr, flush=True)
+
+Candidates.play = play
+main()
+"""
+
+
 @pytest.mark.slow
 def test_ctrl_c_keeps_the_best_so_far(desk):
     desk.write("ada.py", PLANTED)
-    # Only a log's first line of progress shows that candidates have played, so it is made to come soon.
-    soon = "from arena.cli import main, progress; progress._LINE_EVERY_SECONDS = 3; main()"
     with desk.started(
-        f"tune ada.py --param A=0.0:1.0 --for 40s {QUICK} --json", command=(sys.executable, "-c", soon)
+        f"tune ada.py --param A=0.0:1.0 --for 40s {QUICK} --json", command=(sys.executable, "-c", TELLING)
     ) as process:
-        wait_for(lambda: process.stderr.readline().endswith(" games\n"))
+        wait_for(lambda: process.stderr.readline() == "a candidate has played\n")
         process.send_signal(signal.SIGINT)
         result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["interrupted"], result["verdict"]) == (130, True, "undecided")
