@@ -255,9 +255,11 @@ def test_a_large_ladder_has_its_replay_processes_ready_and_outlives_their_death(
         drawing = wait_for(lambda: server.background("replays"))
         wait_for(lambda: server.http.get("/ladder/games/2.json").status_code == 200)
         assert 'id="viewer"' in server.http.get("/ladder/games/1.html").text
+        command = drawing.cmdline()  # which cannot be asked of it once it is killed
         for child in psutil.Process(server.process.pid).children():
-            if child.cmdline() == drawing.cmdline():
-                child.kill()
+            with suppress(psutil.NoSuchProcess):
+                if child.cmdline() == command:
+                    child.kill()
         assert "<h1>Game 2</h1>" in server.http.get("/ladder/games/2.html").text
         assert server.http.get("/ladder/pili-pili-8.html").status_code == 200
 
