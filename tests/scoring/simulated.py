@@ -3,7 +3,7 @@
 from random import Random
 
 from arena.schedule import round_robin, seating
-from arena.scoring import Outcome
+from arena.scoring import Outcome, score_division
 
 
 def played(bots, seats, deals, score):
@@ -34,3 +34,13 @@ def dice(seed, skill=0.3):
 
 def by_bot(table):
     return {row.bot: row for row in table.rows}
+
+
+def divisions_of(bots, seed):
+    """Two scored divisions of one card game. A seed gives the same games, whatever the bots' numbers."""
+    divisions = []
+    for seats in (2, 3):
+        games = stream(played(range(len(bots)), seats, 3, dice(seed)))
+        numbered = (game._replace(seats=tuple(bots[bot] for bot in game.seats)) for game in games)
+        divisions.append(("a", score_division(numbered, bots)))
+    return divisions

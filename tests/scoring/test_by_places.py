@@ -10,7 +10,7 @@ from arena.scoring.by_places.podium import judge_by_places
 from arena.scoring.by_places.redraws import _nearly_always_ahead
 from arena.scoring.by_places.table import overall_by_places as overall
 from tests.formats.test_settling import board
-from tests.scoring.simulated import by_bot, dice, played, stream
+from tests.scoring.simulated import by_bot, divisions_of, played, stream
 
 
 def ordered(*bots, benched=()):
@@ -73,17 +73,9 @@ def test_small_leads_in_many_divisions_add_up():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_numbering_of_bots_changes_nothing(seed):
-    def table(names):
-        divisions = []
-        for seats in (2, 3):
-            games = stream(played(range(6), seats, 3, dice(seed)))
-            renamed = (game._replace(seats=tuple(names[bot] for bot in game.seats)) for game in games)
-            divisions.append(("a", score_division(renamed, names)))
-        return by_bot(overall(divisions)[0])
-
     names = [14, 11, 15, 10, 13, 12]
-    after = table(names)
-    for bot, row in table(range(6)).items():
+    after = by_bot(overall(divisions_of(names, seed))[0])
+    for bot, row in by_bot(overall(divisions_of(range(6), seed))[0]).items():
         assert replace(after[names[bot]], bot=bot, close_to=row.close_to) == row
         assert set(after[names[bot]].close_to) == {names[other] for other in row.close_to}
 

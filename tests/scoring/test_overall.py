@@ -12,7 +12,7 @@ from hypothesis import strategies as some
 from arena.scoring import overall, score_division
 from arena.scoring.estimate import Order, Rivals
 from benchmarks.intervals import champions_found, overall_counts
-from tests.scoring.simulated import by_bot, dice, played, stream
+from tests.scoring.simulated import by_bot, dice, divisions_of, played, stream
 
 
 def division(bots, seed=0, seats=2, deals=10, benched=(), score=None):
@@ -87,17 +87,9 @@ def test_bots_benched_everywhere_share_the_last_place():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_the_numbering_of_bots_changes_nothing(seed):
-    def table(names):
-        divisions = []
-        for seats in (2, 3):
-            games = stream(played(range(6), seats, 3, dice(seed)))
-            renamed = (game._replace(seats=tuple(names[bot] for bot in game.seats)) for game in games)
-            divisions.append(("a", score_division(renamed, names)))
-        return by_bot(overall(divisions)[0])
-
     names = [14, 11, 15, 10, 13, 12]
-    after = table(names)
-    for bot, row in table(range(6)).items():
+    after = by_bot(overall(divisions_of(names, seed))[0])
+    for bot, row in by_bot(overall(divisions_of(range(6), seed))[0]).items():
         other = after[names[bot]]
         assert replace(other, bot=bot, close_to=row.close_to, low=row.low, high=row.high) == row
         assert (other.low, other.high) == pytest.approx((row.low, row.high))
