@@ -9,9 +9,14 @@ from pathlib import Path
 from threading import Thread
 
 import pytest
-from playwright.sync_api import sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
 
 PHONE = {"width": 375, "height": 700}
+LAPTOP = {"width": 1200, "height": 800}
+PATIENCE = 180_000  # milliseconds: a wait is for a state, and says nothing of speed
+
+expect.set_options(timeout=PATIENCE)
 
 
 def require_tool(*names):
@@ -69,3 +74,38 @@ def problems_of(page, home):
     page.on("requestfailed", lambda ask: "ABORTED" in ask.failure or problems.append(ask.url))
     page.on("request", lambda ask: ask.url.startswith((home, "data:")) or problems.append(ask.url))
     return problems
+
+
+def address_of(page):
+    """The address as the page has it now. `page.url` is a copy, which follows a script's change later."""
+    return page.evaluate("location.href")
+
+
+def shows(locator, text):
+    expect(locator).to_contain_text(text)
+
+
+def violations(page, *, iframes=True):
+    """What axe finds, once the page has its styles. Preloading would fetch, which file:// forbids."""
+    page.wait_for_load_state()
+    options = {"resultTypes": ["violations"], "preload": False, "iframes": iframes}
+    return Axe().run(page, options=options).response["violations"]
+
+
+def photograph(page, name):
+    """Save a picture of the page in the folder that ARENA_TEST_SHOTS names, if it is set."""
+    if folder := os.environ.get("ARENA_TEST_SHOTS"):
+        page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
+
+
+def inspect(page, name, *, iframes=True):
+    """Nothing serious for axe, and nothing wider than the window: on a laptop, and on a phone in the dark."""
+    before = page.viewport_size
+    for look, size, scheme in (("laptop", LAPTOP, "light"), ("phone", PHONE, "dark")):
+        page.set_viewport_size(size)
+        page.emulate_media(color_scheme=scheme)
+        serious = [it for it in violations(page, iframes=iframes) if it["impact"] in ("serious", "critical")]
+        assert [(it["id"], it["nodes"][0]["html"]) for it in serious] == [], (name, look)
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], (name, look)
+        photograph(page, f"{name}-{look}")
+    page.set_viewport_size(before)

@@ -7,14 +7,13 @@ import re
 from itertools import count
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from arena import JOKER, play_game
 from arena.games.pili.missions import MISSIONS
 from arena.site.frames import frames_of
 from arena.site.viewer import standalone_page
-from tests.browser import PHONE, chromium, problems_of
+from tests.browser import PHONE, address_of, chromium, problems_of, violations
 from tests.games.positions import PILI, STEAL, Position, random_game
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("viewer")]
@@ -186,7 +185,7 @@ def test_links_keep_the_seat_and_the_move_and_back_follows(show):
     page.get_by_label("Whose view").select_option("2")
     expect(page.locator("#debug")).to_contain_text("--seat 2")
     page.evaluate("() => { next.click(); next.click(); document.querySelector('[data-step]').click(); }")
-    assert page.url.endswith("#move=10&seat=2")
+    assert address_of(page).endswith("#move=10&seat=2")
     expect(page.locator("#words")).to_contain_text("The referee, for bot1, plays")
     page.go_back()
     expect(link).to_have_text("Move 1")
@@ -194,7 +193,7 @@ def test_links_keep_the_seat_and_the_move_and_back_follows(show):
     page.locator(".skip").focus()
     page.keyboard.press("Enter")
     expect(page.locator("#main")).to_be_focused()
-    assert page.url.endswith("#move=1&seat=2")
+    assert address_of(page).endswith("#move=1&seat=2")
 
 
 def test_an_address_that_is_not_in_the_game_is_reported(show):
@@ -210,8 +209,7 @@ def test_a_bots_words_stay_text_and_are_for_its_own_view(show):
     page = show(record, notes={1: words, len(record["moves"]): "bye"}, move=1, seat=1)
     assert page.locator("#said pre").text_content() == words
     expect(page.locator("#said h2")).to_have_text("What bot1 printed")
-    results = Axe().run(page, options={"resultTypes": ["violations"]})
-    assert not results.violations_count, results.generate_report()
+    assert violations(page) == []
     page.keyboard.press("End")
     expect(page.locator("#said pre")).to_have_text("bye")
     page.get_by_label("Whose view").select_option("0")

@@ -59,6 +59,16 @@ def crawl(http, start, headers=None):
     return found
 
 
+def children_with(pid, argument):
+    """The children of a process whose command has that argument. Any may end while it is asked."""
+    found = []
+    for child in psutil.Process(pid).children():
+        with suppress(psutil.Error):
+            if argument in child.cmdline():
+                found.append(child)
+    return found
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
         return free.getsockname()[1]
@@ -153,11 +163,7 @@ class Server:
 
     def background(self, name):
         """The running process called `ladder`, `checker`, `renderer` or `replays`, or None."""
-        for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error):
-                if child.cmdline()[-1:] == [name]:
-                    return child
-        return None
+        return next(iter(children_with(self.process.pid, name)), None)
 
     def is_well(self):
         return self.http.get("/healthz").status_code == 200

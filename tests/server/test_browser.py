@@ -3,17 +3,14 @@
 With ARENA_TEST_SHOTS set to a folder, each page is also saved there as pictures.
 """
 
-import os
 import re
 import zipfile
-from pathlib import Path
 
 import httpx
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, chromium, problems_of
+from tests.browser import PATIENCE, address_of, chromium, inspect, problems_of, shows
 from tests.desk import SMALL, Desk, wait_for
 from tests.server.hosted import CODE, Server, free_port, marked_bot, nginx
 
@@ -21,7 +18,6 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-browser")]
 
 WHEEL = "card_arena-1.0.0-py3-none-any.whl"
 BROKEN = "def choose(view):\n    best = view.legal[0]\n    return bets\n"
-PATIENCE = 180_000
 
 
 @pytest.fixture(scope="module")
@@ -68,30 +64,13 @@ def visitor(browser, proxied):
     ] == []
 
 
-def inspect(page, name):
-    """Nothing serious for axe, and nothing wider than the window: on a desk, and on a phone in the dark."""
-    looks = [("phone", PHONE, "dark"), ("desk", {"width": 1200, "height": 800}, "light")]
-    for look, size, scheme in looks:
-        page.set_viewport_size(size)
-        page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response
-        serious = [each for each in found["violations"] if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == [], (name, look)
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], (name, look)
-        if folder := os.environ.get("ARENA_TEST_SHOTS"):
-            page.screenshot(path=Path(folder, f"{name}-{look}.png"), full_page=True)
-
-
-def shows(locator, text):
-    expect(locator).to_contain_text(text, timeout=PATIENCE)
-
-
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
 def follow(page, name):
     page.get_by_role("link", name=name).first.click()
+    page.wait_for_load_state()
 
 
 @pytest.mark.timeout(900)
@@ -174,7 +153,7 @@ def test_two_authors_join_fail_mend_climb_and_leave(proxied, visitor):
     press(bo, "Review it again")
     shows(bo.locator("#verdict"), "Playing out")
     assert len(proxied.desk.sql("SELECT * FROM review")) == len(made) == 1
-    assert ada.request.get(bo.url).status == 404
+    assert ada.request.get(address_of(bo)).status == 404
 
     follow(ada, "My page")
     press(ada, "Sign out")

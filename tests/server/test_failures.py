@@ -17,7 +17,7 @@ import pytest
 
 from arena.server.processes import Supervisor, beating
 from tests.desk import ROOT, wait_for
-from tests.server.hosted import SMALL_LADDER, Server, marked_bot, with_mounts
+from tests.server.hosted import SMALL_LADDER, Server, children_with, marked_bot, with_mounts
 
 pytestmark = pytest.mark.slow
 
@@ -252,14 +252,12 @@ def test_without_wasmtime_it_neither_offers_nor_takes_a_module(desk, monkeypatch
 def test_a_large_ladder_has_its_replay_processes_ready_and_outlives_their_death(desk):
     desk.write("bots/ada.py", marked_bot("ada"))
     with Server(desk, ladder="--players all --precision 300 --workers 1 --no-site") as server:
-        drawing = wait_for(lambda: server.background("replays"))
+        wait_for(lambda: server.background("replays"))
         wait_for(lambda: server.http.get("/ladder/games/2.json").status_code == 200)
         assert 'id="viewer"' in server.http.get("/ladder/games/1.html").text
-        command = drawing.cmdline()  # which cannot be asked of it once it is killed
-        for child in psutil.Process(server.process.pid).children():
-            with suppress(psutil.NoSuchProcess):
-                if child.cmdline() == command:
-                    child.kill()
+        for child in children_with(server.process.pid, "replays"):
+            with suppress(psutil.NoSuchProcess):  # the pool ends the others when one dies
+                child.kill()
         assert "<h1>Game 2</h1>" in server.http.get("/ladder/games/2.html").text
         assert server.http.get("/ladder/pili-pili-8.html").status_code == 200
 
@@ -269,6 +267,6 @@ def test_the_ladders_bots_give_way_though_they_have_a_session_of_their_own(desk)
         pytest.skip("this kernel does not share its cores by session")
     with Server(desk) as server:
         ladder = server.background("ladder")
-        helper = wait_for(lambda: [p for p in ladder.children() if "arena.sandbox.zygote" in p.cmdline()])[0]
+        helper = wait_for(lambda: children_with(ladder.pid, "arena.sandbox.zygote"))[0]
         assert ladder.nice() > psutil.Process(server.process.pid).nice()
         wait_for(lambda: Path(f"/proc/{helper.pid}/autogroup").read_text().endswith(f" {ladder.nice()}\n"))

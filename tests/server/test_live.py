@@ -1,30 +1,30 @@
 """An author on a phone, with a slow connection and a nervous thumb, and pages that are left open."""
 
-import os
 import re
 import time
 from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PHONE, chromium, static_server
+from tests.browser import PATIENCE, PHONE, address_of, chromium, photograph, shows, static_server
 from tests.desk import Desk, wait_for
 from tests.server.hosted import CODE, Server, marked_bot
 from tests.server.test_matches import FAULTY, MENDED
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-live"), pytest.mark.timeout(600)]
 
-PATIENCE = 90_000
 LONG_NAME = "Wolfeschlegelsteinhausenbergerdorff_and_friends_of_the_north"
 
 
 class _Delaying(BaseHTTPRequestHandler):
-    """The server hears each request at once, and the browser has the answer a second later."""
+    """The server hears each request at once, and the browser has the answer a second later.
+
+    Posts come in pairs, and the first has no answer until the second has come.
+    """
 
     def relay(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
@@ -33,7 +33,9 @@ class _Delaying(BaseHTTPRequestHandler):
         answer = line.getresponse()
         content = answer.read()
         line.close()
-        self.server.posts += self.command == "POST"
+        if self.command == "POST":
+            self.server.posts += 1
+            wait_for(lambda: self.server.posts % 2 == 0)
         time.sleep(1)
         with suppress(OSError):  # a second tap hangs up on the first
             self.send_response_only(answer.status)
@@ -88,14 +90,10 @@ def phone(browser):
     assert errors == []
 
 
-def shows(locator, text):
-    expect(locator).to_contain_text(text, timeout=PATIENCE)
-
-
 def fits(page, name):
     """Nothing must be scrolled to sideways: not the page, a button or an interval's bar."""
-    if folder := os.environ.get("ARENA_TEST_SHOTS"):
-        page.screenshot(path=Path(folder, f"{name}-phone.png"), full_page=True)
+    page.wait_for_load_state()
+    photograph(page, f"{name}-phone")
     outside = """(all) => all.filter((it) =>
         it.getBoundingClientRect().right > it.closest(".scroll, html").getBoundingClientRect().right)"""
     assert page.locator(".button, .interval").evaluate_all(f"{outside}.map((it) => it.outerHTML)") == [], name
@@ -195,7 +193,7 @@ def test_an_open_page_stays_as_a_fresh_load_is_or_says_that_it_is_not(server, ph
         wait_for(lambda: server.standings()["ladder"]["at_rest"], 120)
         for page in pages.values():
             for _ in range(30):
-                fresh.goto(page.url)
+                fresh.goto(address_of(page))
                 if text(fresh) == text(page):
                     break
                 time.sleep(1)

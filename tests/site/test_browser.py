@@ -1,23 +1,18 @@
 """The site in headless Chromium. Every test also fails on a console error, a dialog or an outside request."""
 
 import json
-import threading
 from contextlib import ExitStack
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from arena.site.paths import slugs
-from tests.browser import PHONE, chromium, problems_of
+from tests.browser import LAPTOP, PHONE, chromium, problems_of, static_server, violations
 from tests.site.season import ODD, ODD_BOTS
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site-browser")]
 
 (ODD_FOLDER,) = slugs([ODD])
-AXE = {"resultTypes": ["violations"], "preload": False}  # preloading would fetch, which file:// forbids
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +39,8 @@ def visit(browser, site):
 @pytest.fixture
 def served(season):
     """The site's address on a web server."""
-    handler = partial(SimpleHTTPRequestHandler, directory=season.folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/results/site"
-        server.shutdown()
+    with static_server(season.folder) as address:
+        yield f"{address}/results/site"
 
 
 def a_replay(site, folder, game, having=lambda record: True):
@@ -165,7 +157,7 @@ def test_tables_and_moves_read_without_javascript(visit, site):
     assert sorted(map(int, column(page.locator("#result"), 4))) == sorted(record["scores"])
 
 
-@pytest.mark.parametrize(("scheme", "viewport"), [("light", PHONE), ("dark", {"width": 1200, "height": 800})])
+@pytest.mark.parametrize(("scheme", "viewport"), [("light", PHONE), ("dark", LAPTOP)])
 def test_every_kind_of_page_is_accessible_and_fits_a_phone(visit, site, scheme, viewport):
     page = visit("index.html", color_scheme=scheme)
     red = page.evaluate("Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])")
@@ -179,7 +171,6 @@ def test_every_kind_of_page_is_accessible_and_fits_a_phone(visit, site, scheme, 
         page.set_viewport_size(viewport)
         page.goto(f"{site.as_uri()}/{path}")
         page.evaluate("document.querySelectorAll('details').forEach((it) => (it.open = true))")
-        results = Axe().run(page, options=AXE)
-        assert not results.violations_count, f"{path}: {results.generate_report()}"
+        assert violations(page) == [], path
         page.set_viewport_size(PHONE)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path

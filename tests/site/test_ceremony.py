@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from arena.scoring import OverallTable
-from tests.browser import chromium, problems_of
+from tests.browser import address_of, chromium, problems_of
 from tests.desk import SMALL
 from tests.formats.fields import slipping
 
@@ -33,15 +33,15 @@ def step_through(browser, path):
     problems = problems_of(page, path.as_uri())
     page.goto(path.as_uri())
     slides, title = {}, page.title()
-    while page.url not in slides:
+    while (address := address_of(page)) not in slides:
         kind, text = page.locator("main section").get_attribute("class"), page.locator("body").inner_text()
         if kind == "game":
             page.frame_locator("iframe").locator("#viewer").wait_for()
             text += page.frame_locator("iframe").locator("html").evaluate("it => it.textContent")
             page.keyboard.press("PageDown")
         assert not page.evaluate(OVERFLOWS), text
-        assert page.title() == title and re.fullmatch(r"[^#]*#\d+", page.url)
-        slides[page.url] = kind, text
+        assert page.title() == title and re.fullmatch(r"[^#]*#\d+", address)
+        slides[address] = kind, text
         page.keyboard.press("PageDown")
     for kind, _ in reversed(slides.values()):
         assert page.locator("main section").get_attribute("class") == kind

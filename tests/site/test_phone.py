@@ -1,13 +1,13 @@
 """Tables on a phone, in headless Chromium."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from arena.site.paths import slugs
+from tests.browser import PHONE, violations
 from tests.site.league import LONG
 from tests.site.season import ODD
-from tests.site.test_browser import AXE, PHONE, browser, visit  # noqa: F401
+from tests.site.test_browser import browser, visit  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
@@ -58,4 +58,4 @@ def test_latest_forwards_and_the_season_is_accessible(phone):
     page.wait_for_url("**/week-3/bots/otter.html")
     page.get_by_text("Its trend this season").tap()
     expect(page.locator("h1")).to_contain_text("Autumn")
-    assert Axe().run(page, options=AXE).response["violations"] == []
+    assert violations(page) == []

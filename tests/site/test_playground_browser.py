@@ -5,24 +5,29 @@ set to a folder, pages are also saved there as pictures.
 """
 
 import json
-import os
 import shutil
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from arena.files import resource
 from arena.games.pili.missions import MISSIONS
-from tests.browser import PHONE, chromium, problems_of, require_runtime, static_server
+from tests.browser import (
+    PATIENCE,
+    PHONE,
+    address_of,
+    chromium,
+    inspect,
+    problems_of,
+    require_runtime,
+    static_server,
+)
 from tests.desk import Desk
 from tests.server.hosted import Server
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("playground")]
 
-PATIENCE = 120_000
 RULES = "--players 2 --option limit=1 --move-time 0.25 --time-bank 0.25"
 STARTER = resource("templates/starter.py").read_text("utf-8")
 TURN = ".hand button:enabled, #choices button"
@@ -85,20 +90,6 @@ def tabs(browser, hosts):
         assert [it for it in page.problems if not str(it).startswith((shared, "blob:"))] == []
 
 
-def inspect(page, name):
-    """Nothing serious for axe, and nothing wider than the window: on a desk, and on a phone in the dark."""
-    for size, scheme in (({"width": 1200, "height": 800}, "light"), (PHONE, "dark")):
-        page.set_viewport_size(size)
-        page.emulate_media(color_scheme=scheme)
-        options = {"resultTypes": ["violations"], "preload": False, "iframes": False}
-        found = Axe().run(page, options=options).response["violations"]
-        serious = [it for it in found if it["impact"] in ("serious", "critical")]
-        assert [(it["id"], it["nodes"][0]["html"]) for it in serious] == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-        if folder := os.environ.get("ARENA_TEST_SHOTS"):
-            page.screenshot(path=Path(folder, f"play-{name}-{scheme}.png"), full_page=True)
-
-
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
@@ -122,7 +113,7 @@ def run(page, code=None, words=" games of "):
     if code is not None:
         page.locator("#code").fill(code)
     button(page, "Run").click()
-    expect(page.get_by_role("status")).to_contain_text(words, timeout=PATIENCE)
+    expect(page.get_by_role("status")).to_contain_text(words)
     expect(page.locator("#stop")).to_be_hidden()
     return page.get_by_role("status").inner_text()
 
@@ -134,14 +125,14 @@ def test_each_game_is_played_by_tapping_and_by_keyboard_alone(tabs, place):
         page.locator("#hand-game").select_option(label=game)
         page.locator("#hand-players").select_option("6" if least == 8 else "3")
         button(page, "Deal").tap()
-        expect(page.locator("#hint")).to_be_visible(timeout=PATIENCE)
+        expect(page.locator("#hint")).to_be_visible()
         assert play_to_the_end(page, lambda first: first.tap()) >= least
         expect(page.locator("#words")).to_contain_text("Game over")
 
         page.keyboard.press("Tab")
         expect(button(page, "Deal again")).to_be_focused()
         page.keyboard.press("Enter")
-        expect(page.locator("#hint")).to_be_visible(timeout=PATIENCE)
+        expect(page.locator("#hint")).to_be_visible()
         assert play_to_the_end(page, by_keyboard) >= least
         page.keyboard.press("Enter")
         expect(page.locator("#watching h2")).to_be_focused()
@@ -156,7 +147,7 @@ def test_the_starter_is_edited_fails_is_mended_and_is_run(tabs, place):
     assert "100 games" in said and "faulted 100" in said and f"line {line}." in said
     expect(page.locator("#run-problem")).to_contain_text("NameError: name 'veiw' is not defined")
     if place == "static":
-        inspect(page, "failed")
+        inspect(page, "play-failed", iframes=False)
 
     page.get_by_role("link", name=f"Mend line {line}").click()
     page.keyboard.insert_text("    print('<b>holding</b>', view.hand)")
@@ -165,7 +156,7 @@ def test_the_starter_is_edited_fails_is_mended_and_is_run(tabs, place):
     page.locator("#replays button").first.click()
     expect(page.locator("#said pre")).to_contain_text("<b>holding</b> (")
     if place == "server":
-        inspect(page, "mended")
+        inspect(page, "play-mended", iframes=False)
 
 
 def test_a_full_table_fits_a_phone_with_a_hint_and_waits_while_a_replay_is_watched(tabs):
@@ -177,11 +168,11 @@ def test_a_full_table_fits_a_phone_with_a_hint_and_waits_while_a_replay_is_watch
     page.locator("#code").fill(STARTER)
     button(page, "Deal").tap()
     button(page, "Hint").tap()
-    expect(page.locator(".hinted")).to_be_focused(timeout=PATIENCE)
+    expect(page.locator(".hinted")).to_be_focused()
     expect(page.locator("#question")).to_contain_text(f"choose {page.locator('.hinted').inner_text()}.")
     felt, turn = (page.locator(part).bounding_box() for part in ("#felt", "#turn"))
     assert turn["y"] + turn["height"] - felt["y"] <= PHONE["height"]
-    inspect(page, "hand")
+    inspect(page, "play-hand", iframes=False)
 
     table = page.locator("#felt").inner_html()
     run(page)
@@ -279,7 +270,7 @@ def test_an_endless_loop_is_stopped_and_loses_no_code(tabs):
     button(page, "Run").click()
     page.wait_for_function("document.getElementById('progress').value > 1")
     button(page, "Stop").click()
-    expect(page.get_by_role("status")).to_contain_text("stopped early", timeout=PATIENCE)
+    expect(page.get_by_role("status")).to_contain_text("stopped early")
     page.locator("#run-games").select_option("100")
     with page.expect_download() as download:
         button(page, "Download").click()
@@ -324,9 +315,9 @@ def test_a_replays_reader_takes_a_seat_in_its_deal(tabs, hosts):
     page.goto(f"{min(site.glob('cup/games/*.html')).as_uri()}#seat=1")
     hand, name = (page.locator(f".mine {part}").all_text_contents() for part in (".hand .card", "bdi"))
     page.get_by_role("link", name="Play this deal").click()
-    expect(page.locator(".live .mine .hand .card")).to_have_text(hand, timeout=PATIENCE)
+    expect(page.locator(".live .mine .hand .card")).to_have_text(hand)
     expect(page.locator("#hand-seat option:checked")).to_have_text(f"1, as {name[0]}")
-    page.goto(page.url.replace("seats=", "seats=x"))
+    page.goto(address_of(page).replace("seats=", "seats=x"))
     expect(page.locator("#hand-news")).to_contain_text("damaged")
 
 
