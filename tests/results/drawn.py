@@ -1,10 +1,14 @@
 """Stored tournaments whose results are drawn, and not played. The real formats schedule and score them."""
 
+import itertools
 from datetime import UTC, datetime
 
 import numpy as np
 
 from arena.analysis.profiles import Profile
+from arena.formats.ladder.division import LANDMARKS, load_divisions
+from arena.formats.ladder.matching import Matching
+from arena.formats.ladder.standings import LadderState
 from arena.formats.planning import add_division, empty_tournament
 from arena.formats.registry import format_of, kind_of
 from arena.formats.settling import goal_of
@@ -17,7 +21,7 @@ from arena.store.batches import add_batch, unfinished_batches
 from arena.store.games import add_games
 from arena.store.tables import Entrant
 from arena.store.tournaments import add_tournament
-from benchmarks.ladder import draw_games
+from benchmarks.ladder import draw_games, ladder_in
 from tests.desk import read_settings
 from tests.site.season import Page
 
@@ -56,6 +60,37 @@ def drawn_tournament(
             if not [add_batch(database, tournament, new) for new in format.next_batches()]:
                 break
         tournament.finished_at = datetime.now(UTC)
+    return tournament
+
+
+def drawn_ladder(database, elo, *, games, players, batches, seed):
+    """A ladder that stops after so many batches, or at rest. `elo` is as for a tournament."""
+    rng, source = np.random.default_rng(seed), house_entry("greedy").source
+    elo = {name: np.zeros(len(GAMES)) for name in LANDMARKS} | elo
+    tournament = ladder_in(database, game=list(games), players=players)
+    with database.transaction():
+        for number, name in enumerate(elo):
+            own = {"sha256": source.sha256, "main": "bot.py", "games": dict.fromkeys(games, 0), "version": 1}
+            tournament.entrants.append(Entrant(number=number, name=name, **own))
+    parts = load_divisions(database, tournament)
+    with database.transaction():
+        for part in parts:
+            for number in range(len(elo)):
+                part.enter(number, 0.001, 1)
+            part.look_at_field()
+        for part in parts:
+            matching, division = Matching([part], precision=100), part.division
+            strengths = np.array([own[games.index(division.game)] for own in elo.values()]) / ELO_PER_STRENGTH
+            for count in itertools.count():
+                if not (match := matching.placing(slow=False) or (count < batches and matching.quick())):
+                    break
+                batch = add_batch(database, tournament, match.batch)
+                records = draw_games(rng, strengths, division, division.fixtures(str(seed), batch))
+                add_games(database, tournament, records)
+                batch.finished = True
+                part.add(records, {})
+                part.rate()
+        LadderState.of(database, tournament, parts).store(database, tournament)
     return tournament
 
 

@@ -10,9 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from arena.results.standings_json import standings_dict
+from arena.site.choices import SiteOptions
+from arena.site.ladder import LadderPages
 from arena.store.database import writing
 from arena.text import listed
-from tests.results.drawn import GAMES, PILI, drawn_tournament, pages_without_games, read_page
+from tests.results.drawn import GAMES, PILI, drawn_ladder, drawn_tournament, pages_without_games, read_page
 
 NAMES = ("ada", "bo", "cy", "di", "ed", "flo")
 ODDITIES = ({"benched": [PILI]}, {"games": [PILI]}, {"disqualified": "copied"})
@@ -38,7 +40,7 @@ def tournaments(draw):
 def check_table(page, label, rows):
     """The ranks, ratings, bars and "≈" of a table agree with each other, and with the JSON."""
     marks, bots = page.column(label, "Rank"), page.column(label, "Bot")
-    assert bots == [row["bot"] for row in rows]
+    assert [cell.split()[0] for cell in bots] == [row["bot"] for row in rows]  # a ladder adds its tags
     for (above, row), mark in zip(pairwise(rows), marks[1:], strict=True):
         assert ("≈" in mark) == (above["bot"] in row["close_to"])
     ends = ("rating_low", "rating_high") if "rating_low" in rows[0] else ("low", "high")
@@ -68,47 +70,64 @@ def check_settling(standings, front):
     assert scheduled + standings["settling"]["games"] == standings["games_played"]
 
 
+def check_pages(pages, verbs):
+    """The headline, the tables, each bot's page and the verdicts agree."""
+    standings, front = standings_dict(pages.standings), read_page(pages.at("index.html"))
+    rows = standings["overall"]
+    check_table(front, "Overall table", rows)
+    assert all(one["points"] >= other["points"] for one, other in pairwise(rows))
+    assert all(row["low"] <= row["points"] <= row["high"] for row in rows)
+    assert ("Bots by division" in front.tables) == (len(standings["divisions"]) > 1)
+
+    first = [row for row in rows if row["rank"] == 1]
+    rivals = [it["bot"] for it in rows[len(first) :] if any(it["bot"] in top["close_to"] for top in first)]
+    names = listed([row["bot"] for row in first])
+    headline = re.search(rf"{names} ({verbs})( among [^.,]*)?(.*?)\.", front.text)
+    assert headline[3] == (f", but cannot be told apart from {listed(rivals)}" if rivals else "")
+    if standings.get("settling"):
+        check_settling(standings, front)
+
+    for above, row in pairwise(rows):
+        text = read_page(pages.at(f"bots/{row['bot']}.html")).text
+        assert ("too large to be luck" in text) == (above["bot"] not in row["close_to"])
+        assert ("It cannot be told apart from" in text) == bool(row["close_to"])
+        assert ("its place is clear" in text) <= (not row["close_to"])
+        met = re.search(rf"ahead of {above['bot']} in (\d+)% ", text)
+        if met and int(met[1]) > 50 and above["rank"] < row["rank"]:
+            assert "The ranks go the other way" in text
+
+    for division in standings["divisions"]:
+        page = read_page(pages.at(f"{division['game']}-{division['players']}.html"))
+        check_table(page, "Standings table", division["rows"])
+        own = division["rows"]
+        if any(row["benched"] for row in own):
+            continue
+        if len(standings["divisions"]) == 1:
+            keys = ("bot", "rank", "rating", "close_to")
+            assert [[it[key] for key in keys] for it in own] == [[it[key] for key in keys] for it in rows]
+        if division["players"] == 2 and division["design"] != "Swiss":
+            assert all(it["points"] == pytest.approx(it["wins"] / it["games"], abs=1e-5) for it in own)
+
+
 @pytest.mark.slow
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(tournaments())
-def test_the_headline_the_tables_a_bot_s_page_and_the_verdicts_agree(tmp_path_factory, asked):
+def test_a_tournament_gives_one_account(tmp_path_factory, asked):
     with writing(tmp_path_factory.mktemp("drawn") / "arena.db", create=True) as database:
         tournament = drawn_tournament(database, **asked)
         pages = pages_without_games(database, tournament)
-        standings, front = standings_dict(pages.standings), read_page(pages.at("index.html"))
-        rows = standings["overall"]
-        check_table(front, "Overall table", rows)
-        assert all(one["points"] >= other["points"] for one, other in pairwise(rows))
-        assert all(row["low"] <= row["points"] <= row["high"] for row in rows)
-        assert ("Bots by division" in front.tables) == (len(standings["divisions"]) > 1)
+        assert bool(standings_dict(pages.standings).get("settling")) == bool(asked["settle"])
+        check_pages(pages, "wins|share first place")
 
-        first = [row for row in rows if row["rank"] == 1]
-        rivals = [
-            it["bot"] for it in rows[len(first) :] if any(it["bot"] in top["close_to"] for top in first)
-        ]
-        names = listed([row["bot"] for row in first])
-        headline = re.search(rf"{names} (wins|share first place)( among [^.,]*)?(.*?)\.", front.text)
-        assert headline[3] == (f", but cannot be told apart from {listed(rivals)}" if rivals else "")
-        if asked["settle"]:
-            check_settling(standings, front)
 
-        for above, row in pairwise(rows):
-            text = read_page(pages.at(f"bots/{row['bot']}.html")).text
-            assert ("too large to be luck" in text) == (above["bot"] not in row["close_to"])
-            assert ("It cannot be told apart from" in text) == bool(row["close_to"])
-            assert ("its place is clear" in text) <= (not row["close_to"])
-            met = re.search(rf"ahead of {above['bot']} in (\d+)% ", text)
-            if met and int(met[1]) > 50 and above["rank"] < row["rank"]:
-                assert "The ranks go the other way" in text
-
-        for division in standings["divisions"]:
-            page = read_page(pages.at(f"{division['game']}-{division['players']}.html"))
-            check_table(page, "Standings table", division["rows"])
-            own = division["rows"]
-            if any(row["benched"] for row in own):
-                continue
-            if len(standings["divisions"]) == 1:
-                keys = ("bot", "rank", "rating", "close_to")
-                assert [[it[key] for key in keys] for it in own] == [[it[key] for key in keys] for it in rows]
-            if division["players"] == 2 and division["design"] != "Swiss":
-                assert all(it["points"] == pytest.approx(it["wins"] / it["games"], abs=1e-5) for it in own)
+@pytest.mark.slow
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(tournaments(), some.sampled_from([0, 10, 1000]))
+def test_a_ladder_gives_one_account_as_it_is_scored_and_as_it_is_stored(tmp_path_factory, asked, batches):
+    asked = {key: asked[key] for key in ("elo", "games", "players", "seed")}
+    with writing(tmp_path_factory.mktemp("drawn") / "arena.db", create=True) as database:
+        tournament = drawn_ladder(database, **asked, batches=batches)
+        scored = LadderPages(database, tournament, SiteOptions())
+        scored.replays = {}
+        for pages in (scored, LadderPages.as_stored(database, tournament, SiteOptions())):
+            check_pages(pages, "leads|share the lead")
