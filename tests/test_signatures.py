@@ -194,11 +194,12 @@ def test_a_path_may_start_with_a_tilde(call, name, argument):
     path = PATHS.get((name, argument)) or PATHS[argument]
     given = [f"~/{each}" for each in path] if isinstance(path, list) else f"~/{path}"
     others = CALLS.get(name, {})
-    if (name, argument) == ("serve", "site"):  # which is written in the background
+    if (name, argument) == ("serve", "site"):  # which is written once the ladder rests
         others = others | {
+            "precision": 1000,
             "_observer": SimpleNamespace(
                 note=print, say=lambda _: stop(wait_for(lambda: list(Path().glob(f"**/{path}"))))
-            )
+            ),
         }
     *_, written = call(name, others | {argument: given})
     assert "~" not in written
