@@ -103,8 +103,9 @@ class _Home:
 
     def __init__(self) -> None:
         self._owner = os.getpid()
-        self.folder = Path(tempfile.mkdtemp(prefix="arena-")).resolve()
+        self.folder = Path(tempfile.gettempdir()).resolve() / f"arena-{secrets.token_hex(8)}"
         weakref.finalize(self, _close_home, self._owner, self.folder, _start_janitor(self.folder))
+        self.folder.mkdir(0o700)  # only now, or a kill could leave it without its janitor
         test = self.folder / "read-me"
         test.write_bytes(b"once")
         _postdate(test)

@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import signal
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -74,6 +75,21 @@ def test_kills_leave_no_process_and_change_no_game(desk, format):
     desk("resume --workers 8")
     assert desk.games() == unbroken
     assert {path.name for path in (desk.folder / "results").iterdir()} == {"arena.db", "arena.log"}
+
+
+KILLED_AS_A_FOLDER_IS_MADE = """
+import os, signal
+from arena.sources.snapshot import write_snapshot
+
+mkdir = os.mkdir
+os.mkdir = lambda *given: (mkdir(*given), os.kill(os.getpid(), signal.SIGKILL))
+write_snapshot({"bot.py": b""})
+"""
+
+
+def test_a_kill_just_as_the_temporary_folder_is_made_leaves_nothing(desk):
+    desk.spawn("", -signal.SIGKILL, command=(sys.executable, "-c", KILLED_AS_A_FOLDER_IS_MADE))
+    wait_for(lambda: desk.leftovers() == [], 20)
 
 
 def test_ctrl_c_says_how_to_go_on(desk):
