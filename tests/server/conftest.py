@@ -39,7 +39,7 @@ def hosted(tmp_path_factory):
         ada, bo = server.invite("ada"), server.invite("bo")
         for seat, author in enumerate((ada, bo), 1):
             author.post(TALKER.format(author.name.upper(), seat))
-        wait_for(lambda: ada.rating(1) and bo.rating(1) and server.standings()["ladder"]["at_rest"], 240)
+        wait_for(lambda: ada.rating(1) and bo.rating(1) and server.standings()["ladder"]["at_rest"])
         for author, rival in ((ada, "bo"), (bo, "ada")):
             author.first_match = author.play(rival, players=4)
         yield SimpleNamespace(desk=desk, server=server, http=server.http, ada=ada, bo=bo)

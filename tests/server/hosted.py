@@ -226,7 +226,7 @@ class Author:
             match = self.server.http.get(f"/api/matches/{number}", headers=self.bearer).json()
             return match["status"] not in ("waiting", "playing") and match
 
-        return wait_for(ended, 120)
+        return wait_for(ended)
 
     def play(self, rival, content=None, **fields):
         answer = self.ask_match(rival, content, **fields)

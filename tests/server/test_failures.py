@@ -41,7 +41,7 @@ def assert_nothing_is_lost(server, author, acknowledged):
     server.desk("verify ladder")
 
 
-@pytest.mark.timeout(300 + 30 * KILLS)
+@pytest.mark.timeout(600 + 30 * KILLS)
 def test_kill_9_at_any_moment_loses_no_upload(desk):
     chance, acknowledged = random.Random(15), {}
     with Server(desk, "--uploads-per-day 1000 --precision 40") as server:

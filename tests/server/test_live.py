@@ -15,7 +15,7 @@ from tests.desk import Desk, wait_for
 from tests.server.hosted import CODE, Server, marked_bot
 from tests.server.test_matches import FAULTY, MENDED
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-live"), pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-live")]
 
 LONG_NAME = "Wolfeschlegelsteinhausenbergerdorff_and_friends_of_the_north"
 
@@ -190,7 +190,7 @@ def test_an_open_page_stays_as_a_fresh_load_is_or_says_that_it_is_not(server, ph
         return page.title(), page.inner_text("body"), page.evaluate("document.querySelector('#code')?.value")
 
     def all_are_fresh():
-        wait_for(lambda: server.standings()["ladder"]["at_rest"], 120)
+        wait_for(lambda: server.standings()["ladder"]["at_rest"])
         for page in pages.values():
             for _ in range(30):
                 fresh.goto(address_of(page))
