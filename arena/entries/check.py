@@ -76,13 +76,16 @@ class Report:
     @property
     def reason(self) -> str | None:
         """Why it failed, in one line."""
-        if self.ok:
-            return None
-        step = self.steps[-1]
-        return f"it failed at {step.name!r}: {' '.join(step.detail.split())}"
+        return None if self.ok else reason_of(vars(self.steps[-1]))
 
     def to_dict(self) -> dict[str, Any]:
         return {"bot": self.bot, "ok": self.ok, "steps": [step.to_dict() for step in self.steps]}
+
+
+def reason_of(step: dict[str, Any]) -> str:
+    """Why a check failed, in one line, from the fields of its last step."""
+    reason = f"it failed at {step['name']!r}: {' '.join(step['detail'].split())}"
+    return reason.encode(errors="replace").decode()
 
 
 def check_settings(rules: Rules, machine: Machine) -> tuple[Settings, list[str] | None]:

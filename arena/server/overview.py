@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.engine.game import Game
 from arena.engine.starter import starter_for
+from arena.entries.check import reason_of
 from arena.results.privacy import redactor
 from arena.server.competition import Competition
 from arena.server.match_queue import earlier_match
@@ -97,6 +98,7 @@ def gather(
     return {
         "author": author,
         "disqualified": author.disqualified and redactor(database)(author.disqualified),
+        "entered_problem": _entered_problem(author, sent),
         "standing": place if place and place["version"] == author.current else None,
         "public_page": f"{competition.pages.ladder_folder}/{bot_page(author.name)}",
         "closed": policy.extended(author.extension).why_closed(now),
@@ -146,6 +148,12 @@ def shown_match(database: Database, match: Match) -> dict[str, Any]:
         # How the same games went in the earlier match.
         "before": {it["id"]: it for it in before["replays"]} if before else {},
     }
+
+
+def _entered_problem(author: Author, sent: Sequence[Upload]) -> str | None:
+    """Why the latest entry failed, unless it was one of the author's own uploads, which has its report."""
+    own = [reason_of(it.report["steps"][-1]) for it in sent if it.report and it.report["ok"] is False]
+    return None if author.problem in own else author.problem
 
 
 def _tables(match: Match) -> list[tuple[str, int]]:

@@ -17,6 +17,20 @@ def public_text(server):
     return " ".join(crawl(server.http, ["/", "/api/ladder"]).values())
 
 
+def test_my_page_blames_the_organiser_only_for_a_file_that_they_entered(desk):
+    def page():
+        return server.http.get("/me", headers=ada.sign_in()).text
+
+    with Server(desk) as server:
+        ada = server.invite("ada")
+        assert ada.upload("def choose(view):\n    raise ValueError('my  own')\n")["status"] == "failed"
+        assert "Failed its check" in page() and "organiser entered" not in page()
+        desk.write("bots/ada.py", "def choose(view):\n    return by_hand\n")
+        wait_for(lambda: re.search("organiser entered for you was not accepted.*by_hand", page()))
+        assert ada.upload(marked_bot("ada"))["status"] == "accepted"
+        assert "organiser entered" not in page()
+
+
 def test_the_organiser_mends_things_while_it_serves(desk):
     desk.write("class.csv", ROSTER)
     desk.write("about.md", "The prize is a pie.")

@@ -43,7 +43,8 @@ def upgrade() -> None:
     sql = cast(sqlite3.Connection, op.get_bind().connection.driver_connection)
     for id, report in sql.execute(_FAILED_UPLOADS).fetchall():
         step = json.loads(report)["steps"][-1]
-        problem = f"it failed at {step['name']!r}: {step['detail']}".encode(errors="replace").decode()
+        detail = " ".join(step["detail"].split())
+        problem = f"it failed at {step['name']!r}: {detail}".encode(errors="replace").decode()
         sql.execute("UPDATE author SET problem = ? WHERE id = ?", (problem, id))
     sql.execute(
         "UPDATE author SET handed_in = current NOT NULL OR problem NOT NULL,"
