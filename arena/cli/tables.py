@@ -35,13 +35,18 @@ def print_plan(plan: Result, stderr: bool) -> None:
 
 def print_standings(standings: Standings, head_to_head: bool = False) -> None:
     names, detail = standings.names, standings.detail
+    # One table stands for the overall one too, and so has its points.
+    points = {
+        row.bot: row.points for table in standings.overall if standings.is_one_table for row in table.rows
+    }
     for division, score in standings.divisions:
         rows = [
             (
                 *(rank if has_rank(row) else "-", names[row.bot] + detail.mark(division.id, row.bot)),
                 "benched" if row.benched else "-" if row.rating is None else f"{row.rating:.0f}",
                 _interval(row.low, row.high),
-                *(f"{row.points:.3f}", f"{row.games:,}", f"{row.wins:,.1f}", f"{row.faults:,}"),
+                f"{points.get(row.bot, row.points):.3f}",
+                *(f"{row.games:,}", f"{row.wins:,.1f}", f"{row.faults:,}"),
             )
             for row, rank in zip(score.rows, _ranks(score.rows), strict=True)
         ]

@@ -1,6 +1,8 @@
 """No two statements on a tournament's pages contradict each other."""
 
+import io
 import re
+from contextlib import redirect_stdout
 from itertools import combinations, pairwise
 from math import log10
 
@@ -9,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
+from arena.cli.tables import print_standings
 from arena.results.standings_json import standings_dict
 from arena.site.choices import SiteOptions
 from arena.site.ladder import LadderPages
@@ -70,6 +73,14 @@ def check_settling(standings, front):
     assert scheduled + standings["settling"]["games"] == standings["games_played"]
 
 
+def check_terminal(standings):
+    """The one table that is headed "Overall" has the overall points."""
+    with redirect_stdout(io.StringIO()) as printed:
+        print_standings(standings)
+    for row in standings.overall[0].rows:
+        assert re.search(rf" {standings.names[row.bot]} .* {row.points:.3f} ", printed.getvalue())
+
+
 def check_pages(pages, verbs):
     """The headline, the tables, each bot's page and the verdicts agree."""
     standings, front = standings_dict(pages.standings), read_page(pages.at("index.html"))
@@ -118,6 +129,8 @@ def test_a_tournament_gives_one_account(tmp_path_factory, asked):
         pages = pages_without_games(database, tournament)
         assert bool(standings_dict(pages.standings).get("settling")) == bool(asked["settle"])
         check_pages(pages, "wins|share first place")
+        if pages.standings.is_one_table:
+            check_terminal(pages.standings)
 
 
 @pytest.mark.slow
