@@ -43,6 +43,8 @@ _NICENESS = 2  # between the checks and the ladder
 _OUR_FAULT = (
     "A fault of the server, and not of your bot, stopped this match. Try again, or tell the organiser."
 )
+_MOST_FAULTS = 3  # of our own in a row, from which /healthz tells
+_FAILING = "Matches fail by a fault of the server, which its log names."
 _TOO_SLOW = (
     f"In {LIMIT_SECONDS} seconds, not one deal was played at every table."
     " Choose one card game and one number of players, or a quicker rival."
@@ -62,7 +64,7 @@ def run_matches(tell: Tell, db: Path, policy: Policy, rules: dict[str, Any]) -> 
         try:
             while True:
                 queue.step()
-                beat()
+                beat(_FAILING if queue.faults >= _MOST_FAULTS else None)
                 if pipes := [task.pipe for _, task in queue.running.values()]:
                     wait(pipes, 0.1)
                 else:
@@ -108,6 +110,7 @@ class _Queue:
         self._database, self._policy, self._rules = database, policy, rules
         self._cores = read_workers(None)
         self.running: dict[int, tuple[int, ChildTask]] = {}  # by author, with the match's id
+        self.faults = 0  # of our own, since a match last ended without one
 
     def step(self) -> None:
         for author_id, (id, task) in list(self.running.items()):
@@ -120,6 +123,7 @@ class _Queue:
                     elif news.kind == "failed":
                         raise news.value
                     self._close(id, news.value if news else Played({"problem": _TOO_SLOW}))
+                    self.faults = 0
         waiting = matches.open_matches(self._database)
         for id, author_id in waiting:
             if author_id not in self.running and self._has_room():
@@ -182,6 +186,7 @@ class _Queue:
         except Exception as error:
             # SQLAlchemy's own message would quote the statement's values.
             log.error("A match could not be played: %s.", describe(getattr(error, "orig", error)))
+            self.faults += 1
             self._close(id, Played({"problem": _OUR_FAULT}))
 
 

@@ -172,6 +172,29 @@ def test_a_fault_of_ours_that_repeats_is_held_back_and_told_until_the_next_start
         wait_for(lambda: server.http.get("/tournaments.html").status_code == 200 and server.is_well())
 
 
+MATCH_BUG = """
+import os, sys
+if "matches" in sys.orig_argv:
+    from arena.runner import match
+
+    real = match.play_match
+    match.play_match = lambda *given: 1 / 0 if os.path.exists("broken") else real(*given)
+"""
+
+
+def test_health_tells_of_matches_that_keep_failing_until_one_is_played(desk, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(desk.write("bugs/sitecustomize.py", MATCH_BUG).parent))
+    broken = desk.write("broken")
+    with Server(desk, "--matches-per-day 9") as server:
+        ada = server.invite("ada")
+        for _ in range(3):
+            assert "fault of the server" in ada.play("random", marked_bot("ada"))["problem"]
+        wait_for(lambda: "Matches fail" in server.problems())
+        broken.unlink()
+        assert ada.play("random", marked_bot("ada"))["status"] == "finished"
+        wait_for(server.is_well)
+
+
 def complain_while(tell, flag):
     beat = beating(tell)
     while True:
