@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from arena.entries import authors
+from arena.entries import authors, field
 from arena.errors import UsageError
 from arena.files import resource, user_path
 from arena.observer import QUIET, Observer
@@ -135,11 +135,12 @@ def extend_deadline(
         db: The database.
 
     Raises:
-        ArenaError: There is no such author, or the time cannot be read.
+        ArenaError: There is no such author, they have been removed, or the time cannot be read.
     """
     moment = read_deadline(until)
     with writing(db) as database, database.transaction():
         author = authors.require_owner(database, who)
+        field.refuse_if_out(author)
         author.extension = deadline_text(moment)
         if not (deadline := recall(database, "deadline")):
             _observer.note("The server was not last started with a deadline, so this counts once it has one.")

@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 from arena.entries import field
+from arena.entries.check import stored_reason
 from arena.entries.people import Person, is_known_as
 from arena.errors import UsageError, suggest
 from arena.observer import Note
@@ -96,9 +97,9 @@ def _status(
 
 
 def describe_fully(database: Database, author: Author) -> dict[str, Any]:
-    """Add the report of a failed latest upload, and its `source` or else the current version's."""
+    """Add the report of the upload that it is stuck on, and its `source` or else the current version's."""
     latest = next(iter(uploads.uploads_of(database, author.id, 1)), None)
-    failed = latest if latest and latest.status == "failed" and author.problem else None
+    failed = latest if latest and author.problem and author.problem == stored_reason(latest.report) else None
     file, code = None, None
     if failed and (failed.file or "").lower().endswith(".py"):
         file, code = failed.file, uploads.read_file(database, failed)

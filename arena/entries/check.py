@@ -76,16 +76,21 @@ class Report:
     @property
     def reason(self) -> str | None:
         """Why it failed, in one line."""
-        return None if self.ok else reason_of(vars(self.steps[-1]))
+        return None if self.ok else _reason_of(vars(self.steps[-1]))
 
     def to_dict(self) -> dict[str, Any]:
         return {"bot": self.bot, "ok": self.ok, "steps": [step.to_dict() for step in self.steps]}
 
 
-def reason_of(step: dict[str, Any]) -> str:
+def _reason_of(step: dict[str, Any]) -> str:
     """Why a check failed, in one line, from the fields of its last step."""
     reason = f"it failed at {step['name']!r}: {' '.join(step['detail'].split())}"
     return reason.encode(errors="replace").decode()
+
+
+def stored_reason(report: dict[str, Any] | None) -> str | None:
+    """Why a check failed, from its JSON. None if it did not."""
+    return _reason_of(report["steps"][-1]) if report and report["ok"] is False else None
 
 
 def check_settings(rules: Rules, machine: Machine) -> tuple[Settings, list[str] | None]:

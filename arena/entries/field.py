@@ -27,9 +27,10 @@ from arena.sources.names import appearance, name_key
 from arena.sources.source import Entry
 from arena.store import versions
 from arena.store.database import Database
-from arena.store.ties import rename_authors
+from arena.store.ties import reasons_naming, rename_authors
 from arena.store.tournaments import read_source
 from arena.store.versions import Author, Version
+from arena.text import listed
 
 
 def enter(
@@ -101,6 +102,9 @@ def rename(database: Database, names: Mapping[int, str], note: Note) -> None:
             raise UsageError(f"{old} cannot be renamed {new}, because {path} is in the way.")
     rename_authors(database, names)
     rename_bots(moves, note)
+    for old, new in moves.items():
+        if name_key(old) != name_key(new) and (where := reasons_naming(database, new)):
+            note(f"Warning: check whom {new!r} means in the reason for disqualifying {listed(where, 10)}.")
 
 
 def name_in_use(database: Database, name: str, but: Author | None = None) -> bool:

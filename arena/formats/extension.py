@@ -11,7 +11,7 @@ from arena.observer import Note
 from arena.settings.groups import Rules
 from arena.settings.play import Settings, settings_of, stored_rules
 from arena.sources.find import FoundBots, check_distinct
-from arena.sources.names import name_key
+from arena.sources.names import appearance, free_name, name_key
 from arena.sources.source import Entry
 from arena.store import tournaments
 from arena.store.database import Database
@@ -91,18 +91,32 @@ def _admit(database: Database, tournament: Tournament, newcomer: Entrant, note: 
     tie_to_authors(database, [entrant])
     # A change of team moves no grade: whoever has one here keeps it, and gets no second.
     graded = {person for each in tournament.entrants for person in each.members}
-    entrant.members = [
-        *(earlier.members if earlier else ()),
-        *(it for it in entrant.members if it not in graded),
-    ]
+    staying = [it for it in earlier.members if it in entrant.members] if earlier else []
+    members = [*staying, *(it for it in entrant.members if it not in graded)]
+    if entrant.members and not members:
+        note(f"Not entering {entrant.name}, as everybody behind it is graded here on another bot.")
+        return None
+    entrant.members = members
     if earlier:
-        earlier.retired, entrant.disqualified = True, earlier.disqualified
+        entrant.disqualified = earlier.disqualified
+        _give_way(tournament, earlier, staying, note)
     tournament.entrants.append(entrant)
     database.session.flush()
     add_games(database, tournament, entrant)
     check_size(tournament)
     tournament.finished_at = None
     return entrant
+
+
+def _give_way(tournament: Tournament, earlier: Entrant, staying: list[int], note: Note) -> None:
+    """Retire a replaced entrant. If some of its team have left since, it goes on as theirs alone."""
+    if not (left := [it for it in earlier.members if it not in staying]):
+        earlier.retired = True
+        return
+    wish = f"{earlier.name}@{earlier.version}" if earlier.version else earlier.name
+    name = free_name([wish], set(map(appearance, tournament.names)))
+    note(f"Whoever has left {earlier.name} keeps the grade of its earlier bot, as {name}.")
+    earlier.name, earlier.members = name, left
 
 
 def _settings(stored: Tournament, request: Request) -> Settings:

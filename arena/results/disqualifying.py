@@ -8,8 +8,9 @@ from arena.formats.registry import kind_of
 from arena.results.season import find_season
 from arena.sources.names import name_key
 from arena.store.database import Database
+from arena.store.tables import Tournament
 from arena.store.tournaments import all_tournaments, find_entrant, find_tournament
-from arena.store.versions import author_by_id, owner_of
+from arena.store.versions import Author, author_by_id, owner_of
 
 _MAX_REASON_CHARS = 1000
 
@@ -21,17 +22,21 @@ def set_disqualified(
     if reason and len(reason) > _MAX_REASON_CHARS:
         raise UsageError(f"A reason may have {_MAX_REASON_CHARS:,} characters, not {len(reason):,}.")
     mark = reason and reason.strip().encode(errors="replace").decode()
-    if not any(name_key(bot) in map(name_key, each.names) for each in all_tournaments(database)):
-        person = find_person(database, bot)
-        bot = owner_of(database, person).name if person else bot
+    is_bot = any(name_key(bot) in map(name_key, each.names) for each in all_tournaments(database))
+    person = None if is_bot else find_person(database, bot)
+
+    def name_in(tournament: Tournament) -> str:
+        return _bot_of(database, person, tournament) if person else bot
+
     if season is None:
         chosen = [find_tournament(database, name)]
     else:
         _, members = find_season(all_tournaments(database), season)
-        chosen = [each for each in members if name_key(bot) in map(name_key, each.names)] or members[-1:]
+        chosen = [each for each in members if name_key(name_in(each)) in map(name_key, each.names)]
+        chosen = chosen or members[-1:]
     changed = []
     for tournament in chosen:
-        found = find_entrant(tournament, bot)
+        found = find_entrant(tournament, name_in(tournament))
         if found.reference:
             raise UsageError(
                 f"{found.name} is a reference bot of {tournament.name!r}: every grade rests on it."
@@ -52,3 +57,9 @@ def set_disqualified(
         "reason": mark or None,
         "tournaments": changed,
     }
+
+
+def _bot_of(database: Database, person: Author, tournament: Tournament) -> str:
+    """The name of the bot that a person was behind there, which may not be their present team's."""
+    held = () if kind_of(tournament).never_ends else (it for it in tournament.entrants if not it.retired)
+    return next((it.name for it in held if person.id in it.members), owner_of(database, person).name)

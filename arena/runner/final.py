@@ -49,7 +49,8 @@ def still_open(database: Database) -> Iterator[str]:
     elif (end := read_deadline(deadline)) > now:
         yield f"Entries are still open, until {in_words(end)}. Later uploads miss the final."
     for author in versions.all_authors(database) if deadline else ():
-        if author.extension and not author.removed and (end := read_deadline(author.extension)) > now:
+        is_in = not author.removed and author.disqualified is None
+        if author.extension and is_in and (end := read_deadline(author.extension)) > now:
             yield f"Entries are still open for {author.name}, until {in_words(end)}."
 
 

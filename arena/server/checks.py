@@ -150,18 +150,23 @@ class Checks:
         database, author = self._database, self._author(upload)
         if upload.file is None:
             assert upload.version
-            version = go_back(database, author, upload.version, LOGGED.note)
+            version = go_back(
+                database, author, upload.version, LOGGED.note, _stays_late(author, upload.version)
+            )
         else:
             entry = read_upload(upload.file, read_file(database, upload) or b"", author.name)
+            known = find_version(database, author, entry.source.sha256)
+            late = known is not None and _stays_late(author, known.number)
             if report := self._passed.get(upload.id):
-                version = enter(database, entry, report, note=LOGGED.note, author_id=author.id)
-            elif known := find_version(database, author, entry.source.sha256):
+                version = enter(database, entry, report, late, LOGGED.note, author.id)
+            elif known:
                 # A second check must not say otherwise.
-                version = go_back(database, author, known.number, LOGGED.note)
+                version = go_back(database, author, known.number, LOGGED.note, late)
             else:
                 return False
         self._close(upload, "accepted", version.number)
-        log.info("%s is accepted: version %d plays.", self._title(upload), version.number)
+        fate = "plays" if author.disqualified is None else "is kept, but its author is disqualified"
+        log.info("%s is accepted: version %d %s.", self._title(upload), version.number, fate)
         return True
 
     def _close(self, upload: Upload, status: str, version: int | None = None) -> None:
@@ -193,6 +198,11 @@ class Checks:
 
     def _title(self, upload: Upload) -> str:
         return f"Upload {upload.number} of {self._author(upload).name}"
+
+
+def _stays_late(author: Author, version: int) -> bool:
+    """Sending the current bot again makes it no less late."""
+    return author.late and author.current == version
 
 
 class _Telling(Observer):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from arena.engine.game import Game
 from arena.engine.starter import starter_for
-from arena.entries.check import reason_of
+from arena.entries.check import stored_reason
 from arena.results.privacy import redactor
 from arena.server.competition import Competition
 from arena.server.match_queue import earlier_match
@@ -152,8 +152,7 @@ def shown_match(database: Database, match: Match) -> dict[str, Any]:
 
 def _entered_problem(author: Author, sent: Sequence[Upload]) -> str | None:
     """Why the latest entry failed, unless it was one of the author's own uploads, which has its report."""
-    own = [reason_of(it.report["steps"][-1]) for it in sent if it.report and it.report["ok"] is False]
-    return None if author.problem in own else author.problem
+    return None if author.problem in [stored_reason(it.report) for it in sent] else author.problem
 
 
 def _tables(match: Match) -> list[tuple[str, int]]:

@@ -45,6 +45,11 @@ def write_zips(
         tasks = _plan(database, standings, dict(zip(paths, grades, strict=True)), asked)
     for path, grade in _carry_out(tasks, workers):
         note(str(path) if grade["status"] == "ranked" else f"{path} ({grade['status']})")
+    others = () if bots else sorted(set(folder.glob("*.zip")) - set(paths))
+    if stale := [path.name for path in others if _is_ours(path)]:
+        note(
+            f"Warning: {folder} also holds earlier feedback, which you should not send: {listed(stale, 10)}."
+        )
     return [_written(each, path) for each, path in zip(grades, paths, strict=True)]
 
 

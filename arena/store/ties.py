@@ -1,5 +1,6 @@
 """What ties results to people: who was behind each entrant, who had none, and the names that they go by."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
@@ -123,6 +124,16 @@ def _make_way(database: Database, author: Author) -> None:
             tournament = database.session.get_one(Tournament, entrant.tournament_id)
             if tournament.id in ids or name_key(tournament.season or "") in seasons:
                 entrant.name = free_name([entrant.name], {*map(appearance, [author.name, *tournament.names])})
+
+
+def reasons_naming(database: Database, name: str) -> list[str]:
+    """The disqualifications whose reason holds that name, each as "BOT from TOURNAMENT"."""
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)", re.IGNORECASE)
+    rows = database.sql.execute(
+        "SELECT DISTINCT entrant.name, tournament.name, disqualified FROM entrant"
+        " JOIN tournament ON id = tournament_id WHERE disqualified NOT NULL"
+    )
+    return [f"{bot} from {tournament}" for bot, tournament, reason in rows if word.search(reason)]
 
 
 def doubtful_entrants(database: Database) -> list[tuple[str, str, str]]:

@@ -176,6 +176,78 @@ def test_a_team_has_one_bot_and_each_member_a_link_a_row_and_feedback(course):
     assert "one of the team Blue" in course("authors remove 71002", 2).err
 
 
+def bot_of(desk, name):
+    return (desk.folder / f"bots/{name}.py").read_text()
+
+
+def test_whoever_leaves_a_team_keeps_its_grade_then_and_sees_none_of_its_later_work(course):
+    teams = {ADA: "Red", BO: "Red", CY: "Blue"}
+    one = download(course, "one.zip", 1, {ADA: f"print('SECRET-1-')\n{bot(1)}", CY: bot(2)})
+    course(f"{one} {roster(course, teams=teams)} --teams group")
+    course(f"{GRADE} hw")
+    before = book(course, "hw")
+    course(f"invite {roster(course, {ADA: '', BO: 'finch', CY: ''}, teams | {BO: ''})}")
+    course(download(course, "two.zip", 2, {ADA: f"print('SECRET-3-')\n{bot(3)}", BO: bot(4)}))
+    said = course("run bots --extend hw --no-site").err
+    assert "as Red@1" in said and "Not entering finch" in said
+    rows = book(course, "hw")
+    assert {id: (row["bot"], row["version"]) for id, row in rows.items()} == {
+        ADA: ("Red", 2),
+        BO: ("Red@1", 1),
+        CY: ("Blue", 1),
+    }
+    assert rows[BO]["points"] == before[BO]["points"]
+    course("feedback hw --out zips --review 0 --replays 0")
+    with zipfile.ZipFile(next(course.folder.glob("zips/*Boris*"))) as packed:
+        assert mark_in(packed.read("log.txt").decode()) == "1"
+    course("verify hw")
+
+    course(f"invite {roster(course, teams=teams | {BO: 'Blue'})}")
+    course("authors rename Red Pink")
+    course(f"disqualify {BO} hw")
+    assert {row["bot"]: row["status"] for row in book(course, "hw").values()} == {
+        "Pink": "ranked",
+        "Pink@1": "disqualified",
+        "Blue": "ranked",
+    }
+
+
+@pytest.mark.parametrize("moved", [{DI: "Red"}, {BO: "Blue"}])
+def test_an_old_download_undoes_no_later_work_after_a_change_of_team(course, moved):
+    teams = {ADA: "Red", BO: "Red", CY: "Blue", DI: ""}
+    one = download(course, "one.zip", 1, {id: bot(id) for id in teams})
+    course(f"{one} {roster(course, teams=teams)} --teams group")
+    course.write("fix.py", bot("fix"))
+    course("submit fix.py --name Red --replace")
+    lines = course(f"{one} {roster(course, teams=teams | moved)} --json").json
+    assert (lines[0]["status"], lines[0]["version"], bot_of(course, "Red")) == ("unchanged", 2, bot("fix"))
+    assert "changed team" in lines[0]["reason"]
+
+
+def test_correcting_the_teams_and_importing_again_gives_each_its_own_bot(course):
+    one = download(course, "one.zip", 1, {id: bot(id) for id in (ADA, BO, CY)})
+    course(f"{one} {roster(course, teams={ADA: 'Red', BO: 'Blue', CY: 'Red'})} --teams group")
+    assert (bot_of(course, "Red"), bot_of(course, "Blue")) == (bot(CY), bot(BO))
+    course(f"{one} {roster(course, teams={ADA: 'Red', BO: 'Blue', CY: 'Blue'})}")
+    assert (bot_of(course, "Red"), bot_of(course, "Blue")) == (bot(ADA), bot(CY))
+
+
+def test_what_a_former_name_leaves_behind_is_pointed_out(course):
+    aliases = {ADA: "otter", BO: "heron", CY: "lynx"}
+    course(f"{download(course, 'one.zip', 1, {id: bot(id) for id in aliases})} {roster(course, aliases)}")
+    course(f"{GRADE} hw")
+    course("disqualify lynx hw --reason 'It copies otter.'")
+    feedback = "feedback hw --out zips --review 0 --replays 0"
+    assert "Warning" not in course(feedback).err + course("authors rename otter vole").err
+    assert "should not send: otter.zip." in course(feedback).err
+    assert (
+        "'otter' means in the reason for disqualifying lynx from hw"
+        in course("authors rename heron otter").err
+    )
+    course("authors remove vole")
+    assert "has been removed" in course("authors extend vole --until '2099-01-01 12:00 UTC'", 2).err
+
+
 def test_invite_takes_its_teams_from_the_competition_and_says_who_has_moved(course):
     course.write("competition.toml", f"{RULES}[import]\nteams = 'Group'")
     invited = course(f"invite {roster(course, teams={ADA: 'Red', BO: 'Red'})}")
@@ -285,10 +357,8 @@ class Course:
             for id, (mark, is_out) in (found := self.read(name)).items():
                 if (before := self.books[name][id])[0]:
                     own = self.desk.folder / f"bots/{teams[id][0]}.py"
-                    assert (mark, is_out) == (
-                        mark_in(own.read_text()) if own.exists() else before[0],
-                        before[1],
-                    )
+                    is_theirs = own.exists() and self.owners()[id]["author"] == teams[id][0]
+                    assert (mark, is_out) == (mark_in(own.read_text()) if is_theirs else before[0], before[1])
                 else:
                     assert mark in (None, now[id])
             self.books[name] = found
@@ -297,7 +367,7 @@ class Course:
         if self.books:
             name, id = self.rng.choice(sorted(self.books)), self.rng.choice(sorted(PEOPLE))
             if mark := self.books[name][id][0]:
-                arena.disqualify(book(self.desk, name)[id]["bot"], name, reason=f"{PEOPLE[id]} ({id}) copied")
+                arena.disqualify(id, name, reason=f"{PEOPLE[id]} ({id}) copied")
                 self.books[name] |= {
                     it: (mark, True) for it, own in self.books[name].items() if own[0] == mark
                 }
@@ -317,8 +387,7 @@ class Course:
             with zipfile.ZipFile(written["file"]) as packed:
                 grade = json.loads(packed.read("standing.json"))
                 log = packed.read("log.txt").decode() if "log.txt" in packed.namelist() else ""
-            if grade["id"]:  # a team that was formed later may hold nobody who is still to be graded
-                found[grade["id"]] = mark_in(log), grade["status"] == "disqualified"
+            found[grade["id"]] = mark_in(log), grade["status"] == "disqualified"
         return found
 
     def check(self):

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.desk import wait_for
+from tests.entries.files import zipped
 from tests.server.hosted import Author, Server, crawl, marked_bot
 
 pytestmark = pytest.mark.slow
@@ -27,8 +28,22 @@ def test_my_page_blames_the_organiser_only_for_a_file_that_they_entered(desk):
         assert "Failed its check" in page() and "organiser entered" not in page()
         desk.write("bots/ada.py", "def choose(view):\n    return by_hand\n")
         wait_for(lambda: re.search("organiser entered for you was not accepted.*by_hand", page()))
+        shown = desk("authors show ada").out
+        assert "by_hand" in shown and "ValueError" not in shown
         assert ada.upload(marked_bot("ada"))["status"] == "accepted"
         assert "organiser entered" not in page()
+
+
+def test_sending_a_late_bot_again_leaves_it_late(desk):
+    desk.write("in.zip", zipped({"byronada_LATE_7731_900001_bot.py": marked_bot("late")}))
+    desk.write("class.csv", "name,id,alias\nAda Byron,7731,ada\n")
+    desk("import in.zip --roster class.csv --game steal-the-pile")
+    with Server(desk) as server:
+        ada = server.invite("ada")
+        desk(f"submit ada@1 --to {ada.link}")
+        assert desk.sql("SELECT current, late FROM author") == [(1, 1)]
+        assert ada.upload(marked_bot("late"))["version"] == 1
+        assert desk.sql("SELECT current, late FROM author") == [(1, 1)]
 
 
 def test_the_organiser_mends_things_while_it_serves(desk):

@@ -46,6 +46,9 @@ class Line:
     student: Student | None = None
     entry: Entry | None = None  # while it waits to be entered
     keys: Sequence[str] = ()  # each tells its hand-in from any other of its author's, and the first best
+    sender: Student | None = None
+    # The keys of all that its people sent. They are remembered by person too, as people change teams.
+    sent: Sequence[tuple[Student, Sequence[str]]] = ()
 
     @property
     def stored(self) -> Author | None:
@@ -101,7 +104,9 @@ def import_course(
                 _mark_handed_in(database, lines, is_whole=len(submissions) > 1)
             if BOTS_FOLDER.is_dir():  # an edit by hand is kept before it is replaced
                 update_field(database, settings, note, games, only=[it.author for it in lines if it.entry])
-        _Import(database, dry_run, observer).run(lines, settings, games)
+        _Import(database, {entry.source.sha256 for entry in sent}, dry_run, observer).run(
+            lines, settings, games
+        )
     return Imported(lines, has_renamed)
 
 
@@ -143,8 +148,8 @@ def _line(
     if line.late is None and (said := [row.late for row in rows if row.late is not None]):
         line.late = any(said)
     when = next((f"{row.ids['moodle']} {row.submitted_at}" for row in rows if row.submitted_at), None)
-    marks = [submission.stamp] if submission.stamp else filter(None, (when, download))
-    line.keys = [sha256(f"{it} {_content(submission)}".encode(errors="replace")).hexdigest() for it in marks]
+    line.keys, line.sender = _keys(submission, when, download), sender
+    line.sent = [(person, _keys(each, when, download)) for each, person in sent]
     rivals = [each for each, _ in sent if each.stamp in (None, submission.stamp)]
     if len(set(map(_content, rivals))) > 1:
         files = listed([_file_name(each) for each in rivals], 10)
@@ -155,6 +160,11 @@ def _line(
     return line
 
 
+def _keys(submission: Submission, when: str | None, download: str) -> list[str]:
+    marks = [submission.stamp] if submission.stamp else filter(None, (when, download))
+    return [sha256(f"{it} {_content(submission)}".encode(errors="replace")).hexdigest() for it in marks]
+
+
 def _file_name(submission: Submission) -> str:
     return readable(submission.entry.path.name) if submission.entry else submission.label
 
@@ -163,18 +173,15 @@ def _content(submission: Submission) -> str:
     return submission.entry.source.sha256 if submission.entry else "unreadable"
 
 
-def _is_seen(database: Database | None, line: Line) -> bool:
-    return bool(
-        database
-        and line.keys
-        and line.stored
-        and database.session.get(HandIn, (line.stored.id, line.keys[0]))
-    )
+def _is_seen(database: Database | None, line: Line, by: Student | None) -> bool:
+    """Whether the line's hand-in was imported before, as that person's or team's."""
+    author = by.author if by else None
+    return bool(database and line.keys and author and database.session.get(HandIn, (author.id, line.keys[0])))
 
 
 def _mark_handed_in(database: Database, lines: Sequence[Line], is_whole: bool) -> None:
     """A download starts afresh, unless it is one person's, or repeats a hand-in of an earlier one."""
-    seen = [_is_seen(database, line) for line in lines]
+    seen = [any(_is_seen(database, line, by) for by in (line.student, line.sender)) for line in lines]
     if is_whole and not any(seen):
         for author in versions.all_authors(database):
             author.handed_in = False
@@ -184,7 +191,10 @@ def _mark_handed_in(database: Database, lines: Sequence[Line], is_whole: bool) -
 
 
 class _Import:
-    def __init__(self, database: Database | None, dry_run: bool, observer: Observer) -> None:
+    def __init__(
+        self, database: Database | None, contents: Collection[str], dry_run: bool, observer: Observer
+    ) -> None:
+        self._contents = contents  # the hash of each source in the download
         self._database, self._writable = database, None if dry_run else database
         self._note, self._progressed = observer.note, observer.progressed
 
@@ -203,6 +213,9 @@ class _Import:
             line.version = line.stored.current if line.stored else None
             sha256 = line.entry.source.sha256 if line.entry else None
             known = next((version for version in self._history(line) if version.sha256 == sha256), None)
+            if self._is_from_another_team(line):
+                line.status, line.reason = "unchanged", "it was imported before its sender changed team"
+                continue
             if self._is_dealt_with(line, known):
                 line.status = "unchanged"
             elif known:
@@ -222,10 +235,25 @@ class _Import:
     def _history(self, line: Line) -> list[Version]:
         return versions.versions_of(self._database, line.stored) if self._database and line.stored else []
 
+    def _is_from_another_team(self, line: Line) -> bool:
+        """Whether an old hand-in would replace newer work, only because its team has changed since.
+
+        If the team's bot came from this very download, the roster is being corrected, and nothing is lost.
+        """
+        database = self._database
+        if _is_seen(database, line, line.student) or not _is_seen(database, line, line.sender):
+            return False
+        return any(
+            it.number == line.version and it.sha256 not in self._contents for it in self._history(line)
+        )
+
     def _is_dealt_with(self, line: Line, known: Version | None) -> bool:
         """Whether this very hand-in was accepted before, or failed and has been mended since."""
         author = line.stored
-        if not (author and author.current and _is_seen(self._database, line)) or author.failed_edit:
+        if (
+            not (author and author.current and _is_seen(self._database, line, line.student))
+            or author.failed_edit
+        ):
             return False
         line.reason = line.reason if line.entry or author.problem else None
         return bool(known) or not author.problem
@@ -266,5 +294,6 @@ class _Import:
                 reject(author, line.reason or "")
             elif line.late is not None and version == author.current:  # it may have been excused since
                 author.late, author.late_known = line.late, True
-            for key in line.keys:
-                self._writable.session.merge(HandIn(author_id=author.id, key=key))
+            by_person = {(it.author.id, key) for it, keys in line.sent if it.author for key in keys}
+            for id, key in {(author.id, key) for key in line.keys} | by_person:
+                self._writable.session.merge(HandIn(author_id=id, key=key))
