@@ -15,8 +15,8 @@ from arena.settings.groups import Climbing, Machine, Rules
 from arena.sources.inbox import BOTS_FOLDER, FoundBots
 from arena.sources.names import name_key
 from arena.store import versions
-from arena.store.claim import is_held, lock_of
 from arena.store.database import Database, database_path, reading
+from arena.store.locks import is_held, lock_of
 from arena.store.remembered import recall
 from arena.store.tables import Tournament
 from arena.store.tallies import ladder_row

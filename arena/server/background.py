@@ -24,8 +24,8 @@ from arena.settings.play import settings_of
 from arena.site.publishing import publish
 from arena.sources.inbox import BOTS_FOLDER
 from arena.sources.unpack import MAX_PACKED_BYTES
-from arena.store.claim import hold, lock_of
 from arena.store.database import Database, reading, writing
+from arena.store.locks import hold, lock_of
 from arena.store.tables import Entrant, Tournament
 from arena.store.uploads import Review, count_open, release_held, wanted_reviews
 from arena.store.versions import Author

@@ -25,8 +25,8 @@ from arena.settings.setting import Duration
 from arena.site.choices import prepare_site
 from arena.sources.inbox import BOTS_FOLDER
 from arena.sources.names import clean_name
-from arena.store.claim import hold, is_held, lock_of
 from arena.store.database import Database, DatabasePath, database_path, reading, writing
+from arena.store.locks import hold, is_held, lock_of
 from arena.store.remembered import remember
 from arena.store.tournaments import check_name_free
 from arena.store.uploads import open_uploads, release_held

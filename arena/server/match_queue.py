@@ -27,8 +27,8 @@ from arena.sources.house import STAND_IN_BOT, house_entry, stand_in_entry
 from arena.sources.intake import Refused, read_upload
 from arena.sources.source import Entry
 from arena.store import matches
-from arena.store.claim import hold, lock_of
 from arena.store.database import Database, writing
+from arena.store.locks import hold, lock_of
 from arena.store.matches import Match
 from arena.store.versions import author_by_id, version_entry
 from arena.workers.base import describe

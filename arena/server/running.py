@@ -38,8 +38,8 @@ from arena.settings.groups import DEFAULT_SITE, Climbing, Hosting, Machine, Publ
 from arena.site.choices import SiteChoices, save_site_choices
 from arena.site.folder import check_folder
 from arena.sources.inbox import BOTS_FOLDER
-from arena.store.claim import hold, lock_of
 from arena.store.database import Database, database_path, writing
+from arena.store.locks import hold, lock_of
 from arena.store.remembered import recall, remember
 
 _SHORTEST_GOOD_CODE = 10

@@ -15,6 +15,7 @@ from sqlmodel import SQLModel
 from arena import store
 from arena.store import migrations
 from arena.store.database import reading, writing
+from arena.store.locks import hold, lock_of
 from tests.desk import ANY_LEGAL, SMALL
 from tests.docs import blocks, page
 
@@ -99,6 +100,16 @@ def test_a_failed_migration_changes_nothing(desk, monkeypatch):
     desk("list", 1)
     assert desk.sql("SELECT sql FROM sqlite_master") == schema
     assert desk.sql("SELECT * FROM alembic_version") == [("1",)]
+
+
+def test_no_migration_is_made_under_an_older_server(desk):
+    stored(desk, 2)
+    with hold(lock_of(desk.folder / "results/arena.db", "server"), ""):
+        for line in ("authors", "serve --port 0"):
+            assert "Stop that first" in desk(line, 1).err
+        assert desk.sql("SELECT * FROM alembic_version") == [("2",)]
+    desk("authors")
+    assert desk.sql("SELECT * FROM alembic_version") == [(str(migrations.VERSION),)]
 
 
 def test_an_sqlite_that_is_too_old_is_named(desk, monkeypatch):

@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from arena.errors import ArenaError
 from arena.store.copying import copying
+from arena.store.locks import is_held, lock_of
 
 VERSION = 3
 SCRIPTS = Path(__file__).parent
@@ -30,6 +31,7 @@ def bring_up_to_date(database: Database, create: bool, backup: bool = True) -> N
     if version == VERSION:
         return
     if version and backup:
+        _refuse_under_server(database.path)
         _back_up(database, version)
 
     from alembic import command
@@ -42,6 +44,14 @@ def bring_up_to_date(database: Database, create: bool, backup: bool = True) -> N
         config.attributes["connection"] = database.session.connection()
         command.upgrade(config, str(VERSION))
         database.sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+
+
+def _refuse_under_server(path: Path) -> None:
+    """A server that has an older format open is an older release, which a migration would break."""
+    if (lock := lock_of(path, "server")).exists() and is_held(lock):
+        raise ArenaError(
+            f"{path} needs migrating, but a server of an older release is using it. Stop that first."
+        )
 
 
 def _back_up(database: Database, version: int) -> None:
