@@ -79,6 +79,10 @@ def fill_in(
             " To replace them, name it with --column."
         )
     notes += _lateness_notes(filled, marking) + _worksheet_notes(sheet, filled)
+    if informed := [describe(it.person) for it in filled if it.graded and it.graded.row["after_feedback"]]:
+        notes.append(
+            f"Warning: the bot of {listed(informed)} was entered after feedback had shown the deals."
+        )
     if lacking := [describe(it.person) for it in lines if not it.records]:
         notes.append(f"Warning: {sheet.path} has no row for {listed(lacking)}, whose grades are not in it.")
     return Filled(sheet.changed(_changes(sheet, column, filled)), [it.to_dict() for it in lines], notes)

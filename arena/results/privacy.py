@@ -26,6 +26,9 @@ from arena.store.versions import all_authors
 _HIDDEN = "[private]"
 _MOST_WORDS = 8
 _SHORTEST_ID = 3  # a shorter one would match the small numbers of any source, and tell a reader so
+_SHORTEST_JOINED_ID = 4  # digits, from which an id is also sought beside letters, as in s7001
+_GAP = r"[\W_]{0,3}"
+_INITIALS = r"(?:[\W_]{1,3}[^\W\d_](?=[\W_])){0,3}"
 
 
 class Privacy:
@@ -97,16 +100,19 @@ def redactor(database: Database) -> Callable[[str], str]:
     """Make a function that blanks them in a text: sources, logs and reasons often name somebody."""
     if not (patterns := private_words(database)):
         return str
-    private = re.compile(rf"(?<![^\W_])(?:{'|'.join(patterns)})(?![^\W_])", re.IGNORECASE)
+    either = rf"(?<![^\W_])(?:{'|'.join(patterns)})(?![^\W_])"
+    if numbers := [it for it in patterns if it.isdigit() and len(it) >= _SHORTEST_JOINED_ID]:
+        either += rf"|(?<!\d)(?:{'|'.join(numbers)})(?!\d)"
+    private = re.compile(either, re.IGNORECASE)
     return lambda text: private.sub(_HIDDEN, text)
 
 
 def _spellings(name: str) -> set[str]:
-    """The whole name from any of its words on, and any two of its longer words."""
+    """The whole name from any of its words on, and any two of its longer words, with initials between."""
     words = re.findall(r"[^\W_]+", name)[:_MOST_WORDS]
     orders = [words[at:] + words[:at] for at in range(len(words))]
     orders += map(list, permutations([word for word in words if len(word) > 2], 2))
-    return {r"[\W_]{0,3}".join(order) for order in orders}
+    return {(_INITIALS + _GAP).join(order) for order in orders}
 
 
 def _unaccented(name: str) -> str:

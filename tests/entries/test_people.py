@@ -12,8 +12,11 @@ import pytest
 
 import arena
 from arena.errors import UsageError
+from arena.results.privacy import redactor
+from arena.store.database import reading
 from tests.desk import Desk
 from tests.entries.files import BROKEN, bot, zipped
+from tests.results.drawn import read_page
 
 pytestmark = pytest.mark.slow
 
@@ -230,6 +233,37 @@ def test_correcting_the_teams_and_importing_again_gives_each_its_own_bot(course)
     assert (bot_of(course, "Red"), bot_of(course, "Blue")) == (bot(CY), bot(BO))
     course(f"{one} {roster(course, teams={ADA: 'Red', BO: 'Blue', CY: 'Blue'})}")
     assert (bot_of(course, "Red"), bot_of(course, "Blue")) == (bot(ADA), bot(CY))
+
+
+def test_an_entry_after_feedback_is_named_with_the_grades_and_counted_in_the_schedule(course):
+    aliases = {ADA: "otter", BO: "heron", CY: "lynx"}
+    course(f"{download(course, 'one.zip', 1, {ADA: bot(1), BO: bot(2)})} {roster(course, aliases)}")
+    course(f"{GRADE} hw --public")
+    course("feedback hw --out zips --review 0 --replays 0")
+    course(download(course, "two.zip", 2, {CY: bot(3)}))
+    course("run bots --extend hw")
+    said = course("grades hw --into class.csv --out up.csv --column Bot --out-of 10").err
+    assert re.search(r"the bot of Cyril Vane[^,]* was entered after feedback", said)
+    page = read_page((course.folder / "results/site/hw/index.html").read_text())
+    columns = ("Rounds", "Tables a round", "Deals a table", "Games")
+    assert [page.column("Schedule", label) for label in columns] == [["3"], ["1"], ["1"], ["6"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("s71001, id71001.py, 71001v2", "s[private], id[private].py, [private]v2"),
+        ("171001 710012", "171001 710012"),
+        ("Augusta A. Byron", "[private]"),
+        ("by Augusta A.K. Byron.", "by [private]."),
+        ("augusta_a_byron", "[private]"),
+        ("Augusta met Byron", "Augusta met Byron"),
+    ],
+)
+def test_an_id_beside_letters_and_a_name_with_initials_are_blanked(course, text, shown):
+    course(f"invite {roster(course, {ADA: 'otter'})}")
+    with reading() as database:
+        assert redactor(database)(text) == shown
 
 
 def test_what_a_former_name_leaves_behind_is_pointed_out(course):
