@@ -14,7 +14,7 @@ from arena.entries.people import Matching, Person, describe
 from arena.errors import UsageError
 from arena.results.gradebook import Graded
 from arena.results.marking import Mark, Marking, read_out_of
-from arena.sources.house import HOUSE, STAND_IN_BOT
+from arena.sources.house import AUTHORLESS
 from arena.sources.names import name_key
 from arena.store.versions import Author
 from arena.text import counted, listed
@@ -115,11 +115,7 @@ def _match(sheet: Sheet, grades: Sequence[Graded], authors: Sequence[Author]) ->
         if not it.is_team
     }
     for each in grades:
-        if (
-            not each.person
-            and name_key(each.row["bot"]) not in (*HOUSE, STAND_IN_BOT)
-            and not each.row["team"]
-        ):
+        if not each.person and name_key(each.row["bot"]) not in AUTHORLESS and not each.row["team"]:
             known[Person(handle=each.row["bot"])] = each
     students = {replace(it, is_row=False): own for it, own in roster_in(sheet, {}).students.items()}
     matching = Matching(list(students), list(known))

@@ -9,7 +9,7 @@ from arena.formats.scores import Scores
 from arena.results.places import Winner
 from arena.scoring import DivisionScore, OverallRow, OverallTable, Row
 from arena.scoring.comparisons import shared_ranks
-from arena.sources.house import HOUSE, STAND_IN_BOT
+from arena.sources.house import AUTHORLESS
 from arena.sources.names import name_key
 from arena.store.database import Database, DatabasePath, reading
 from arena.store.tables import Division, Tournament
@@ -99,9 +99,7 @@ def confined_by(tournament: Tournament) -> str | None:
     """What kept its bots from cheating. Without the sandbox, WebAssembly bots still run inside wasmtime."""
     if tournament.sandbox:
         return "sandbox"
-    strangers = [
-        e.main for e in tournament.entrants if e.sha256 and name_key(e.name) not in (*HOUSE, STAND_IN_BOT)
-    ]
+    strangers = [e.main for e in tournament.entrants if e.sha256 and name_key(e.name) not in AUTHORLESS]
     return "wasmtime" if strangers and all(main.lower().endswith(".wasm") for main in strangers) else None
 
 

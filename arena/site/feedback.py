@@ -22,7 +22,7 @@ from arena.site.feedback_zip import MARK, BotFeedback, Recipient
 from arena.site.folder import check_private
 from arena.site.paths import slugs
 from arena.site.showcase import wishes
-from arena.sources.house import HOUSE, STAND_IN_BOT
+from arena.sources.house import AUTHORLESS
 from arena.sources.inbox import BOTS_FOLDER
 from arena.sources.names import file_safe_name, free_name, name_key, usable_name
 from arena.store.database import Database, writing
@@ -161,7 +161,7 @@ def _chosen(grades: list[Graded], bots: list[str]) -> list[Graded]:
     for bot in bots:
         if name_key(bot) not in names:
             raise UsageError(f"There is no author called {bot!r}. {suggest(bot, list(names.values()))}")
-    wanted = set(map(name_key, bots)) or names.keys() - {*HOUSE, STAND_IN_BOT}
+    wanted = set(map(name_key, bots)) or names.keys() - AUTHORLESS
     if not wanted:
         raise UsageError("Only house bots played, and they have no authors. --bot names one all the same.")
     return [each for each in grades if name_key(each.row["bot"]) in wanted]

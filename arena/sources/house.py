@@ -28,6 +28,7 @@ STAND_IN = "greedy"
 # The bot `stand-in` is greedy.py and then this, so that it needs no other file in the sandbox. It is no
 # house bot: the name is not reserved, and it enters nothing unasked.
 STAND_IN_BOT = "stand-in"
+AUTHORLESS = frozenset([*HOUSE, STAND_IN_BOT])  # the names of the arena's own bots
 _ANY_STAND_IN = b"""
 
 import random

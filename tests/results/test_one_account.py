@@ -40,10 +40,10 @@ def tournaments(draw):
     }
 
 
-def check_table(page, label, rows):
+def check_table(page, label, rows, tags):
     """The ranks, ratings, bars and "≈" of a table agree with each other, and with the JSON."""
     marks, bots = page.column(label, "Rank"), page.column(label, "Bot")
-    assert [cell.split()[0] for cell in bots] == [row["bot"] for row in rows]  # a ladder adds its tags
+    assert [re.sub(f"{tags}$", "", cell) for cell in bots] == [row["bot"] for row in rows]
     for (above, row), mark in zip(pairwise(rows), marks[1:], strict=True):
         assert ("≈" in mark) == (above["bot"] in row["close_to"])
     ends = ("rating_low", "rating_high") if "rating_low" in rows[0] else ("low", "high")
@@ -81,11 +81,11 @@ def check_terminal(standings):
         assert re.search(rf" {standings.names[row.bot]} .* {row.points:.3f} ", printed.getvalue())
 
 
-def check_pages(pages, verbs):
+def check_pages(pages, verbs, tags=""):
     """The headline, the tables, each bot's page and the verdicts agree."""
     standings, front = standings_dict(pages.standings), read_page(pages.at("index.html"))
     rows = standings["overall"]
-    check_table(front, "Overall table", rows)
+    check_table(front, "Overall table", rows, tags)
     assert all(one["points"] >= other["points"] for one, other in pairwise(rows))
     assert all(row["low"] <= row["points"] <= row["high"] for row in rows)
     assert ("Bots by division" in front.tables) == (len(standings["divisions"]) > 1)
@@ -109,7 +109,7 @@ def check_pages(pages, verbs):
 
     for division in standings["divisions"]:
         page = read_page(pages.at(f"{division['game']}-{division['players']}.html"))
-        check_table(page, "Standings table", division["rows"])
+        check_table(page, "Standings table", division["rows"], tags)
         own = division["rows"]
         if any(row["benched"] for row in own):
             continue
@@ -143,4 +143,4 @@ def test_a_ladder_gives_one_account_as_it_is_scored_and_as_it_is_stored(tmp_path
         scored = LadderPages(database, tournament, SiteOptions())
         scored.replays = {}
         for pages in (scored, LadderPages.as_stored(database, tournament, SiteOptions())):
-            check_pages(pages, "leads|share the lead")
+            check_pages(pages, "leads|share the lead", tags=" (house bot|v1)( provisional)?")

@@ -239,14 +239,12 @@ def enrolment_of(database: Database | None, roster: Roster) -> Enrolment:
 def _change_of_team(student: Student) -> str | None:
     """Say so if a stored person's team is about to change."""
     author, team = student.author, student.team
-    if not author or (
-        author.team_id == (team.author.id if team.author else -1) if team else not author.team_id
-    ):
-        return None
     who = student.real_name or student.name
-    if not team:
+    if author and author.team_id and not team:
         return f"{who} is in no team now, and so is an author under the public name {student.name}."
-    return f"{who} is in the team {team.name} now, to which any link of theirs leads."
+    if author and team and not (team.author and team.author.id == author.team_id):
+        return f"{who} is in the team {team.name} now, to which any link of theirs leads."
+    return None
 
 
 def _is_an_id(student: Student) -> bool:

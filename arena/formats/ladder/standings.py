@@ -14,7 +14,7 @@ from arena.formats.scores import Detail, Divisions, Json, Participation, Scores,
 from arena.scoring import DivisionScore, OverallRow, OverallTable, Row
 from arena.scoring.estimate import Order, Rivals
 from arena.scoring.sums import PairSums, Totals, sum_up
-from arena.sources.house import HOUSE, STAND_IN_BOT
+from arena.sources.house import AUTHORLESS
 from arena.sources.names import name_key
 from arena.store.database import Database
 from arena.store.games import read_outcomes
@@ -111,9 +111,7 @@ class LadderState(Detail):
     @cached_property
     def house_bots(self) -> set[int]:
         """They are known by name, as no other code may use theirs."""
-        return {
-            bot for bot, name in self.participation.bots.items() if name_key(name) in (*HOUSE, STAND_IN_BOT)
-        }
+        return {bot for bot, name in self.participation.bots.items() if name_key(name) in AUTHORLESS}
 
     def is_house(self, bot: int) -> bool:
         return bot in self.house_bots

@@ -10,7 +10,7 @@ from arena.errors import ArenaError
 from arena.observer import Observer
 from arena.runner.duel import DuelInterrupted, play_duel
 from arena.runner.trials import try_out
-from arena.runner.tuning.candidates import Candidates
+from arena.runner.tuning.candidates import Candidate, Candidates
 from arena.runner.tuning.output import output_path, write_bot
 from arena.runner.tuning.params import read_params
 from arena.runner.tuning.surface import Surface
@@ -57,12 +57,12 @@ def tune(
             except KeyboardInterrupt:
                 if not candidates.choices:
                     raise
-                raise TuneInterrupted(_choose(entry, candidates, out) | {"interrupted": True}) from None
-            result = _choose(entry, candidates, out)
+                so_far = _choose(entry, candidates, Surface(candidates).ranked, out)
+                raise TuneInterrupted(so_far | {"interrupted": True}) from None
+            ranked = Surface(candidates).ranked
+            result = _choose(entry, candidates, ranked, out)
 
-        tuned = replace(
-            entry, name=str(out), source=candidates.source_of(Surface(candidates).ranked[0]), path=out
-        )
+        tuned = replace(entry, name=str(out), source=candidates.source_of(ranked[0]), path=out)
         try:
             observer.note(f"Wrote {out}. Duelling it against {entry.name}, on fresh deals.")
             duel = play_duel(tuned, entry, _DUEL, settings, _Onward(observer, candidates.games), end)
@@ -72,9 +72,9 @@ def tune(
     return result | _judged(duel)
 
 
-def _choose(entry: Entry, candidates: Candidates, out: Path) -> dict[str, Any]:
+def _choose(entry: Entry, candidates: Candidates, ranked: list[Candidate], out: Path) -> dict[str, Any]:
     """Write the best candidate, and return what is known of it before the duel."""
-    best, *others = ranked = Surface(candidates).ranked
+    best, *others = ranked
     faults = [each.first_fault for each in ranked if each.first_fault]
     if best.first_fault and 2 * best.faults > best.games:
         values = ", ".join(
