@@ -118,7 +118,10 @@ def _results(standings: Standings) -> Iterator[tuple[Entrant, dict[str, Any]]]:
 
 def _why_absent(absence: Absence, author: Author) -> dict[str, str]:
     if author.current is not None:
-        return {"status": "not entered", "reason": f"version {author.current} was not in this tournament"}
+        reason = f"version {author.current} was not in this tournament"
+        # Only a remark: what happens on the ladder must not turn another tournament's grade into a 0.
+        barred = "" if author.disqualified is None else ", and is disqualified from the ladder"
+        return {"status": "not entered", "reason": reason + barred}
     if absence.problem:
         earlier = "nothing was handed in this time, and an earlier entry was not accepted: "
         return {"status": "broken", "reason": ("" if absence.handed_in else earlier) + absence.problem}

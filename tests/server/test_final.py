@@ -25,13 +25,18 @@ def only_at_three(share):
 def test_nothing_of_a_final_is_public_until_it_is_published(desk):
     enter_unchecked(desk, "gone", only_at_three(0.3))
     desk("authors remove gone")
+    desk.write("class.csv", "name,id,alias\nCarla Heath,s7733,cheat\n")
+    desk("invite --roster class.csv")
     with Server(desk, "--deadline '2001-05-01 18:00 UTC'", ladder=LADDER) as server:
         ada, bo, cheat, slow = map(server.invite, ("ada", "bo", "cheat", "slow"))
         for share, author in enumerate((ada, bo, cheat)):
             enter_unchecked(desk, author.name, only_at_three(share / 10))
         wait_for(lambda: cheat.rating(1))
         desk("disqualify cheat ladder")
-        desk("authors extend slow --until '2099-01-01 12:00 UTC'")
+        for name in ("slow", "cheat"):
+            desk(f"authors extend {name} --until '2099-01-01 12:00 UTC'")
+        cheat.upload(only_at_three(0.25))
+        wait_for(lambda: "version 2 is kept, but its author is disqualified" in server.log)
         assert slow.post(f"import time\ntime.sleep(1)\n{only_at_three(0.5)}").status_code == 202
 
         ran = desk.spawn(f"{FINAL} --name grand-final")
@@ -42,7 +47,10 @@ def test_nothing_of_a_final_is_public_until_it_is_published(desk):
             "follow the rules",
         ):
             assert text in ran.err
-        assert "among 3 entrants" in ran.out
+        assert "among 3 entrants" in ran.out and "still open for cheat" not in ran.err
+        last = desk("standings grand-final --overall --json").json["rows"][-1]
+        assert (last["id"], last["status"]) == ("s7733", "not entered")
+        assert last["reason"] == "version 2 was not in this tournament, and is disqualified from the ladder"
         standings = desk("standings grand-final --json").json
         assert sorted(row["bot"] for row in standings["overall"]) == ["ada", "bo", "slow"]
         assert [(it["game"], it["players"]) for it in standings["divisions"]] == [("steal-the-pile", 3)]
