@@ -1,4 +1,5 @@
 import compileall
+import sys
 
 import pytest
 from hypothesis import settings
@@ -23,6 +24,21 @@ def _plain_environment():
         for name in ("ARENA_DB", "ARENA_NO_SANDBOX", "FORCE_COLOR"):
             patch.delenv(name, raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _leaves_no_bot_imported(tmp_path_factory):
+    """Fail the test that leaves a bot's module behind, and not whichever runs next in its process."""
+    before, temp = set(sys.modules), str(tmp_path_factory.getbasetemp())
+    yield
+    left = [
+        name
+        for name in set(sys.modules) - before
+        if name.partition(".")[0] == "bot" or str(getattr(sys.modules[name], "__file__", "")).startswith(temp)
+    ]
+    for name in left:
+        del sys.modules[name]
+    assert left == []
 
 
 @pytest.fixture

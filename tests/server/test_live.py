@@ -58,9 +58,9 @@ def slow_proxy(port):
             proxy.shutdown()
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(Desk(tmp_path_factory.mktemp("live")), f"--join-code '{CODE}' --matches-per-day 9") as server:
+@pytest.fixture
+def server(desk):
+    with Server(desk, f"--join-code '{CODE}' --matches-per-day 9") as server:
         yield server
 
 
@@ -75,7 +75,7 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser(server, site):  # they come first, as no worker may be forked beside a browser
+def browser(site):  # the site comes first, as no worker may be forked beside a browser
     with chromium() as browser:
         yield browser
 

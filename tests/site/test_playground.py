@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import sys
 from urllib.parse import parse_qsl
 
 import pytest
@@ -33,7 +34,10 @@ def ask():
         request = {"type": type, "setup": setup | {"seed": "1", "clock": clock}, **fields}
         return json.loads(playground.answer(json.dumps(request)))
 
-    return ask
+    yield ask
+    # In a browser the interpreter is the playground's own, so it leaves the last bot imported.
+    for name in ("bot", "bot.bot"):
+        sys.modules.pop(name, None)
 
 
 def offered(answer):

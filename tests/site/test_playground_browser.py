@@ -83,6 +83,9 @@ def tabs(browser, hosts):
             expect(page.locator(".gutter")).to_be_visible()
             assert not [url for url in page.fetched if "pyodide" in url or "engine" in url]
             opened[place] = page
+        elif address_of(opened[place]) != (home := f"{homes[place]}/play.html"):  # an earlier test left it
+            opened[place].goto(home)
+            expect(opened[place].locator(".gutter")).to_be_visible()
         return opened[place]
 
     yield tab
