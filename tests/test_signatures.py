@@ -195,12 +195,12 @@ def test_a_path_may_start_with_a_tilde(call, name, argument):
     given = [f"~/{each}" for each in path] if isinstance(path, list) else f"~/{path}"
     others = CALLS.get(name, {})
     if (name, argument) == ("serve", "site"):  # which is written once the ladder rests
-        others = others | {
-            "precision": 1000,
-            "_observer": SimpleNamespace(
-                note=print, say=lambda _: stop(wait_for(lambda: list(Path().glob(f"**/{path}"))))
-            ),
-        }
+
+        def stop_once_written(_):
+            stop(wait_for(lambda: Path(path).exists() or Path("~").exists()))
+
+        observer = SimpleNamespace(note=print, say=stop_once_written)
+        others = others | {"precision": 1000, "_observer": observer}
     *_, written = call(name, others | {argument: given})
     assert "~" not in written
     assert path != "written" or path in written

@@ -190,6 +190,7 @@ def test_it_works_without_javascript(proxied, visitor):
     follow(page, "greedy")
     page.locator("a.watch").first.click()
     shows(page.locator("#result"), "greedy")
+    proxied.desk("authors remove cy")  # as another test counts the ladder's bots
 
 
 def test_programs_work_through_the_proxy_and_with_the_sub_path_left_on(proxied):

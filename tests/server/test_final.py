@@ -59,11 +59,11 @@ def test_nothing_of_a_final_is_public_until_it_is_published(desk):
 
         desk("ceremony grand-final --out ceremony.html")
         desk("publish")
-        files = [path for path in (desk.folder / "results/site").rglob("*") if path.is_file()]
         pages = crawl(server.http, ["/", "/me", "/healthz"], ada.sign_in())
-        assert not any(
-            "grand-final" in text for text in (*pages.values(), *(f"{it} {it.read_text()}" for it in files))
-        )
+        server.stop()  # or it could swap the site's folder while that is read
+        files = [f"{it} {it.read_text()}" for it in (desk.folder / "results/site").rglob("*") if it.is_file()]
+        server.start()
+        assert files and not any("grand-final" in text for text in (*pages.values(), *files))
         for path in ("index.html", "standings.json", "games/1.html", "games/1.json"):
             assert server.http.get(f"/grand-final/{path}").status_code == 404
         desk("publish --public grand-final")
