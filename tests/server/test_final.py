@@ -11,6 +11,7 @@ from arena.store.versions import find_author
 from tests.desk import wait_for
 from tests.formats.fields import enter_unchecked, slipping
 from tests.server.hosted import Server, crawl
+from tests.site.season import files
 
 pytestmark = pytest.mark.slow
 
@@ -61,9 +62,9 @@ def test_nothing_of_a_final_is_public_until_it_is_published(desk):
         desk("publish")
         pages = crawl(server.http, ["/", "/me", "/healthz"], ada.sign_in())
         server.stop()  # or it could swap the site's folder while that is read
-        files = [f"{it} {it.read_text()}" for it in (desk.folder / "results/site").rglob("*") if it.is_file()]
+        site = [f"{path} {content.decode()}" for path, content in files(desk.folder / "results/site").items()]
         server.start()
-        assert files and not any("grand-final" in text for text in (*pages.values(), *files))
+        assert site and not any("grand-final" in text for text in (*pages.values(), *site))
         for path in ("index.html", "standings.json", "games/1.html", "games/1.json"):
             assert server.http.get(f"/grand-final/{path}").status_code == 404
         desk("publish --public grand-final")
