@@ -242,7 +242,7 @@ def _kill_family(pid: int) -> None:
 
 
 def allow_many_files() -> None:
-    """Each live bot takes three of this process's descriptors, and some systems allow only 256 by default."""
+    """Raise the limit on open files: each worker and bot takes several, and some systems allow only 256."""
     if sys.platform != "win32":
         import resource
 

@@ -24,7 +24,7 @@ from arena.sandbox.watchdog import Watchdog
 from arena.sources.source import Source
 from arena.workers.base import TICK_SECONDS, Attempt, SourceCache, describe, ignore
 from arena.workers.base import Workers as Workers
-from arena.workers.runlog import RunLog, start_method, worker_logger
+from arena.workers.runlog import Channel, RunLog, close_channel, start_method, worker_logger
 
 # Windows can wait for some 60 pipes at once. More are looked at in turns.
 _MOST_AWAITED = 60 if sys.platform == "win32" else 1 << 16
@@ -35,6 +35,7 @@ _TURN_SECONDS = 0.005
 class _Worker:
     process: BaseProcess
     pipe: Connection
+    channel: Channel
     place: int
     attempt: Attempt | None = None
     sources: Mapping[str, Source] = field(default_factory=dict)  # held, so that their folders stay
@@ -91,6 +92,8 @@ class Pool(Workers):
                 worker.played = value
             elif kind == "told":
                 self._hear(value)
+            elif kind == "logged":
+                self._log.logger.handle(value)
             elif kind == "done":
                 results.append((attempt.task, value))
                 worker.attempt, worker.sources, worker.played = None, {}, 0
@@ -117,12 +120,14 @@ class Pool(Workers):
         place = min(set(range(self._size)) - {worker.place for worker in self._workers})
         if self._sandbox:
             self._helpers.start()
+        allow_many_files()
         ours, theirs = context.Pipe()
-        arguments = (theirs, self._sandbox, self._log.channel)
+        channel = self._log.open_channel()
+        arguments = (theirs, self._sandbox, channel)
         process = context.Process(target=_work, args=arguments, name=f"worker-{place + 1}", daemon=True)
         process.start()
         theirs.close()
-        self._workers.append(_Worker(process, ours, place))
+        self._workers.append(_Worker(process, ours, channel, place))
         return self._workers[-1]
 
     def _core_for(self, worker: _Worker) -> int | None:
@@ -148,6 +153,7 @@ class Pool(Workers):
             worker.process.join()
             worker.process.close()
             worker.pipe.close()
+            close_channel(worker.channel)
 
     def close(self) -> None:
         self._stop(list(self._workers))
@@ -177,11 +183,10 @@ def follow_parent() -> None:
     gc.freeze()  # what was inherited is not ours to collect, least of all the database connection
 
 
-def _work(pipe: Connection, sandbox: bool, channel: Any) -> None:
+def _work(pipe: Connection, sandbox: bool, channel: Channel) -> None:
     follow_parent()
-    allow_many_files()
     gc.set_threshold(100_000)  # a job piles up moves, and none of them is garbage
-    log = worker_logger(channel)
+    log = worker_logger(channel, lambda record: pipe.send(("logged", record)))
     last_tick = time.monotonic()
 
     def played(games: int) -> None:

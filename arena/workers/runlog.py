@@ -6,15 +6,19 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from logging.handlers import QueueHandler, QueueListener
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from logging.handlers import QueueHandler
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypeAlias
 
 from multiprocessing_logging import MultiProcessingHandler
 
-_STOP_SECONDS = 0.4
+_DRAIN_SECONDS = 5
+
+# How a worker's records reach the file. The library's handler can only be forked, so a spawned worker sends
+# them down the pipe that brings its results. None is for a run without a log.
+Channel: TypeAlias = MultiProcessingHandler | Literal["pipe"] | None
 
 
 def start_method() -> str:
@@ -23,6 +27,12 @@ def start_method() -> str:
 
 
 class _File(logging.FileHandler):
+    def __init__(self, path: str | Path) -> None:
+        super().__init__(path, encoding="utf-8", errors="backslashreplace")
+        self.setFormatter(
+            logging.Formatter("%(asctime)s %(processName)s[%(process)d] %(levelname)s %(message)s")
+        )
+
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk is reported once, by the database."""
 
@@ -32,17 +42,47 @@ class _File(logging.FileHandler):
 
 
 class RunLog:
-    """`logger` is the coordinator's. A worker makes its own from `channel`."""
+    """`logger` is the coordinator's. A worker makes its own from a channel."""
 
-    def __init__(self, handler: logging.Handler | None = None, channel: Any = None) -> None:
-        self.logger = _logger(handler or logging.NullHandler())
-        self.channel = channel
+    def __init__(self, file: logging.FileHandler | None = None) -> None:
+        self.logger = _logger(file or logging.NullHandler())
+        self._file = file
+
+    def open_channel(self) -> Channel:
+        """A channel for one worker. A shared one would stay locked if a worker were killed in mid-record."""
+        if not self._file:
+            return None
+        if start_method() != "fork":
+            return "pipe"
+        return MultiProcessingHandler("run-log", _File(self._file.baseFilename))
 
 
-def worker_logger(channel: Any) -> logging.Logger:
-    if channel is None:
-        return _logger(logging.NullHandler())
-    return _logger(channel if isinstance(channel, logging.Handler) else QueueHandler(channel))
+def close_channel(channel: Channel) -> None:
+    """Write out what an ended worker has left, and stop listening to it."""
+    if not isinstance(channel, MultiProcessingHandler):
+        return
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    while not channel.queue.empty() and time.monotonic() < deadline:
+        time.sleep(0.005)
+    # The listener ends once its queue counts no record, and a killed worker's may count one for ever.
+    channel.queue = multiprocessing.Queue()
+    # It looks for the end only now and then, so nobody waits for it.
+    threading.Thread(target=channel.close, daemon=True).start()
+
+
+class _Sender(QueueHandler):
+    def __init__(self, send: Callable[[logging.LogRecord], None]) -> None:
+        logging.Handler.__init__(self)
+        self._send = send
+
+    def enqueue(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # the coordinator has gone, and the worker's next read will tell
+            self._send(record)
+
+
+def worker_logger(channel: Channel, send: Callable[[logging.LogRecord], None]) -> logging.Logger:
+    """A worker's logger. `send` puts a record into its pipe."""
+    return _logger(_Sender(send) if channel == "pipe" else channel or logging.NullHandler())
 
 
 def _logger(handler: logging.Handler) -> logging.Logger:
@@ -58,28 +98,5 @@ def log_path(database: Path) -> Path:
 
 @contextmanager
 def open_run_log(path: Path) -> Iterator[RunLog]:
-    file = _File(path, encoding="utf-8", errors="backslashreplace")
-    file.setFormatter(logging.Formatter("%(asctime)s %(processName)s[%(process)d] %(levelname)s %(message)s"))
-    if start_method() == "fork":
-        channel: Any = MultiProcessingHandler("run-log", file)
-        queue, stop = channel.queue, channel.close
-    else:
-        channel = queue = multiprocessing.get_context("spawn").Queue()
-        listener = QueueListener(queue, file)
-        listener.start()
-        stop = listener.stop
-
-    def close() -> None:
-        stop()
-        file.close()
-
-    try:
-        yield RunLog(file, channel)
-    finally:
-        # A worker killed in mid-record can leave the queue stuck, so the wait for it is bounded. The
-        # listener looks for the end only now and then, so it is left to stop by itself.
-        queue.cancel_join_thread()
-        deadline = time.monotonic() + _STOP_SECONDS
-        while not queue.empty() and time.monotonic() < deadline:
-            time.sleep(0.005)
-        threading.Thread(target=close, daemon=True).start()
+    with closing(_File(path)) as file:
+        yield RunLog(file)

@@ -1,6 +1,7 @@
 """A pool that stays open while tasks and sources come and go."""
 
 import gc
+import inspect
 import os
 import pickle
 import threading
@@ -11,7 +12,7 @@ import pytest
 
 from arena.sources.snapshot import Snapshot
 from arena.sources.source import Source
-from arena.workers import base, pool
+from arena.workers import base, pool, runlog
 from arena.workers.base import GaveUp
 from arena.workers.pool import Pool
 from arena.workers.runlog import open_run_log
@@ -85,11 +86,33 @@ def test_more_workers_than_windows_can_wait_for(monkeypatch, tmp_path):
     assert max(sizes) == 2
 
 
-def test_the_log_loses_nothing_that_the_workers_write(tmp_path):
+class KilledInMidRecord(Errand):
+    """Its worker dies holding the lock of its log's queue, with a record counted but not sent."""
+
+    def run(self, context, played):
+        channel = inspect.currentframe().f_back.f_locals["channel"]
+        if channel != "pipe":
+            channel.queue._wlock.acquire(timeout=5)
+            channel.queue.put(None)
+        os._exit(1)
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.parametrize("deaths", [False, True])
+def test_the_log_loses_nothing_that_the_workers_write(monkeypatch, tmp_path, method, deaths):
+    for module in (pool, runlog):
+        monkeypatch.setattr(module, "start_method", lambda: method)
+    before = set(threading.enumerate())
     with open_run_log(tmp_path / "log") as log, Pool(3, False, {}, log) as workers:
         assert len(list(workers.run([Errand()] * 9))) == 9
-    wait_for(lambda: "run-log" not in {thread.name for thread in threading.enumerate()})
-    assert (tmp_path / "log").read_text().count("finished") == 9
+        if deaths:
+            with pytest.raises(GaveUp, match="its worker died"):
+                list(workers.run([KilledInMidRecord()]))
+        assert len(list(workers.run([Errand(waits_for=tmp_path)] * 9))) == 9
+    wait_for(lambda: "run-log" not in {thread.name for thread in set(threading.enumerate()) - before})
+    finished = [line for line in (tmp_path / "log").read_text().splitlines() if " INFO finished " in line]
+    assert sum(str(tmp_path) in line for line in finished) == 9
+    assert deaths or len(finished) == 18  # a killed worker may take its own last line with it
 
 
 def test_a_large_source_is_on_disk_and_is_sent_as_a_pointer():
