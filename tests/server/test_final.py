@@ -8,7 +8,7 @@ import pytest
 from arena.store.database import writing
 from arena.store.uploads import add_upload
 from arena.store.versions import find_author
-from tests.desk import wait_for
+from tests.desk import Ran, wait_for
 from tests.formats.fields import enter_unchecked, slipping
 from tests.server.hosted import Server, crawl
 from tests.site.season import files
@@ -38,9 +38,15 @@ def test_nothing_of_a_final_is_public_until_it_is_published(desk):
             desk(f"authors extend {name} --until '2099-01-01 12:00 UTC'")
         cheat.upload(only_at_three(0.25))
         wait_for(lambda: "version 2 is kept, but its author is disqualified" in server.log)
-        assert slow.post(f"import time\ntime.sleep(1)\n{only_at_three(0.5)}").status_code == 202
+        checker, said = server.background("checker"), desk.folder.parent / "final.err"
+        checker.suspend()  # so that the upload is still waiting when the final begins
+        assert slow.post(only_at_three(0.5)).status_code == 202
 
-        ran = desk.spawn(f"{FINAL} --name grand-final")
+        with said.open("w") as err, desk.started(f"{FINAL} --name grand-final", stderr=err) as final:
+            wait_for(lambda: "came in time" in said.read_text() or final.poll() is not None)
+            checker.resume()
+            out, _ = final.communicate()
+        ran = Ran(final.returncode, out, said.read_text()).expect(0)
         for text in (
             "1 upload came in time",
             "still open for slow",
