@@ -1,7 +1,8 @@
 """A worker and its bots take turns on one core, and the watchdog can count a bot's threads."""
 
 import os
-import threading
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -45,10 +46,15 @@ def test_the_organisers_own_policy_stays(name):
 
 @pytest.mark.parametrize("probe", [LinuxProbe, PortableProbe])
 def test_a_probe_counts_every_thread(probe):
-    done = threading.Event()
-    with ThreadPoolExecutor(20) as threads:
-        for _ in range(20):
-            threads.submit(done.wait, 10)
-        counted, listed = probe(os.getpid()).threads(), len(os.listdir("/proc/self/task"))  # noqa: PTH208
-        done.set()
-    assert counted == listed > 20
+    # In a process of its own, as ours has the threads of earlier tests, which may end at any moment.
+    code = (
+        "import threading\n"
+        "for _ in range(20): threading.Thread(target=threading.Event().wait, daemon=True).start()\n"
+        "input('ready\\n')"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        assert probe(child.pid).threads() == 21
+        child.communicate(b"\n")
