@@ -14,7 +14,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.browser import require_tool
+from tests.browser import PATIENCE, require_tool
 from tests.desk import ARENA, wait_for
 from tests.docs import blocks, section
 
@@ -30,6 +30,11 @@ def marked_bot(mark):
 def pasted(language):
     """The first block in that language in the guide to hosting."""
     return blocks(section("organising", "Host a live ladder"), language)[0][1]
+
+
+def client(**options):
+    """An HTTP client whose time limit guards against a hang, and says nothing of speed."""
+    return httpx.Client(timeout=PATIENCE / 1000, trust_env=False, **options)
 
 
 def crawl(http, start, headers=None):
@@ -146,7 +151,7 @@ class Server:
         assert self.greeting, self.log
         self.port = int(re.findall(r"127\.0\.0\.1:(\d+)/\n", self.greeting)[0])
         self.url = f"http://127.0.0.1:{self.port}"
-        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False)
+        self.http = client(base_url=self.url)
 
     def stop(self, how=signal.SIGTERM):
         self.http.close()

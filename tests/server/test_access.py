@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -215,15 +215,24 @@ def test_wrong_guesses_are_slowed_and_the_class_still_gets_in(hosted):
     assert join(hosted, "Zoë & co", " Quiet Otter71", "198.51.100.7").status_code == 200
 
 
-def test_a_guesser_gains_nothing_by_guessing_in_parallel():
+def test_a_guesser_gains_nothing_by_guessing_in_parallel(monkeypatch):
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+
+    async def sleep(seconds):
+        await asyncio.sleep(0)
+        clock.now += seconds
+
     async def flood():
-        throttle, judged = Throttle(burst=3, seconds=0.01), []
-        guesses = (throttle.judge("here", lambda: judged.append(time.monotonic())) for _ in range(500))
+        throttle, judged = Throttle(burst=3, seconds=1), []
+        guesses = (throttle.judge("here", lambda: judged.append(clock.now)) for _ in range(500))
         return await asyncio.gather(*guesses), judged
 
+    # On a real clock, any stall of the machine would earn the guesser tokens.
+    monkeypatch.setattr("arena.server.throttle.time", clock)
+    monkeypatch.setattr("arena.server.throttle.asyncio", SimpleNamespace(sleep=sleep))
     verdicts, judged = asyncio.run(flood())
-    assert len(judged) <= 60 and verdicts.count(None) >= 490
-    assert judged[-1] - judged[0] >= 0.01 * (len(judged) - 4)
+    assert verdicts == [False] * 3 + [None] * 497
+    assert judged == [0, 0, 0, *range(1, 51)]
     assert network_of("2001:db8::1") == network_of("2001:db8::ffff") != network_of("2001:db8:0:1::1")
 
 

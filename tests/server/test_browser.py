@@ -6,13 +6,12 @@ With ARENA_TEST_SHOTS set to a folder, each page is also saved there as pictures
 import re
 import zipfile
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PATIENCE, address_of, chromium, inspect, problems_of, shows
 from tests.desk import SMALL, Desk, wait_for
-from tests.server.hosted import CODE, Server, free_port, marked_bot, nginx
+from tests.server.hosted import CODE, Server, client, free_port, marked_bot, nginx
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-browser")]
 
@@ -194,7 +193,7 @@ def test_it_works_without_javascript(proxied, visitor):
 
 
 def test_programs_work_through_the_proxy_and_with_the_sub_path_left_on(proxied):
-    with httpx.Client(verify=False, trust_env=False) as http:
+    with client(verify=False) as http:
         address = re.search(r"pip install (http[^<]+)", http.get(f"{proxied.base}/enter.html").text)[1]
         assert http.get(address).content == (proxied.desk.folder / WHEEL).read_bytes()
         assert http.get(f"{proxied.base}/healthz").json()["ok"]

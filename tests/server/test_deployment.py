@@ -8,13 +8,21 @@ import ssl
 import subprocess
 from types import SimpleNamespace
 
-import httpx
 import pytest
 
 from tests.browser import require_tool
 from tests.desk import ARENA, ROOT, Desk, wait_for
 from tests.entries.files import zipped
-from tests.server.hosted import SMALL_LADDER, Server, free_port, marked_bot, nginx, pasted, with_mounts
+from tests.server.hosted import (
+    SMALL_LADDER,
+    Server,
+    client,
+    free_port,
+    marked_bot,
+    nginx,
+    pasted,
+    with_mounts,
+)
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("server-deployment")]
 
@@ -30,7 +38,7 @@ def closed(tmp_path_factory):
     with Server(Desk(folder), "--deadline 2001-01-01T00:00Z") as server, nginx(folder, port, server.port):
         bases = {"direct": server.url, "nginx": f"https://127.0.0.1:{port}/arena"}
         certificate = str(folder / "fullchain.pem")
-        with httpx.Client(verify=ssl.create_default_context(cafile=certificate), trust_env=False) as http:
+        with client(verify=ssl.create_default_context(cafile=certificate)) as http:
             yield SimpleNamespace(ada=server.invite("ada"), bases=bases, http=http, certificate=certificate)
 
 

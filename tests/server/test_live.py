@@ -3,6 +3,7 @@
 import re
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -189,15 +190,16 @@ def test_an_open_page_stays_as_a_fresh_load_is_or_says_that_it_is_not(server, ph
     def text(page):
         return page.title(), page.inner_text("body"), page.evaluate("document.querySelector('#code')?.value")
 
+    def is_fresh(page):
+        time.sleep(0.3)
+        fresh.goto(address_of(page))
+        return text(fresh) == text(page)
+
     def all_are_fresh():
+        """Each is read once for each comparison, as the ladder may wake and change it at any moment."""
         wait_for(lambda: server.standings()["ladder"]["at_rest"])
         for page in pages.values():
-            for _ in range(30):
-                fresh.goto(address_of(page))
-                if text(fresh) == text(page):
-                    break
-                time.sleep(1)
-            assert text(page) == text(fresh)
+            wait_for(partial(is_fresh, page))
 
     bo.upload(marked_bot("second"))
     wait_for(lambda: bo.rating(2))
@@ -209,8 +211,9 @@ def test_an_open_page_stays_as_a_fresh_load_is_or_says_that_it_is_not(server, ph
 
     server.desk("authors rename bo otter")
     shows(pages["ladder/bots/bo.html"].locator("main"), "may have left, or have been renamed")
+    shows(front.locator("main"), "otter")
     all_are_fresh()
-    assert "otter" in text(front)[1] and "otter" in text(mine)[0]
+    assert "otter" in text(mine)[0]
 
     server.desk("disqualify otter ladder --reason copied")
     shows(front.locator("main"), "copied")

@@ -20,6 +20,10 @@ def choose(view):
 """
 MENDED = FAULTY.replace("nothing", "view.legal[-1]")
 LADDER = "SELECT name, version FROM entrant", "SELECT * FROM version", "SELECT id, current FROM author"
+ON_THEIR_WAY = (
+    "SELECT author_id FROM upload WHERE status IN ('waiting', 'checking') UNION SELECT id FROM author WHERE"
+    " current AND (id, current) NOT IN (SELECT author_id, version FROM entrant WHERE author_id)"
+)
 
 
 def hidden(page, name):
@@ -32,6 +36,7 @@ def link_in(page):
 
 def test_a_draft_plays_changes_nothing_and_plays_again_on_the_same_deals(hosted):
     tess = hosted.server.invite("tess")
+    wait_for(lambda: not hosted.desk.sql(ON_THEIR_WAY))  # other tests' uploads
     before = [hosted.desk.sql(query) for query in LADDER]
     faulty = tess.play("greedy", FAULTY, players=2)
     assert (faulty["status"], faulty["share"], faulty["faults"]) == ("finished", 0, faulty["games"])
