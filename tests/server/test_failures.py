@@ -216,6 +216,7 @@ def test_a_supervised_process_has_a_problem_until_it_beats_without(desk, monkeyp
 def test_a_rush_before_the_deadline_is_on_time_however_late_it_is_checked(desk):
     with Server(desk, "--deadline 2100-01-01T00:00Z") as server:
         authors = [server.invite(f"author {number}") for number in range(4)]
+        wait_for(server.is_well)  # as it starts, the checker holds the database's write lock
         server.background("checker").send_signal(signal.SIGSTOP)
         with ThreadPoolExecutor(4) as threads:
             answers = list(threads.map(lambda each: each.post(marked_bot(each.name)), authors))
